@@ -1,0 +1,49 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
+LOCK := $(BIN)/uv pip compile --quiet --universal --generate-hashes --python-version 3.11 \
+	--custom-compile-command "make lock" pyproject.toml
+
+.PHONY: run test lint format generate lock
+
+run: $(VENV)/.run
+	@exec $(BIN)/cardtable dev
+
+test: $(VENV)/.dev
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/buf lint
+	$(BIN)/buf format --diff --exit-code --exclude-path proto/google
+	$(BIN)/python scripts/generate.py --check
+
+format: $(VENV)/.dev
+	$(BIN)/ruff check --fix
+	$(BIN)/ruff format
+	$(BIN)/buf format --write --exclude-path proto/google
+
+generate: $(VENV)/.dev
+	$(BIN)/python scripts/generate.py
+
+lock:
+	$(LOCK) --output-file requirements.lock
+	$(LOCK) --extra tracing --group dev --constraint requirements.lock --output-file requirements-dev.lock
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+		"cardtable needs Python 3.11 or later: name one, as in make PYTHON=python3.12")'
+	$(PYTHON) -m venv $(VENV) || (rm -rf $(VENV); false)
+
+$(VENV)/.run: requirements.lock pyproject.toml | $(BIN)/python
+	$(PIP) install --require-hashes --no-deps --requirement requirements.lock
+	$(PIP) install --no-deps --editable .
+	@touch $@
+
+$(VENV)/.dev: requirements-dev.lock $(VENV)/.run
+	$(PIP) install --require-hashes --no-deps --requirement requirements-dev.lock
+	@touch $@

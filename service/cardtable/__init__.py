@@ -1,0 +1,1 @@
+"""A stateless referee for King and Sasakki."""
