@@ -1,0 +1,1 @@
+"""Thin adapters from gRPC, REST, SSE and WebSocket to the use cases."""

@@ -1,0 +1,1 @@
+"""Bots. Pure: one seat's knowledge and a source of randomness in, a move out."""

@@ -1,0 +1,115 @@
+"""What every game provides, and a deal in progress."""
+
+from collections.abc import Sequence
+from enum import Enum, auto
+from typing import ClassVar, NamedTuple, Protocol
+
+from cardtable.errors import Reason, Refusal
+from cardtable.games.cards import Card, Cards, in_words, names_of
+from cardtable.games.moves import Move, MoveKind
+from cardtable.games.seats import BySeat, with_seat
+
+
+class WindowKind(Enum):
+    INTERRUPT = auto()
+    REVEAL = auto()
+
+
+class Event:
+    """Something that happened at a table, and that everyone there may know."""
+
+    __slots__ = ()
+
+
+class DealResult(Protocol):
+    @property
+    def scores(self) -> BySeat[int]: ...
+
+
+class Board(Protocol):
+    """Everything about a deal that lies face up. It holds no secret, so anyone may be given it."""
+
+    @property
+    def to_act(self) -> int | None:
+        """Whose turn it is; nobody's once the deal is over."""
+
+    @property
+    def window(self) -> WindowKind | None:
+        """The move out of turn that this turn should first wait for."""
+
+    @property
+    def result(self) -> DealResult | None: ...
+
+    def legal_moves(self, seat: int, hand: Cards) -> tuple[Move, ...]: ...
+
+    def check(self, seat: int, hand: Cards, move: Move) -> None:
+        """Refuse any move, of a kind that the game has, that is not among the legal ones."""
+
+    def after(self, seat: int, move: Move, dealt: BySeat[Cards]) -> tuple["Board", list[Event]]:
+        """The board after a legal move, and what the move caused."""
+
+
+class Game(Protocol):
+    """A game, with its house rules."""
+
+    name: ClassVar[str]
+    pack: ClassVar[Cards]
+    move_kinds: ClassVar[frozenset[MoveKind]]
+    default_deal_count: ClassVar[int]
+    max_deal_count: ClassVar[int]
+
+    def start(
+        self, hands: BySeat[Cards], results: Sequence[DealResult], first_seat: int | None = None
+    ) -> Board:
+        """The board of the deal after `results`. By default the rules pick the first seat."""
+
+    def for_display(self, hand: Cards) -> list[Card]: ...
+
+
+class Knowledge(NamedTuple):
+    """All that one seat knows."""
+
+    board: Board
+    seat: int
+    hand: Cards
+
+    def legal_moves(self) -> tuple[Move, ...]:
+        return self.board.legal_moves(self.seat, self.hand)
+
+
+class Deal(NamedTuple):
+    board: Board
+    hands: BySeat[Cards]
+    dealt: BySeat[Cards]
+
+    def knowledge(self, seat: int) -> Knowledge:
+        return Knowledge(self.board, seat, self.hands[seat])
+
+    def after(self, seat: int, move: Move) -> tuple["Deal", list[Event]]:
+        hand = self.hands[seat]
+        self.board.check(seat, hand, move)
+        board, events = self.board.after(seat, move, self.dealt)
+        return Deal(board, with_seat(self.hands, seat, hand & ~move.cards), self.dealt), events
+
+
+def holder(hands: BySeat[Cards], cards: Cards) -> int:
+    return next(seat for seat, hand in enumerate(hands) if hand & cards)
+
+
+def require_unfinished(board: Board) -> None:
+    if board.result is not None:
+        raise Refusal(Reason.WRONG_PHASE, "This deal is over: wait for the next one")
+
+
+def require_turn(board: Board, seat: int) -> None:
+    if board.to_act != seat:
+        raise Refusal(
+            Reason.NOT_YOUR_TURN, f"It is seat {board.to_act}'s turn, and you are in seat {seat}"
+        )
+
+
+def require_held(hand: Cards, cards: Cards) -> None:
+    if missing := cards & ~hand:
+        raise Refusal(
+            Reason.CARD_NOT_IN_HAND, f"You do not hold {in_words(names_of(missing), 'or')}"
+        )

@@ -1,0 +1,13 @@
+"""King's house rules."""
+
+from typing import NamedTuple
+
+
+class KingRules(NamedTuple):
+    must_discard_hearts: bool = False
+    no_king_hearts_break: bool = False
+    king_falls_under_ace: bool = False
+    must_raise_trump: bool = False
+    trumps_must_break: bool = False
+    no_early_trumps: bool = False
+    no_boys_ace_or_king: bool = False

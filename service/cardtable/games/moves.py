@@ -1,0 +1,46 @@
+"""A move of any game."""
+
+from enum import Enum, IntEnum
+from typing import NamedTuple
+
+from cardtable.games.cards import Cards, Suit
+
+
+class MoveKind(Enum):
+    DECLARE_CONTRACT = "declare a contract"
+    PLAY = "play"
+    PASS = "pass"
+    INTERRUPT = "interrupt"
+    REVEAL = "reveal"
+
+    # Moves are dictionary keys on every hot path, and Enum's own hash is written in Python.
+    __hash__ = object.__hash__
+
+    @property
+    def in_turn(self) -> bool:
+        return self is not MoveKind.INTERRUPT and self is not MoveKind.REVEAL
+
+
+class Contract(IntEnum):
+    NO_TRICKS = 0
+    NO_HEARTS = 1
+    NO_QUEENS = 2
+    NO_BOYS = 3
+    NO_LAST_TWO = 4
+    NO_KING = 5
+    TRUMP = 6
+
+    @property
+    def title(self) -> str:
+        return self.name.replace("_", " ").title()
+
+
+class Move(NamedTuple):
+    kind: MoveKind
+    cards: Cards = 0
+    contract: Contract | None = None
+    trump_suit: Suit | None = None
+
+
+PASS = Move(MoveKind.PASS)
+REVEAL = Move(MoveKind.REVEAL)

@@ -1,0 +1,1 @@
+"""The use cases: commits, watches, timers, credentials and webhooks."""

@@ -1,0 +1,1 @@
+"""Redis, in bytes: keys, scripts, indexes and notices."""
