@@ -3,6 +3,7 @@
 from enum import Enum, IntEnum
 from typing import NamedTuple
 
+from cardtable.errors import invalid
 from cardtable.games.cards import Cards, Suit
 
 
@@ -44,3 +45,18 @@ class Move(NamedTuple):
 
 PASS = Move(MoveKind.PASS)
 REVEAL = Move(MoveKind.REVEAL)
+
+_WITH_CARDS = frozenset({MoveKind.PLAY, MoveKind.INTERRUPT})
+
+
+def require_well_formed(move: Move) -> None:
+    """Refuse a move that lacks a part that its kind needs, or has one that its kind has not."""
+    kind, cards, contract, trump_suit = move
+    if (kind in _WITH_CARDS) == (not cards):
+        need = "send no cards" if cards else "name at least one card"
+        raise invalid("cards", f"To {kind.value}, {need}")
+    if (kind is MoveKind.DECLARE_CONTRACT) == (contract is None):
+        need = "say which contract" if contract is None else "send no contract"
+        raise invalid("contract", f"To {kind.value}, {need}")
+    if (contract is Contract.TRUMP) == (trump_suit is None):
+        raise invalid("trumpSuit", "A trump contract names a trump suit, and no other move does")

@@ -12,7 +12,7 @@ from cardtable.games.king.duties import Duty, duties
 from cardtable.games.king.quotas import Quotas
 from cardtable.games.king.rules import KingRules
 from cardtable.games.king.tricks import Trick, winning_card
-from cardtable.games.moves import Contract, Move, MoveKind
+from cardtable.games.moves import Contract, Move, MoveKind, require_well_formed
 from cardtable.games.seats import BySeat, adding
 
 PLAYS = tuple(Move(MoveKind.PLAY, 1 << card) for card in range(52))
@@ -81,6 +81,7 @@ class KingBoard(NamedTuple):
         return tuple([PLAYS[card] for card in by_suit(self.playable(hand))])
 
     def check(self, seat: int, hand: Cards, move: Move) -> None:
+        require_well_formed(move)
         require_unfinished(self)
         if move.contract is None:
             self._check_play(seat, hand, move.cards)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cardtable.errors import Reason, Refusal
 from cardtable.games.cards import OF_RANK, Cards, names_of
 from cardtable.games.game import Event, WindowKind, require_held, require_turn, require_unfinished
-from cardtable.games.moves import PASS, REVEAL, Move, MoveKind
+from cardtable.games.moves import PASS, REVEAL, Move, MoveKind, require_well_formed
 from cardtable.games.sasakki.combinations import (
     RED_TENS,
     Combination,
@@ -15,6 +15,7 @@ from cardtable.games.sasakki.combinations import (
     plays_in,
     shape_of,
     subsets,
+    what_beats,
 )
 from cardtable.games.sasakki.piles import (
     INTERRUPT_ON,
@@ -98,12 +99,13 @@ class SasakkiBoard(NamedTuple):
         return tuple(moves)
 
     def check(self, seat: int, hand: Cards, move: Move) -> None:
+        require_well_formed(move)
         require_unfinished(self)
         if move.kind.in_turn:
             require_turn(self, seat)
         require_held(hand, move.cards)
         if move.kind is MoveKind.PLAY:
-            self._check_play(move.cards)
+            self._check_play(seat, move.cards)
         elif move.kind is MoveKind.PASS:
             if self.must_lead:
                 raise Refusal(Reason.MUST_LEAD, "You lead, so you cannot pass: play anything")
@@ -124,7 +126,7 @@ class SasakkiBoard(NamedTuple):
             return board._after_pass(seat)
         return board._after_cards(Pile(seat, move.cards, self._shape_of(move)), dealt)
 
-    def _check_play(self, cards: Cards) -> None:
+    def _check_play(self, seat: int, cards: Cards) -> None:
         shown = " ".join(names_of(cards))
         shape = shape_of(cards)
         if shape is None:
@@ -136,8 +138,8 @@ class SasakkiBoard(NamedTuple):
         top = self.to_beat
         if top is None or beats(shape, top.shape):
             return
-        advice = "play something higher, or pass"
-        if not interrupt_objection(SasakkiRules(), top, top.seat, cards):
+        advice = f"play {what_beats(top.shape)}, or pass"
+        if not interrupt_objection(self.rules, top, seat, cards):
             advice = "a matching pair beats a single only as an interrupt"
         beaten = f"the {top.shape.combination.title} {' '.join(names_of(top.cards))}"
         raise Refusal(Reason.DOES_NOT_BEAT, f"{shown} does not beat {beaten}: {advice}")

@@ -78,6 +78,19 @@ def beats(play: Shape, top: Shape) -> bool:
     return POWER.get(ours, 0) > POWER.get(theirs, 0)
 
 
+def what_beats(top: Shape) -> str:
+    """The same in words, for a refusal."""
+    stronger = "a three or anything stronger"
+    return {
+        Combination.SINGLE: f"a higher single, {stronger}",
+        Combination.SEQUENCE: f"a higher sequence of {top.size} cards, {stronger}",
+        Combination.THREE: "a higher three, a sasakki, a four or the red pig",
+        Combination.SASAKKI: "a four or the red pig",
+        Combination.FOUR: "a higher four or the red pig",
+        Combination.RED_PIG: "the black pig",
+    }.get(top.combination, f"a higher pair, {stronger}")
+
+
 def subsets(cards: Cards, size: int) -> Iterator[Cards]:
     return (sum(chosen) for chosen in combinations([1 << card for card in by_suit(cards)], size))
 
