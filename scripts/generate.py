@@ -2,6 +2,7 @@
 
 import argparse
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -11,6 +12,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 TOOLS = Path(sys.executable).parent
 API = sorted(path.relative_to(ROOT / "proto") for path in ROOT.glob("proto/cardtable/v1/*.proto"))
+PROTOC_GEN_ES = ROOT / "node_modules/.bin/protoc-gen-es"
 
 
 def protoc(*arguments: str | Path) -> None:
@@ -38,8 +40,17 @@ def service(out: Path) -> None:
     protoc(f"--descriptor_set_out={out / 'api.binpb'}", "--include_source_info", *API)
 
 
+def typescript_client(out: Path) -> None:
+    if not PROTOC_GEN_ES.exists():
+        subprocess.run(["npm", "ci"], cwd=ROOT, check=True)
+    options = "target=ts,import_extension=js"
+    imports = [f"google/api/{name}.proto" for name in ("annotations", "field_behavior", "http")]
+    protoc(f"--plugin={PROTOC_GEN_ES}", f"--es_out={options}:{out}", *API, *imports)
+
+
 TARGETS: dict[str, Callable[[Path], None]] = {
     "service/cardtable/wire/gen": service,
+    "clients/typescript/src/gen": typescript_client,
 }
 
 
@@ -54,6 +65,9 @@ def main() -> None:
     check = parser.parse_args().check
     stale = []
     for target, generate in TARGETS.items():
+        if generate is typescript_client and not shutil.which("npm"):
+            print(f"Skipped {target}: it needs Node 20 or later, with npm.", file=sys.stderr)
+            continue
         with tempfile.TemporaryDirectory() as out:
             generate(Path(out))
             fresh = contents(Path(out))

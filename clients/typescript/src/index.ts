@@ -1,0 +1,13 @@
+export { durationFromMs, durationMs, timestampFromMs, timestampMs } from "@bufbuild/protobuf/wkt";
+export type { Token } from "./credential.js";
+export { CardTableError, type Reason } from "./errors.js";
+export * from "./gen/cardtable/v1/cards_pb.js";
+export * from "./gen/cardtable/v1/event_pb.js";
+export * from "./gen/cardtable/v1/king_pb.js";
+export * from "./gen/cardtable/v1/move_pb.js";
+export * from "./gen/cardtable/v1/sasakki_pb.js";
+export * from "./gen/cardtable/v1/table_pb.js";
+export { Player, type PlayerOptions } from "./player.js";
+export { Portal, type PortalOptions } from "./portal.js";
+export type { FollowOptions, Session, SessionState } from "./session.js";
+export type { Update } from "./update.js";
