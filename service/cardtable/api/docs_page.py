@@ -1,0 +1,65 @@
+"""/openapi.json, and /docs: Swagger UI, served whole from this process."""
+
+from collections.abc import Callable
+from functools import cache
+from importlib import resources
+
+import orjson
+from fastapi import Request, Response
+from starlette.routing import Route
+
+from cardtable.api.openapi import document
+from cardtable.api.rest_replies import JSON
+
+# Addresses are relative, so the page also works under a proxy's path prefix.
+_PAGE = b"""<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>cardtable API</title>
+<link rel="icon" href="docs/favicon-32x32.png">
+<link rel="stylesheet" href="docs/swagger-ui.css">
+<div id="docs"></div>
+<script src="docs/swagger-ui-bundle.js"></script>
+<script src="docs/start.js"></script>
+</html>
+"""
+_START = b"""SwaggerUIBundle({
+  url: "openapi.json",
+  dom_id: "#docs",
+  deepLinking: true,
+  tryItOutEnabled: true,
+  validatorUrl: null,
+});
+"""
+# People paste API keys into this page, so the browser is told to talk to nobody else.
+_POLICY = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'"
+_SWAGGER_FILES = {
+    "swagger-ui-bundle.js": "text/javascript",
+    "swagger-ui.css": "text/css",
+    "favicon-32x32.png": "image/png",
+}
+
+
+def docs_routes() -> list[Route]:
+    swagger = resources.files("fastapi_swagger.resources")
+    return [
+        _fixed("/openapi.json", JSON, lambda: orjson.dumps(document())),
+        _fixed("/docs", "text/html", lambda: _PAGE),
+        _fixed("/docs/start.js", "text/javascript", lambda: _START),
+        *(
+            _fixed(f"/docs/{name}", media_type, swagger.joinpath(name).read_bytes)
+            for name, media_type in _SWAGGER_FILES.items()
+        ),
+    ]
+
+
+def _fixed(path: str, media_type: str, make: Callable[[], bytes]) -> Route:
+    """A route whose content is made when it is first asked for."""
+    content = cache(make)
+
+    async def serve(_: Request) -> Response:
+        headers = {"content-security-policy": _POLICY}
+        return Response(content(), media_type=media_type, headers=headers)
+
+    return Route(path, serve)

@@ -1,0 +1,137 @@
+"""The service's calls over gRPC. Messages cross grpc.aio as bytes, so that refusals are ours."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from typing import Any, NoReturn
+
+import grpc
+from google.protobuf.message import DecodeError, Message
+from google.rpc import error_details_pb2, status_pb2
+from grpc_status import rpc_status
+
+from cardtable.api import calls
+from cardtable.api.options import Timeouts
+from cardtable.errors import Reason, Refusal, invalid
+from cardtable.runtime.credentials import Caller
+from cardtable.runtime.faults import as_refusal
+from cardtable.runtime.service import Service
+from cardtable.runtime.tracing import Trace
+from cardtable.wire.descriptors import Rpc
+from cardtable.wire.problems import STATUSES
+
+Context = grpc.aio.ServicerContext[bytes, bytes]
+
+ERROR_DOMAIN = "cardtable"
+
+
+class GrpcCall:
+    """One call in progress."""
+
+    __slots__ = ("_context", "_pairs", "_timeouts", "metadata", "trace")
+
+    def __init__(self, context: Context, timeouts: Timeouts) -> None:
+        self._context = context
+        self._timeouts = timeouts
+        self._pairs: Any = context.invocation_metadata() or ()
+        self.metadata: dict[str, str] = dict(self._pairs)
+        request_id = calls.request_id(self.metadata.get(calls.REQUEST_ID, ""))
+        self.trace = Trace(request_id, self.metadata.get("traceparent", ""))
+        # In the trailers: initial metadata of our own would cost one more trip through the core.
+        context.set_trailing_metadata(((calls.REQUEST_ID, request_id),))
+
+    async def authenticate(self, service: Service) -> Caller:
+        if len(self.metadata) != len(self._pairs):
+            calls.check_sent_once([name for name, _ in self._pairs])
+        credential = calls.bearer(self.metadata.get(calls.AUTHORIZATION, ""))
+        return await service.authenticate(credential, self.metadata.get(calls.PLAYER))
+
+    async def read(self) -> bytes | None:
+        """The next message, or None after the last."""
+        data = await self._context.read()
+        if not isinstance(data, bytes):
+            return None
+        if len(data) > calls.MAX_REQUEST_BYTES:
+            raise calls.too_large()
+        return data
+
+    async def admit(self, service: Service, rpc: Rpc) -> tuple[Caller, Message]:
+        """Check the call's size, its credential and its form, in that order."""
+        try:
+            async with asyncio.timeout(self._timeouts.request):
+                data = await self.read()
+        except TimeoutError:
+            data = None
+        if data is None:
+            raise invalid("body", "The call's request message did not arrive.")
+        caller = await self.authenticate(service)
+        try:
+            return caller, rpc.request.FromString(data)
+        except DecodeError:
+            name = rpc.request.DESCRIPTOR.full_name
+            raise invalid("body", f"The request is not a well-formed {name}.") from None
+
+    async def write(self, message: bytes) -> None:
+        try:
+            async with asyncio.timeout(self._timeouts.stall):
+                await self._context.write(message)
+        except TimeoutError:
+            detail = "The stream was not being read. Open it again, from your last cursor."
+            raise Refusal(Reason.OVERLOADED, detail) from None
+        except grpc.aio.BaseError:
+            # The client has gone, and grpc.aio has yet to cancel the handler.
+            raise asyncio.CancelledError from None
+
+    async def refuse(self, refusal: Refusal) -> NoReturn:
+        info = error_details_pb2.ErrorInfo(
+            reason=refusal.reason.name, domain=ERROR_DOMAIN, metadata=refusal.metadata
+        )
+        rich = status_pb2.Status(code=STATUSES[refusal.reason].grpc_code, message=refusal.detail)
+        rich.details.add().Pack(info)
+        status = rpc_status.to_status(rich)
+        trailers = (*status.trailing_metadata, (calls.REQUEST_ID, self.trace.request_id))
+        try:
+            await self._context.abort(status.code, status.details, trailers)
+        except grpc.aio.InternalError:
+            raise asyncio.CancelledError from None
+
+
+# Both handlers are registered as taking a stream, which is the same on the wire. Otherwise grpc.aio
+# would read the request itself, and wait for it for ever.
+
+
+def unary_handler(
+    service: Service, rpc: Rpc, timeouts: Timeouts
+) -> "grpc.RpcMethodHandler[bytes, bytes]":
+    async def handle(_: AsyncIterator[bytes], context: Context) -> bytes:
+        call = GrpcCall(context, timeouts)
+        try:
+            caller, request = await call.admit(service, rpc)
+        except Exception as error:
+            await call.refuse(calls.refused(service, rpc.name, error))
+        try:
+            return (await service.call(rpc.name, caller, request, call.trace)).binary()
+        except Exception as error:
+            await call.refuse(as_refusal(error))
+
+    return grpc.stream_unary_rpc_method_handler(handle)
+
+
+def watch_handler(
+    service: Service, rpc: Rpc, timeouts: Timeouts
+) -> "grpc.RpcMethodHandler[bytes, bytes]":
+    async def handle(_: AsyncIterator[bytes], context: Context) -> None:
+        call = GrpcCall(context, timeouts)
+        request: Any
+        try:
+            caller, request = await call.admit(service, rpc)
+        except Exception as error:
+            await call.refuse(calls.refused(service, rpc.name, error))
+        try:
+            with service.watch(caller, request) as watch:
+                async for update in watch:
+                    if update is not None:
+                        await call.write(update.binary())
+        except Exception as error:
+            await call.refuse(as_refusal(error))
+
+    return grpc.stream_stream_rpc_method_handler(handle)

@@ -1,0 +1,93 @@
+"""A live session on a two-way gRPC stream."""
+
+import asyncio
+from collections import deque
+from collections.abc import AsyncIterator
+
+import grpc
+
+from cardtable.api import calls
+from cardtable.api.grpc_calls import Context, GrpcCall
+from cardtable.api.options import Timeouts
+from cardtable.errors import Refusal
+from cardtable.runtime.faults import as_refusal
+from cardtable.runtime.service import Service
+from cardtable.runtime.session import Session
+from cardtable.wire.descriptors import Rpc
+
+# With this many messages waiting, the session holds its updates back and merges them.
+_BACKLOG = 8
+
+
+class _Peer:
+    """Queues what a session sends, since grpc.aio takes one write at a time."""
+
+    def __init__(self, call: GrpcCall) -> None:
+        self.writable = True
+        self._call = call
+        self._waiting: deque[bytes] = deque()
+        self._woken = asyncio.Event()
+        self._ended = False
+        self._refusal: Refusal | None = None
+
+    def send(self, message: bytes) -> None:
+        self._waiting.append(message)
+        if len(self._waiting) >= _BACKLOG:
+            self.writable = False
+        self._woken.set()
+
+    def end(self, refusal: Refusal | None) -> None:
+        if not self._ended:
+            self._ended, self._refusal = True, refusal
+            self._woken.set()
+
+    async def write_all(self, session: Session) -> None:
+        """Return when the session has ended well, or raise its refusal."""
+        while True:
+            if self._waiting:
+                await self._call.write(self._waiting.popleft())
+            elif self._refusal:
+                raise self._refusal
+            elif self._ended:
+                return
+            elif not self.writable:
+                self.writable = True
+                session.drained()
+            else:
+                self._woken.clear()
+                await self._woken.wait()
+
+
+def session_handler(
+    service: Service, rpc: Rpc, timeouts: Timeouts
+) -> "grpc.RpcMethodHandler[bytes, bytes]":
+    async def read_all(call: GrpcCall, peer: _Peer, session: Session) -> None:
+        try:
+            # A client that has no more to say still gets its updates.
+            while (data := await call.read()) is not None:
+                session.receive(data)
+        except grpc.aio.BaseError:
+            pass  # The call is over, and its handler is about to be cancelled.
+        except Exception as error:
+            peer.end(calls.refused(service, rpc.name, error))
+            session.close()
+
+    async def handle(_: AsyncIterator[bytes], context: Context) -> None:
+        call = GrpcCall(context, timeouts)
+        peer = _Peer(call)
+        try:
+            signed_in = calls.AUTHORIZATION in call.metadata
+            session = service.session(peer, await call.authenticate(service) if signed_in else None)
+        except Exception as error:
+            await call.refuse(calls.refused(service, rpc.name, error))
+        reader = asyncio.create_task(read_all(call, peer, session))
+        try:
+            try:
+                await peer.write_all(session)
+            finally:
+                reader.cancel()
+                session.close()
+        except Exception as error:
+            await call.refuse(as_refusal(error))
+
+    return grpc.stream_stream_rpc_method_handler(handle)

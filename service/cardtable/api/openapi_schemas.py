@@ -1,0 +1,100 @@
+"""JSON Schemas of the proto's messages and enums, as ProtoJSON writes them."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from cardtable.api.openapi_examples import EXAMPLES
+from cardtable.wire.descriptors import RPCS, Descriptor, comment, is_map, is_required
+from cardtable.wire.json_in_values import DURATION
+
+Json = dict[str, Any]
+
+_WELL_KNOWN: dict[str, Json] = {
+    "google.protobuf.Duration": {
+        "type": "string",
+        "pattern": f"^{DURATION.pattern}$",
+        "examples": ["30s"],
+    },
+    "google.protobuf.Timestamp": {"type": "string", "format": "date-time"},
+}
+
+
+def camel(name: str) -> str:
+    return re.sub(r"(?<=[a-z])_([a-z])", lambda match: match[1].upper(), name)
+
+
+def described(full_name: str) -> str:
+    """A definition's comment, with the fields that it mentions under their JSON names."""
+    return re.sub(r"`[a-z_.]+`", lambda match: camel(match[0]), comment(full_name))
+
+
+def reference(definition: Descriptor) -> Json:
+    return {"$ref": f"#/components/schemas/{definition.name}"}
+
+
+def field_schema(field: Descriptor) -> Json:
+    if is_map(field):
+        value = field.message_type.fields_by_name["value"]
+        return {"type": "object", "additionalProperties": field_schema(value)}
+    if definition := field.message_type or field.enum_type:
+        one = dict(_WELL_KNOWN.get(definition.full_name) or reference(definition))
+    else:
+        scalars: dict[int, Json] = {
+            field.TYPE_STRING: {"type": "string"},
+            field.TYPE_BOOL: {"type": "boolean"},
+            field.TYPE_INT32: {"type": "integer", "format": "int32"},
+        }
+        one = scalars[field.type]
+    return {"type": "array", "items": one} if field.is_repeated else one
+
+
+def schemas(roots: Iterable[Descriptor]) -> Json:
+    """The schemas of these messages and of all that they refer to, by name."""
+    routed = [(rpc.request.DESCRIPTOR, rpc.http) for rpc in RPCS if rpc.http]
+    paths = {request.name: rule.path for request, rule in routed}
+    inputs = _reachable(request for request, _ in routed)
+    return {
+        name: _message_schema(definition, name in inputs, paths.get(name, ""))
+        if hasattr(definition, "fields")
+        else _enum_schema(definition)
+        for name, definition in sorted(_reachable(roots).items())
+    }
+
+
+def _reachable(roots: Iterable[Descriptor]) -> dict[str, Descriptor]:
+    found = {}
+    waiting = list(roots)
+    while waiting:
+        definition = waiting.pop()
+        if definition.name not in found and definition.full_name not in _WELL_KNOWN:
+            found[definition.name] = definition
+            fields = [field for field in getattr(definition, "fields", ()) if not is_map(field)]
+            waiting += filter(None, (field.message_type or field.enum_type for field in fields))
+    return found
+
+
+def _message_schema(message: Descriptor, is_input: bool, path: str) -> Json:
+    fields = [field for field in message.fields if f"{{{field.name}}}" not in path]
+    schema: Json = {
+        "type": "object",
+        "description": described(message.full_name),
+        "properties": {
+            field.json_name: {**field_schema(field), "description": described(field.full_name)}
+            for field in fields
+        },
+    }
+    # A reply always has the fields without presence, even when they are zero or empty.
+    required = [f for f in fields if (is_required(f) if is_input else not f.has_presence)]
+    if required:
+        schema["required"] = [field.json_name for field in required]
+    if message.name in EXAMPLES:
+        schema["examples"] = [EXAMPLES[message.name]]
+    return schema
+
+
+def _enum_schema(enum: Descriptor) -> Json:
+    names = [value.name for value in enum.values if value.number]
+    lines = [f"- `{name}`: {described(f'{enum.full_name}.{name}')}" for name in names]
+    description = "\n".join([described(enum.full_name), "", *lines])
+    return {"type": "string", "description": description, "enum": names}

@@ -1,0 +1,123 @@
+"""The service's calls over REST. Endpoints are plain ASGI, since FastAPI's parsing is slow."""
+
+from typing import Any
+
+from google.protobuf.message import Message
+from starlette.requests import ClientDisconnect
+from starlette.types import Receive, Scope, Send
+
+from cardtable.api import calls
+from cardtable.api.rest_replies import send_json, send_problem
+from cardtable.errors import invalid, quoted
+from cardtable.runtime.credentials import Caller
+from cardtable.runtime.faults import as_refusal
+from cardtable.runtime.service import Service
+from cardtable.runtime.tracing import Trace
+from cardtable.wire.descriptors import HttpRule, Rpc
+from cardtable.wire.json_in import given_twice, read_fields
+from cardtable.wire.json_in_text import check_depth, parse_body, parse_query
+
+Headers = dict[bytes, bytes]
+
+_AUTHORIZATION = calls.AUTHORIZATION.encode()
+_PLAYER = calls.PLAYER.encode()
+
+
+class Endpoint:
+    """Serves one unary call."""
+
+    def __init__(self, service: Service, rpc: Rpc, rule: HttpRule) -> None:
+        self._service = service
+        self._rpc = rpc
+        self._rule = rule
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        service = self._service
+        headers: Headers = dict(scope["headers"])
+        try:
+            body = await _read_body(headers, receive)
+        except ClientDisconnect:
+            return
+        except _TooLarge as unread:
+            refusal = calls.refused(service, self._rpc.name, calls.too_large())
+            await send_problem(send, refusal, [(b"connection", b"close")], more_body=True)
+            # Closing on unread bytes resets the connection, and the client would lose the reply.
+            while unread.more_body:
+                unread.more_body = (await receive()).get("more_body", False)
+            await send({"type": "http.response.body"})
+            return
+        try:
+            check_depth(body)
+            if len(headers) != len(scope["headers"]):
+                calls.check_sent_once([name.decode("latin-1") for name, _ in scope["headers"]])
+            player = headers.get(_PLAYER)
+            caller = await service.authenticate(
+                calls.bearer(headers.get(_AUTHORIZATION, b"").decode("latin-1")),
+                None if player is None else player.decode("latin-1"),
+            )
+            request = self._request(scope, body)
+        except Exception as error:
+            await send_problem(send, calls.refused(service, self._rpc.name, error))
+            return
+        await self._answer(caller, request, headers, scope, receive, send)
+
+    async def _answer(
+        self,
+        caller: Caller,
+        request: Any,
+        headers: Headers,
+        scope: Scope,
+        receive: Receive,
+        send: Send,
+    ) -> None:
+        trace = Trace(scope["request_id"], headers.get(b"traceparent", b"").decode("latin-1"))
+        try:
+            body = (await self._service.call(self._rpc.name, caller, request, trace)).json()
+        except Exception as error:
+            await send_problem(send, as_refusal(error))
+        else:
+            await send_json(send, body)
+
+    def _request(self, scope: Scope, body: bytes) -> Message:
+        """The request, from the body, the query string and the path."""
+        message = self._rpc.request.DESCRIPTOR
+        fields = read_fields(message, parse_body(body)) if body else {}
+        if query := scope["query_string"]:
+            for name, value in read_fields(message, parse_query(query)).items():
+                field = message.fields_by_name[name].json_name
+                if self._rule.has_body:
+                    raise invalid(field, f"Send {field} in the JSON body, not in the URL.")
+                if name in fields:
+                    raise given_twice(field)
+                fields[name] = value
+        for name, value in scope["path_params"].items():
+            if (other := fields.get(name)) and other != value:
+                field = message.fields_by_name[name].json_name
+                detail = f"{field} is {quoted(other)}, but the path has {quoted(value)}."
+                raise invalid(field, detail)
+            fields[name] = value
+        return self._rpc.request(**fields)
+
+
+class _TooLarge(Exception):
+    def __init__(self, more_body: bool) -> None:
+        self.more_body = more_body
+
+
+async def _read_body(headers: Headers, receive: Receive) -> bytes:
+    if length := headers.get(b"content-length"):
+        # The parser has checked that it is a number, though it may have many leading zeros.
+        if float(length) > calls.MAX_REQUEST_BYTES:
+            raise _TooLarge(more_body=True)
+    elif b"transfer-encoding" not in headers:
+        return b""
+    body = b""
+    while True:
+        message = await receive()
+        if message["type"] == "http.disconnect":
+            raise ClientDisconnect
+        body += message["body"]
+        if len(body) > calls.MAX_REQUEST_BYTES:
+            raise _TooLarge(message["more_body"])
+        if not message["more_body"]:
+            return body

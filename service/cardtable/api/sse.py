@@ -1,0 +1,70 @@
+"""WatchTable as Server-Sent Events."""
+
+import asyncio
+
+from starlette.types import Receive, Scope, Send
+
+from cardtable.api.rest import Endpoint, Headers
+from cardtable.api.rest_replies import EVENT_STREAM, send_problem
+from cardtable.runtime.credentials import Caller
+from cardtable.runtime.faults import as_refusal
+from cardtable.wire.gen.service_pb2 import WatchTableRequest
+from cardtable.wire.json_out import to_json
+from cardtable.wire.problems import problem
+
+_HEADERS = (
+    (b"content-type", EVENT_STREAM.encode()),
+    # Proxies that compress or buffer a reply would hold updates back.
+    (b"cache-control", b"no-store, no-transform"),
+    (b"x-accel-buffering", b"no"),
+)
+_HEARTBEAT = b": heartbeat\n\n"
+
+
+class WatchEndpoint(Endpoint):
+    async def _answer(
+        self,
+        caller: Caller,
+        request: WatchTableRequest,
+        headers: Headers,
+        scope: Scope,
+        receive: Receive,
+        send: Send,
+    ) -> None:
+        # A client that reconnects keeps its first URL, so the header is the newer of the two.
+        if last_event_id := headers.get(b"last-event-id"):
+            request.cursor = last_event_id.decode("latin-1")
+        stream = asyncio.create_task(self._stream(caller, request, scope["method"], send))
+        try:
+            # This also comes once the reply is complete.
+            while (await receive())["type"] != "http.disconnect":
+                pass
+        finally:
+            stream.cancel()
+
+    async def _stream(
+        self, caller: Caller, request: WatchTableRequest, method: str, send: Send
+    ) -> None:
+        started = False
+        last = b""
+        try:
+            with self._service.watch(caller, request) as watch:
+                async for update in watch:
+                    if update is None:
+                        chunk = _HEARTBEAT
+                    else:
+                        chunk = b"id: %b\ndata: %b\n\n" % (update.cursor.encode(), update.json())
+                    if not started:
+                        started = True
+                        await send(
+                            {"type": "http.response.start", "status": 200, "headers": _HEADERS}
+                        )
+                        if method == "HEAD":
+                            break
+                    await send({"type": "http.response.body", "body": chunk, "more_body": True})
+        except Exception as error:
+            if not started:
+                await send_problem(send, as_refusal(error))
+                return
+            last = b"event: error\ndata: %b\n\n" % to_json(problem(as_refusal(error)))
+        await send({"type": "http.response.body", "body": last})

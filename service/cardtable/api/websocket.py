@@ -1,0 +1,212 @@
+"""A live session on a WebSocket. picows takes over the connection that uvicorn accepted."""
+
+import asyncio
+import logging
+import math
+from collections.abc import Collection
+from typing import Any
+from urllib.parse import urlsplit
+
+import picows
+from picows import WSFrame, WSMsgType, WSTransport, WSUpgradeRequest, WSUpgradeResponse
+
+from cardtable.api import calls
+from cardtable.api.options import ApiOptions
+from cardtable.api.stalls import StallWatch
+from cardtable.errors import Reason, Refusal, invalid
+from cardtable.runtime.service import Service
+from cardtable.runtime.session import Session
+from cardtable.wire.gen.session_pb2 import SessionResponse
+from cardtable.wire.problems import STATUSES, problem
+
+SESSION_PATH = "/v1/session"
+
+_NORMAL, _PROTOCOL_ERROR, _NOT_BINARY = 1000, 1002, 1003
+_STANDARD_CODES = {
+    Reason.REQUEST_TOO_LARGE: 1009,
+    Reason.INTERNAL: 1011,
+    Reason.SHUTTING_DOWN: 1012,
+    Reason.OVERLOADED: 1013,
+    Reason.STORE_UNAVAILABLE: 1013,
+}
+# How long a client has to answer our close frame. Closing at once could reset the connection, and
+# lose the last messages.
+_CLOSING_SECONDS = 2
+_BINARY = WSMsgType.BINARY
+
+
+def close_code(reason: Reason) -> int:
+    return _STANDARD_CODES.get(reason) or 4000 + STATUSES[reason].http_status
+
+
+def origin_allowed(origin: str | None, host: str, allowed: Collection[str]) -> bool:
+    """Browsers let any page open a WebSocket, and say which page it was. Other clients do not."""
+    if origin is None or origin in allowed or "*" in allowed:
+        return True
+    try:
+        return bool(host) and urlsplit(origin).netloc.lower() == host.lower()
+    except ValueError:
+        return False
+
+
+class _FaultsOnly(logging.LoggerAdapter[logging.Logger]):
+    """picows logs every connection and every client's bad frame. Only exceptions are our affair."""
+
+    def log(self, level: int, msg: object, *args: object, **kwargs: Any) -> None:
+        if kwargs.get("exc_info"):
+            super().log(level, msg, *args, **kwargs)
+
+
+_LOG = _FaultsOnly(logging.getLogger(__name__))
+
+
+class WebSockets:
+    """The open WebSockets of one server."""
+
+    def __init__(self, service: Service, options: ApiOptions) -> None:
+        self.service = service
+        self.options = options
+        self.open: set[WebSocket] = set()
+
+    def take_over(self, transport: asyncio.Transport, received: bytes) -> None:
+        """Answer an upgrade request. `received` is the request, and whatever came after it."""
+        # picows has no public way to adopt a connection, so its version is pinned.
+        library: Any = picows
+        protocol = library.picows.WSProtocol(
+            host_port=None,
+            ws_path=None,
+            is_client_side=False,
+            ws_listener_factory=self._accept,
+            logger=_LOG,
+            disconnect_on_exception=True,
+            websocket_handshake_timeout=None,
+            enable_auto_ping=False,
+            auto_ping_idle_timeout=0,
+            auto_ping_reply_timeout=0,
+            auto_ping_strategy=picows.WSAutoPingStrategy.PING_WHEN_IDLE,
+            enable_auto_pong=False,
+            max_frame_size=calls.MAX_READ_BYTES,
+            extra_headers=None,
+            read_buffer_init_size=2048,
+        )
+        # uvloop chooses between plain and buffered reads only when reading starts.
+        transport.pause_reading()
+        transport.set_protocol(protocol)
+        protocol.connection_made(transport)
+        transport.resume_reading()
+        while received and not transport.is_closing():
+            buffer = protocol.get_buffer(-1)
+            size = min(len(buffer), len(received))
+            buffer[:size], received = received[:size], received[size:]
+            protocol.buffer_updated(size)
+
+    def _accept(self, request: WSUpgradeRequest) -> picows.WSUpgradeResponseWithListener:
+        headers = request.headers
+        reply = {calls.REQUEST_ID: calls.request_id(headers.get(calls.REQUEST_ID, ""))}
+        origins = self.options.allowed_origins
+        if origin_allowed(headers.get("origin"), headers.get("host", ""), origins):
+            accepted = WSUpgradeResponse.create_101_response(reply)
+            return picows.WSUpgradeResponseWithListener(accepted, WebSocket(self))
+        text = b"This page's origin is not in CARDTABLE_ALLOWED_ORIGINS.\n"
+        refused = WSUpgradeResponse.create_error_response(403, text, reply)
+        return picows.WSUpgradeResponseWithListener(refused, None)
+
+
+class WebSocket(picows.WSListener):
+    """A session's peer."""
+
+    _transport: WSTransport
+    _session: Session
+
+    def __init__(self, server: WebSockets) -> None:
+        self.writable = True
+        self._server = server
+        self._fragments: bytearray | None = None
+        self._ended = False
+        self._close_by = math.inf
+
+    def send(self, message: bytes) -> None:
+        self._transport.send(_BINARY, message)
+
+    def end(self, refusal: Refusal | None, code: int | None = None) -> None:
+        if self._ended:
+            return
+        self._ended = True
+        transport: Any = self._transport  # Its stub allows only the standard codes.
+        if refusal is None:
+            transport.send_close(_NORMAL)
+        else:
+            self.send(SessionResponse(error=problem(refusal)).SerializeToString())
+            transport.send_close(code or close_code(refusal.reason), refusal.reason.name)
+
+    def check(self, now: float) -> None:
+        """Close the connection if it has stalled, or has not answered our close frame."""
+        backlog = self._stalls.check(now)
+        if self._ended and not backlog:
+            self._close_by = min(self._close_by, now + _CLOSING_SECONDS)
+            if now >= self._close_by:
+                self._transport.disconnect()
+
+    def shutdown(self) -> None:
+        self.end(Refusal(Reason.SHUTTING_DOWN, "This replica is stopping. Connect again."))
+        self._session.close()
+
+    def abort(self) -> None:
+        self._transport.disconnect(graceful=False)
+
+    def on_ws_connected(self, transport: WSTransport) -> None:
+        server = self._server
+        self._transport = transport
+        self._stalls = StallWatch(transport.underlying_transport, server.options.timeouts.stall)
+        self._session = server.service.session(self, None)
+        server.open.add(self)
+
+    def on_ws_disconnected(self, transport: WSTransport) -> None:
+        self._ended = True
+        self._server.open.discard(self)
+        self._session.close()
+
+    def pause_writing(self) -> None:
+        self.writable = False
+
+    def resume_writing(self) -> None:
+        self.writable = True
+        self._stalls.progressed()
+        if not self._ended:
+            self._session.drained()
+
+    def on_ws_frame(self, transport: WSTransport, frame: WSFrame) -> None:
+        kind = frame.msg_type
+        if kind == WSMsgType.CLOSE:
+            self.end(None)
+            transport.disconnect()
+            self._session.close()
+        elif self._ended or kind == WSMsgType.PONG:
+            pass
+        elif kind == WSMsgType.PING:
+            if self.writable:  # Or pongs would pile up for a client that pings and never reads.
+                transport.send_pong(frame.get_payload_as_bytes())
+        elif kind == WSMsgType.TEXT:
+            detail = "Send each SessionRequest as binary protobuf, not as text."
+            self._refuse(invalid("frame", detail), _NOT_BINARY)
+        elif (kind == _BINARY) != (self._fragments is None) or _has_reserved_bits(frame):
+            self._refuse(invalid("frame", "The frame breaks RFC 6455."), _PROTOCOL_ERROR)
+        elif frame.payload_size + len(self._fragments or b"") > calls.MAX_REQUEST_BYTES:
+            self._refuse(calls.too_large("message"))
+        elif self._fragments is not None:
+            self._fragments += frame.get_payload_as_bytes()
+            if frame.fin:
+                message, self._fragments = bytes(self._fragments), None
+                self._session.receive(message)
+        elif frame.fin:
+            self._session.receive(frame.get_payload_as_bytes())
+        else:
+            self._fragments = bytearray(frame.get_payload_as_bytes())
+
+    def _refuse(self, refusal: Refusal, code: int | None = None) -> None:
+        self.end(calls.refused(self._server.service, "Session", refusal), code)
+        self._session.close()
+
+
+def _has_reserved_bits(frame: WSFrame) -> bool:
+    return frame.rsv1 or frame.rsv2 or frame.rsv3

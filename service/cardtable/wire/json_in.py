@@ -1,0 +1,117 @@
+"""JSON to request messages: ProtoJSON, and the other ways in which people write it.
+
+This checks shapes and types. Values are checked in `requests.py`, for gRPC too.
+"""
+
+from functools import cache
+from typing import Any, TypeVar
+
+from google.protobuf import message_factory
+from google.protobuf.message import Message
+
+from cardtable.errors import Refusal, invalid, quoted
+from cardtable.wire import json_in_values as values
+from cardtable.wire.descriptors import Descriptor, is_map
+from cardtable.wire.json_in_text import Ambiguous, check_depth, parse_body
+from cardtable.wire.json_in_values import Reader, wrong
+
+M = TypeVar("M", bound=Message)
+
+_WELL_KNOWN: dict[str, Reader] = {
+    "google.protobuf.Duration": values.read_duration,
+    "google.protobuf.Timestamp": values.read_timestamp,
+}
+
+
+def from_json(kind: type[M], body: bytes) -> M:
+    """A message from a JSON text, or a Refusal."""
+    check_depth(body)
+    return kind(**read_fields(kind.DESCRIPTOR, parse_body(body)))
+
+
+def read_fields(message: Descriptor, given: dict[str, Any], within: str = "") -> dict[str, Any]:
+    """The arguments of a message's constructor. `within` is the object's place, as "timing."."""
+    fields = _fields(message)
+    if type(given) is Ambiguous:
+        key = given.key
+        raise given_twice(within + (fields[key][1] if key in fields else _shown(key)))
+    arguments = {}
+    for key, value in given.items():
+        field = fields.get(key)
+        if field is None:
+            known = ", ".join(each.json_name for each in message.fields)
+            detail = f"There is no field {quoted(key)} in {within[:-1] or 'this request'}."
+            raise invalid(within + _shown(key), f"{detail} The fields are: {known}.")
+        name, json_name, read = field
+        if name in arguments:
+            raise given_twice(within + json_name)
+        arguments[name] = None if value is None else read(value, within + json_name)
+    return arguments
+
+
+def given_twice(field: str) -> Refusal:
+    return invalid(field, f"{field} is given twice.")
+
+
+def _shown(key: str) -> str:
+    return quoted(key, 64)[1:-1]
+
+
+@cache
+def _fields(message: Descriptor) -> dict[str, tuple[str, str, Reader]]:
+    """Each field's name, JSON name and reader, under both names."""
+    fields = {}
+    for field in message.fields:
+        if is_map(field):
+            read = _map_reader(_reader(field.message_type.fields_by_name["value"]))
+        else:
+            read = _list_reader(_reader(field)) if field.is_repeated else _reader(field)
+        fields[field.name] = fields[field.json_name] = (field.name, field.json_name, read)
+    return fields
+
+
+def _reader(field: Descriptor) -> Reader:
+    if field.message_type:
+        return _WELL_KNOWN.get(field.message_type.full_name) or _message_reader(field.message_type)
+    if field.enum_type:
+        return values.enum_reader(field.enum_type)
+    scalars: dict[int, Reader] = {
+        field.TYPE_STRING: values.read_string,
+        field.TYPE_BOOL: values.read_bool,
+        field.TYPE_INT32: values.read_int32,
+    }
+    return scalars[field.type]
+
+
+def _message_reader(message: Descriptor) -> Reader:
+    kind = message_factory.GetMessageClass(message)
+
+    def read(value: object, field: str) -> Message:
+        if not isinstance(value, dict):
+            raise wrong(field, "an object", value)
+        return kind(**read_fields(message, value, f"{field}."))
+
+    return read
+
+
+def _list_reader(read_item: Reader) -> Reader:
+    def read(value: object, field: str) -> list[Any]:
+        if not isinstance(value, list):
+            raise wrong(field, "a list", value)
+        return [read_item(item, f"{field}[{index}]") for index, item in enumerate(value)]
+
+    return read
+
+
+def _map_reader(read_value: Reader) -> Reader:
+    def read(value: object, field: str) -> dict[str, Any]:
+        if not isinstance(value, dict):
+            raise wrong(field, "an object", value)
+        if type(value) is Ambiguous:
+            raise given_twice(f"{field}.{_shown(value.key)}")
+        return {
+            values.read_string(key, field): read_value(item, f"{field}.{_shown(key)}")
+            for key, item in value.items()
+        }
+
+    return read
