@@ -1,0 +1,9 @@
+"""Bots for King."""
+
+from cardtable.bots.king.steady import steady_move
+from cardtable.bots.repertoire import Repertoire
+from cardtable.games.king.board import KingBoard
+from cardtable.games.king.game import King
+from cardtable.games.king.rules import KingRules
+
+REPERTOIRE = Repertoire(King, KingRules, KingBoard, steady_move, King.default_deal_count)

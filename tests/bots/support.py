@@ -1,0 +1,64 @@
+"""Positions for the bots' tests."""
+
+from itertools import product
+from random import Random
+
+from cardtable.bots.arena import positions
+from cardtable.bots.levels import Bot, choose
+from cardtable.games.cards import BY_NAME, by_suit, named, names_of, set_of
+from cardtable.games.game import Deal, Knowledge
+from cardtable.games.king.board import KingBoard
+from cardtable.games.king.game import King
+from cardtable.games.king.quotas import Quotas
+from cardtable.games.king.rules import KingRules
+from cardtable.games.moves import PASS, REVEAL, Move, MoveKind
+from cardtable.games.sasakki.game import Sasakki
+from cardtable.games.sasakki.rules import SasakkiRules
+from cardtable.games.shuffle import shuffled_hands
+
+KINGS = [King(KingRules(*on)) for on in product((False, True), repeat=len(KingRules._fields))]
+SASAKKIS = [
+    Sasakki(SasakkiRules(*on)) for on in product((False, True), repeat=len(SasakkiRules._fields))
+]
+
+
+def dealt(game, rng, results=()):
+    hands = shuffled_hands(game.pack, rng.randbytes(32), "")
+    return Deal(game.start(hands, results), hands, hands)
+
+
+def played_by(bot, deal, rng):
+    """Every position of the deal, with the bot in all four seats."""
+    return list(positions(deal, (lambda knowledge: choose(bot, knowledge, rng),) * 4))
+
+
+def king_turn(contract, hand, trick="", trump_suit=None, played=""):
+    """What the player knows whose turn it is, after seat 0 has led to the trick."""
+    cards = tuple(BY_NAME[name] for name in trick.split())
+    seen = set_of(cards) | named(played)
+    board = KingBoard(KingRules(), Quotas(), 0, contract, trump_suit, trick=cards, played=seen)
+    return Knowledge(board, len(cards), named(hand))
+
+
+def sasakki_deal(hands, *moves):
+    """Seat 0 leads. Hands are filled up with the cards not named; a move is (seat, its words)."""
+    held = [named(hand) for hand in hands]
+    spare = by_suit(Sasakki.pack & ~sum(held))
+    Random(0).shuffle(spare)
+    full = tuple(hand | set_of(spare.pop() for _ in range(12 - hand.bit_count())) for hand in held)
+    deal = Deal(Sasakki().start(full, [], 0), full, full)
+    for seat, words in moves:
+        move = {"pass": PASS, "reveal": REVEAL}.get(words) or Move(MoveKind.PLAY, named(words))
+        deal, _ = deal.after(seat, move)
+    return deal
+
+
+def in_words(move):
+    if move is None:
+        return "decline"
+    cards = " ".join(names_of(move.cards))
+    return cards if move.kind is MoveKind.PLAY else f"{move.kind.value} {cards}".strip()
+
+
+def steady(knowledge):
+    return in_words(choose(Bot.STEADY, knowledge, Random(0)))

@@ -1,0 +1,70 @@
+from random import Random
+
+import pytest
+
+from cardtable.bots.levels import Bot, choose
+from cardtable.games.cards import Suit, named
+from cardtable.games.game import Knowledge
+from cardtable.games.king.board import KingBoard
+from cardtable.games.king.quotas import Quotas
+from cardtable.games.king.rules import KingRules
+from cardtable.games.moves import Contract
+from tests.bots.support import king_turn, steady
+
+
+def declaration(hand, **quotas):
+    board = KingBoard(KingRules(), Quotas(**quotas), 0)
+    return choose(Bot.STEADY, Knowledge(board, 0, named(hand)), Random(0))
+
+
+@pytest.mark.parametrize(
+    ("contract", "hand", "trick", "card"),
+    [
+        pytest.param(Contract.NO_TRICKS, "2C 9C KC", "10C", "9C", id="ducks as high as it can"),
+        pytest.param(Contract.NO_TRICKS, "JC KC", "2C 3C 4C", "KC", id="wins with its worst card"),
+        pytest.param(Contract.NO_TRICKS, "AD 2S 3S", "2C", "AD", id="sheds a bare ace"),
+        pytest.param(Contract.NO_HEARTS, "AD 3H QH", "2C", "QH", id="sheds a high heart"),
+        pytest.param(Contract.NO_QUEENS, "2C AC", "3C 4C 5C", "AC", id="takes a clean trick"),
+        pytest.param(Contract.NO_QUEENS, "2C AC", "3C QC 5C", "2C", id="leaves the queen"),
+        pytest.param(Contract.NO_KING, "2H QH KH", "AH", "KH", id="drops the king under the ace"),
+        pytest.param(Contract.NO_LAST_TWO, "2C AC", "5C", "AC", id="spends high cards early"),
+        pytest.param(Contract.NO_TRICKS, "2C AD 9S", "", "2C", id="leads low"),
+    ],
+)
+def test_penalty_play(contract, hand, trick, card):
+    assert steady(king_turn(contract, hand, trick)) == card
+
+
+def test_it_counts_cards_and_does_not_lead_a_suit_that_nobody_can_follow():
+    clubs = "3C 4C 5C 6C 7C 8C 9C 10C JC QC KC AC"
+    assert steady(king_turn(Contract.NO_TRICKS, "2C 9S", played=clubs)) == "9S"
+
+
+@pytest.mark.parametrize(
+    ("hand", "trick", "card"),
+    [
+        pytest.param("2C JC AC", "3C 4C 10C", "JC", id="wins cheaply"),
+        pytest.param("2C AC", "3C 2S", "2C", id="keeps its ace when the trick is trumped"),
+        pytest.param("2S 9S AS", "3C 5S", "9S", id="overtrumps cheaply"),
+        pytest.param("2S 3S 4S 5S KS AS 2C", "", "KS", id="draws trumps"),
+    ],
+)
+def test_trump_play(hand, trick, card):
+    assert steady(king_turn(Contract.TRUMP, hand, trick, Suit.SPADES)) == card
+
+
+def test_it_names_its_long_strong_suit_as_trumps():
+    assert declaration("AD KD QD JD 9D 8D 4D AS KS 2C 3C AH 5H").trump_suit is Suit.DIAMONDS
+
+
+def test_it_declares_no_tricks_on_low_cards_while_that_is_left():
+    hand = "2C 3C 4C 5C 2D 3D 4D 2H 3H 5H 2S 4S 5S"
+    assert declaration(hand).contract is Contract.NO_TRICKS
+    assert declaration(hand, contracts_left=(0, 2, 2, 2, 2, 2)).contract is not Contract.NO_TRICKS
+
+
+def test_a_middling_hand_spends_the_quota_that_it_has_most_of():
+    hand = "AS JS 8S 6S 3S AC 7C 2C 9D 4D 3D 10H 5H"
+    ones, twos, threes = ((n,) * 4 for n in (1, 2, 3))
+    assert declaration(hand, penalties_left=ones, trumps_left=twos).contract is Contract.TRUMP
+    assert declaration(hand, penalties_left=threes, trumps_left=ones).contract is not Contract.TRUMP
