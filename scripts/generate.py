@@ -6,7 +6,8 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+import tomllib
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -15,9 +16,9 @@ API = sorted(path.relative_to(ROOT / "proto") for path in ROOT.glob("proto/cardt
 PROTOC_GEN_ES = ROOT / "node_modules/.bin/protoc-gen-es"
 
 
-def protoc(*arguments: str | Path) -> None:
+def protoc(*arguments: str | Path, python: Sequence[str | Path] = (sys.executable,)) -> None:
     plugins = [f"--plugin={TOOLS / name}" for name in ("protoc-gen-mypy", "protoc-gen-mypy_grpc")]
-    command = [sys.executable, "-m", "grpc_tools.protoc", "-Iproto", "-Iservice/proto"]
+    command = [*python, "-m", "grpc_tools.protoc", "-Iproto", "-Iservice/proto"]
     subprocess.run([*command, *plugins, *arguments], cwd=ROOT, check=True)
 
 
@@ -40,6 +41,21 @@ def service(out: Path) -> None:
     protoc(f"--descriptor_set_out={out / 'api.binpb'}", "--include_source_info", *API)
 
 
+def python_client(out: Path) -> None:
+    """Generated code refuses a runtime older than its generator, so use the oldest declared."""
+    project = tomllib.loads((ROOT / "clients/python/pyproject.toml").read_text())["project"]
+    oldest = dict(re.findall(r"([\w-]+)>=([\d.]+)", " ".join(project["dependencies"])))
+    # That release of grpcio-tools has no wheels for later Pythons.
+    uv: list[str | Path] = [TOOLS / "uv", "tool", "run", "--quiet", "--python=>=3.11,<3.14"]
+    uv += [f"--with={name}=={oldest[name]}" for name in ("grpcio", "protobuf")]
+    python = [*uv, f"--from=grpcio-tools=={oldest['grpcio']}", "python"]
+    with tempfile.TemporaryDirectory() as raw:
+        protoc(f"--python_out={raw}", f"--mypy_out=quiet:{raw}", *API, python=python)
+        stubs = [f"--grpc_python_out={raw}", f"--mypy_grpc_out=quiet:{raw}"]
+        protoc(*stubs, "cardtable/v1/service.proto", python=python)
+        as_package(Path(raw), out, "cardtable_client.gen")
+
+
 def typescript_client(out: Path) -> None:
     if not PROTOC_GEN_ES.exists():
         subprocess.run(["npm", "ci"], cwd=ROOT, check=True)
@@ -50,6 +66,7 @@ def typescript_client(out: Path) -> None:
 
 TARGETS: dict[str, Callable[[Path], None]] = {
     "service/cardtable/wire/gen": service,
+    "clients/python/src/cardtable_client/gen": python_client,
     "clients/typescript/src/gen": typescript_client,
 }
 

@@ -1,0 +1,157 @@
+"""The blocking classes. Each has the methods of its async twin, and may be shared by threads."""
+
+import asyncio
+import functools
+from collections.abc import Callable
+from datetime import datetime
+from typing import Self
+
+import grpc
+
+from ._background import blocking, blocking_iterator, iterate, run
+from ._channels import ThreadedChannel
+from ._client import AsyncClient
+from ._player import AsyncPlayer
+from ._portal import AsyncPortal
+from ._session import AsyncSession, OnState, SessionState
+from ._update import Update
+from .gen.table_pb2 import Table
+
+
+class Closing:
+    _inner: AsyncClient | AsyncSession
+
+    def close(self) -> None:
+        """Close it, and for a client, its sessions too. Unanswered moves raise CLOSED."""
+        run(self._inner.close())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class Session(Closing):
+    """Yields a table's updates. It ends after the table does, on `close`, or with an error."""
+
+    _inner: AsyncSession
+
+    def __init__(self, inner: AsyncSession) -> None:
+        self._inner = inner
+
+    move = blocking(AsyncSession.move)
+
+    @property
+    def state(self) -> SessionState:
+        """Where the connection stands."""
+        return self._inner.state
+
+    @property
+    def table(self) -> Table | None:
+        """The latest table. None until the first update."""
+        return self._inner.table
+
+    def server_now(self) -> datetime:
+        """The time by the server's clock, for countdowns."""
+        return self._inner.server_now()
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> Update:
+        return next(iterate(self._inner))
+
+
+class Client(Closing):
+    _inner: AsyncClient
+
+    def __init__(self, inner: AsyncClient) -> None:
+        inner._transport.pool.stack = ThreadedChannel
+        self._inner = inner
+
+    create_table = blocking(AsyncClient.create_table)
+    get_table = blocking(AsyncClient.get_table)
+    list_tables = blocking_iterator(AsyncClient.list_tables)
+    list_events = blocking_iterator(AsyncClient.list_events)
+    add_bot = blocking(AsyncClient.add_bot)
+    deal = blocking(AsyncClient.deal)
+
+    def follow(
+        self,
+        table: Table | str,
+        *,
+        cursor: str | None = None,
+        on_state: OnState | None = None,
+        silence: float = 25,
+    ) -> Session:
+        """Open a session. Given a table, its events start after that table; given an id, from now.
+
+        `cursor` resumes after the table that had it. `on_state(state, error)` is told of each
+        change of state, on the client's own thread, so it must not block or call the client. After
+        `silence` seconds with no message, the session reconnects.
+        """
+
+        async def start() -> AsyncSession:
+            return self._inner.follow(table, cursor=cursor, on_state=on_state, silence=silence)
+
+        return Session(run(start()))
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {self._inner._transport.server}>"
+
+
+class Player(Client):
+    """One player's calls. `token` is a string, or a function that gets a fresh one.
+
+    `server`, `timeout` and `tls` are as for `Portal`.
+    """
+
+    def __init__(
+        self,
+        server: str,
+        token: str | Callable[[], str],
+        *,
+        timeout: float = 30,
+        tls: grpc.ChannelCredentials | None = None,
+    ) -> None:
+        source = functools.partial(asyncio.to_thread, token) if callable(token) else token
+        super().__init__(AsyncPlayer(server, source, timeout=timeout, tls=tls))
+
+    join_table = blocking(AsyncPlayer.join_table)
+    quick_join = blocking(AsyncPlayer.quick_join)
+    leave_table = blocking(AsyncPlayer.leave_table)
+    move = blocking(AsyncPlayer.move)
+    set_autopilot = blocking(AsyncPlayer.set_autopilot)
+    suggest_move = blocking(AsyncPlayer.suggest_move)
+
+
+class Portal(Client):
+    """A portal's calls, made with its API key.
+
+    `server` is the gRPC address: "https://host:port", or without TLS, "http://host:port". `tls`
+    names a private authority or a client certificate. A call may take `timeout` seconds, with its
+    retries.
+    """
+
+    _inner: AsyncPortal
+
+    def __init__(
+        self,
+        server: str,
+        api_key: str,
+        *,
+        timeout: float = 30,
+        tls: grpc.ChannelCredentials | None = None,
+    ) -> None:
+        super().__init__(AsyncPortal(server, api_key, timeout=timeout, tls=tls))
+
+    issue_token = blocking(AsyncPortal.issue_token)
+    close_table = blocking(AsyncPortal.close_table)
+    delete_table = blocking(AsyncPortal.delete_table)
+
+    def act_as(self, player_id: str) -> Player:
+        """Act as a player with the API key, and so see their hand. It shares this connection."""
+        player = Player.__new__(Player)
+        player._inner = self._inner.act_as(player_id)
+        return player
