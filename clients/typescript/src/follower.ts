@@ -139,6 +139,7 @@ export class Follower {
     const expiry = expiryMs(this.#token);
     if (!credential.renewable || expiry === undefined) return;
     const left = expiry - this.serverNow();
+    if (left <= 0) return;
     const link = this.#link;
     this.#cancelRenewal = after(Math.max(left - 60_000, left / 2, 250), async () => {
       credential.discard(this.#token);

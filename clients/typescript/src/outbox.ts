@@ -11,6 +11,8 @@ interface Pending {
   table: Table;
   move: Move;
   failures: number;
+  /** Why the server last asked for the move to be sent again. */
+  refusal?: CardTableError;
   cancelTimer(): void;
   resolve(outcome?: Promise<unknown>): void;
   reject(error: unknown): void;
@@ -32,7 +34,9 @@ export class Outbox {
       throw invalid("requestId", "A move with this requestId is still waiting for its answer");
     }
     const { server, timeoutMs } = this.#transport;
-    const late = () => unreachable(server, "it did not answer the move in time");
+    const late = () =>
+      this.#pending.get(requestId)?.refusal ??
+      unreachable(server, "it did not answer the move in time");
     const send = () =>
       new Promise<unknown>((resolve, reject) => {
         const pending = { requestId, table, move, failures: 0, cancelTimer() {}, resolve, reject };
@@ -65,6 +69,7 @@ export class Outbox {
     if (this.#transport.credential.mayCure(error)) {
       this.#link?.drop(error);
     } else if (isTransient(error)) {
+      pending.refusal = error;
       pending.cancelTimer();
       pending.cancelTimer = after(backoffMs(pending.failures++), () => this.#send(pending));
     } else {

@@ -16,7 +16,7 @@ export function fromProblem({ reason, detail, metadata, status }: Problem): Card
 /** Whether the same request may succeed if it is sent again later. */
 export function isTransient(error: CardTableError): boolean {
   // A table's allowance of seat changes never comes back.
-  if (error.reason === "RATE_LIMITED") return !/seat/i.test(error.metadata.limit ?? "");
+  if (error.reason === "RATE_LIMITED") return error.metadata.limit !== "seatChanges";
   return unavailable.has(error) || ["UNREACHABLE", "TOKEN_UNAVAILABLE"].includes(error.reason);
 }
 

@@ -71,9 +71,9 @@ def _checked(value: object) -> str:
     )
 
 
-def expiry(token: str) -> float | None:
-    """When a token expires, in seconds by the server's clock, if it says."""
+def expiry(token: str) -> float:
+    """When a token expires, in seconds by the server's clock. Zero if it does not say."""
     try:
         return float(json.loads(base64.urlsafe_b64decode(token.split(".")[1] + "=="))["exp"])
     except (ValueError, LookupError, TypeError):
-        return None
+        return 0

@@ -116,8 +116,7 @@ class Follower:
     async def _renew(self, link: Link) -> None:
         """A minute before the token expires, or halfway there."""
         credential = self.transport.credential
-        while credential.renewable and (expires := expiry(self._token)):
-            left = expires - self.server_now()
+        while credential.renewable and (left := expiry(self._token) - self.server_now()) > 0:
             await asyncio.sleep(max(left - 60, left / 2, 0.25))
             credential.discard(self._token)
             # On a failure the old token still works, and there is time to try again.

@@ -21,6 +21,8 @@ class Pending:
     # True once the move is accepted, and False if the session can no longer say.
     answer: asyncio.Future[bool]
     failures: int = 0
+    # Why the server last asked for the move to be sent again.
+    refusal: CardTableError | None = None
     timer: asyncio.TimerHandle | None = None
 
     def set_timer(self, delay: float, action: Callable[[], None]) -> None:
@@ -75,6 +77,7 @@ class Outbox:
         elif is_transient(error):
             pending.set_timer(backoff(pending.failures), lambda: self._send(pending))
             pending.failures += 1
+            pending.refusal = error
         else:
             pending.answer.set_exception(error)
 
@@ -94,7 +97,8 @@ class Outbox:
             async with asyncio.timeout(self._transport.timeout):
                 return await pending.answer
         except TimeoutError:
-            raise self._transport.unreachable("it did not answer the move in time") from None
+            late = self._transport.unreachable("it did not answer the move in time")
+            raise pending.refusal or late from None
 
     def _unanswered(self, request_id: str) -> Pending | None:
         pending = self._pending.get(request_id)
