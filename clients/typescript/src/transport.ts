@@ -3,14 +3,13 @@ import {
   type DescMessage,
   type DescMethodUnary,
   fromJsonString,
-  type JsonObject,
   type MessageInitShape,
   type MessageShape,
-  toJson,
 } from "@bufbuild/protobuf";
 import type { Credential } from "./credential.js";
 import { CardTableError, invalid, unreachable } from "./errors.js";
 import { ProblemSchema } from "./gen/cardtable/v1/error_pb.js";
+import { encode } from "./requests.js";
 import {
   ATTEMPT_MS,
   backoffMs,
@@ -125,17 +124,6 @@ export class Transport {
     // A balancer's own answers.
     if ([408, 429, 502, 503, 504].includes(response.status)) throw unreachable(this.server, what);
     throw new CardTableError("BAD_RESPONSE", `${this.server} gave no cardtable reply (${what})`);
-  }
-}
-
-function encode<I extends DescMessage>(input: I, init: MessageInitShape<I>): JsonObject {
-  // `create` would drop a misspelt option without a word.
-  const unknown = Object.keys(init).find((key) => !(key in input.field) && !key.startsWith("$"));
-  if (unknown) throw invalid(unknown, `${input.name} has no field "${unknown}"`);
-  try {
-    return toJson(input, create(input, init)) as JsonObject;
-  } catch (cause) {
-    throw new CardTableError("INVALID_REQUEST", (cause as Error).message, { cause });
   }
 }
 
