@@ -1,0 +1,13 @@
+description: With kingFallsUnderAce, the king of hearts must fall under the ace in No King.
+game: king
+kingRules: {kingFallsUnderAce: true}
+firstSeat: 0
+hands:
+  0: AC KC 3H-QH AH
+  1: 2H KH 2C 3C
+  2: 4C 5C
+  3: 6C 7C
+moves: [no-king, AC, 2C, 4C, 6C, KC, 3C, 5C, 7C, AH]
+expect:
+  legal: {1: [KH]}
+  refused: {2H: MUST_PLAY_PENALTY_CARD}

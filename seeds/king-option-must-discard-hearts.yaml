@@ -1,0 +1,11 @@
+description: With mustDiscardHearts, a player who cannot follow suit in No Hearts must play a heart.
+game: king
+kingRules: {mustDiscardHearts: true}
+firstSeat: 0
+hands:
+  0: 9C
+  1: 2H AH 3S, no clubs or other hearts
+moves: [no-hearts, 9C]
+expect:
+  legal: {1: [2H, AH]}
+  refused: {3S: MUST_PLAY_PENALTY_CARD}
