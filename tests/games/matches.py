@@ -1,0 +1,84 @@
+"""Matches played in memory, by the same code that a server runs."""
+
+from itertools import product
+
+from cardtable.games.king.game import King
+from cardtable.games.king.rules import KingRules
+from cardtable.games.sasakki.game import Sasakki
+from cardtable.games.sasakki.rules import SasakkiRules
+from cardtable.games.seats import SEATS
+from cardtable.tables import dealing, opening, playing
+from cardtable.tables.callers import Caller
+from cardtable.tables.events import Actor
+from cardtable.tables.settings import Lifetimes, Settings
+from cardtable.tables.table import Seat
+from cardtable.wire.cursors import Cursor
+from cardtable.wire.events import encode_events
+from cardtable.wire.replies import ChangeReply
+from cardtable.wire.views import Views
+
+PORTAL = Caller("acme", is_portal=True)
+PLAYERS = [Caller("acme", is_portal=False, player_id=name) for name in ("ann", "bob", "cem", "dua")]
+ONLOOKER = Caller("acme", is_portal=False, player_id="eve")
+MARK = b"12345678"
+
+
+def with_every_option(game, rules):
+    return [game(rules(*options)) for options in product((False, True), repeat=len(rules._fields))]
+
+
+GAMES = {
+    "king": with_every_option(King, KingRules),
+    "sasakki": with_every_option(Sasakki, SasakkiRules),
+}
+
+
+class Match:
+    def __init__(self, game, rng, deal_count=1, **settings):
+        self.game = game
+        self.rng = rng
+        self.now = 1_800_000_000_000
+        self.events = []
+        settings = Settings(
+            game, deal_count, id="t1", tenant="acme", create_time=self.now, **settings
+        )
+        seats = [Seat(player.player_id, player.player_id.title()) for player in PLAYERS]
+        self.commit(opening.create(PORTAL, settings, seats, rng.randbytes(32)))
+
+    def commit(self, change):
+        self.latest = encode_events(self.game, change.events, len(self.events), self.now)
+        self.events += self.latest
+        self.table = change.stamped(self.now, Lifetimes())
+        self.now += 1001
+
+    def deal(self, **request):
+        request = dealing.DealRequest(**request)
+        self.commit(dealing.deal(self.table, PORTAL, request, self.now, self.rng.randbytes(32)))
+
+    def moves(self):
+        """Every legal move of every seat, with its seat."""
+        deal = self.table.deal
+        return [(seat, move) for seat in SEATS for move in deal.knowledge(seat).legal_moves()]
+
+    def move(self, seat, move, actor=Actor.PLAYER):
+        self.commit(playing.make_move(self.table, seat, move, actor, self.now))
+
+    def step(self):
+        if self.table.turn:
+            self.move(*self.rng.choice(self.moves()))
+        else:
+            self.deal(entropy=f"luck {self.now}")
+
+    def positions(self):
+        """Play at random to the end, yielding the table after each deal and move."""
+        while not self.table.ending:
+            self.step()
+            yield self.table
+
+    def play_until(self, condition):
+        return next(table for table in self.positions() if condition(table))
+
+    def reply(self, caller, events=None, table=None):
+        """What the caller is sent about the latest change."""
+        views = Views(table or self.table, Cursor(self.table.version, MARK))
+        return ChangeReply(views, caller, self.now, self.latest if events is None else events)

@@ -1,0 +1,160 @@
+"""What must hold in every game, under all its house rules."""
+
+from itertools import combinations
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cardtable.errors import Refusal
+from cardtable.games.cards import Suit, by_suit, set_of
+from cardtable.games.game import Deal
+from cardtable.games.king.game import King
+from cardtable.games.moves import Contract, Move, MoveKind
+from cardtable.games.seats import SEATS
+from cardtable.games.shuffle import shuffled_hands
+from cardtable.tables.schedule import next_due
+from cardtable.tables.table import totals
+from cardtable.wire import stored
+from tests.games.matches import GAMES, MARK, ONLOOKER, PLAYERS, PORTAL, Match
+
+KING_TOTALS = dict(zip(Contract, (-650, -390, -400, -480, -360, -320, 650), strict=True))
+# Well formed or not.
+MOVES_WITHOUT_CARDS = [
+    *(Move(kind) for kind in MoveKind),
+    *(
+        Move(MoveKind.DECLARE_CONTRACT, contract=contract, trump_suit=suit)
+        for contract in Contract
+        for suit in (None, *Suit)
+    ),
+]
+
+pytestmark = pytest.mark.parametrize("games", GAMES.values(), ids=GAMES)
+
+
+def for_any_game(examples):
+    """Gives a test `pick`, which chooses among the house rules, and a seeded `rng`."""
+    picks = st.integers(0, 127).map(lambda n: lambda games: games[n % len(games)])
+    rngs = st.integers(0, 2**32).map(Random)
+    return lambda test: settings(max_examples=examples)(given(pick=picks, rng=rngs)(test))
+
+
+def refusal_of(deal, seat, move):
+    try:
+        deal.board.check(seat, deal.hands[seat], move)
+    except Refusal as refusal:
+        return refusal.reason, refusal.detail
+    return None
+
+
+def attempts(game, hand, rng):
+    """Moves to try: each card of the pack, many sets from the hand, and all that have no cards."""
+    held = by_suit(hand)
+    sets = [1 << card for card in by_suit(game.pack)]
+    sets += (set_of(cards) for size in (2, 3) for cards in combinations(held, size))
+    sets += (hand & rng.getrandbits(52) for _ in range(50))
+    moves = [Move(kind, cards) for cards in sets for kind in (MoveKind.PLAY, MoveKind.INTERRUPT)]
+    moves += (Move(kind, hand & -hand) for kind in MoveKind)
+    return [move for move in moves + MOVES_WITHOUT_CARDS if move.kind in game.move_kinds]
+
+
+def test_cards_are_conserved_and_someone_can_move_under_every_option(games):
+    for number in range(256):
+        game, rng = games[number % len(games)], Random(number)
+        hands = shuffled_hands(game.pack, rng.randbytes(32), "")
+        deal, played = Deal(game.start(hands, []), hands, hands), 0
+        while deal.board.result is None:
+            legal = [(seat, move) for seat in SEATS for move in deal.knowledge(seat).legal_moves()]
+            assert {seat for seat, move in legal if move.kind.in_turn} == {deal.board.to_act}
+            seat, move = rng.choice(legal)
+            deal, _ = deal.after(seat, move)
+            played += move.cards
+            places = [*deal.hands, played]
+            assert sorted(card for cards in places for card in by_suit(cards)) == by_suit(game.pack)
+            assert deal.board.played == played
+        assert deal.board.to_act is None
+        assert not any(deal.knowledge(seat).legal_moves() for seat in SEATS)
+
+
+@for_any_game(20)
+def test_a_move_is_accepted_exactly_if_it_is_listed(games, pick, rng):
+    match = Match(pick(games), rng)
+    for table in match.positions():
+        deal = table.deal
+        seat = rng.choice([*SEATS, *[deal.board.to_act or 0] * 4])
+        listed = deal.knowledge(seat).legal_moves()
+        assert len(set(listed)) == len(listed)
+        tried = attempts(match.game, deal.hands[seat], rng)
+        near = [move for _, move in match.moves()]
+        for move in {*rng.sample(tried, min(len(tried), 150)), *near}:
+            assert (refusal_of(deal, seat, move) is None) == (move in listed), move
+
+
+@for_any_game(8)
+def test_deals_and_matches_sum_as_they_should(games, pick, rng):
+    game = pick(games)
+    match = Match(game, rng, game.default_deal_count)
+    results = match.play_until(lambda table: table.ending).results
+    assert len(results) == game.default_deal_count
+    assert sum(totals(results)) == 0
+    if not isinstance(game, King):
+        assert all(sum(result.scores) == 0 for result in results)
+        return
+    assert all(sum(result.scores) == KING_TOTALS[result.contract] for result in results)
+    assert [r.declarer for r in results] == [(results[0].declarer + n) % 4 for n in range(20)]
+    assert [sum(r.contract is c for r in results) for c in Contract] == [2, 2, 2, 2, 2, 2, 8]
+    trumps = [result.declarer for result in results if result.contract is Contract.TRUMP]
+    assert sorted(trumps) == [0, 0, 1, 1, 2, 2, 3, 3]
+
+
+@for_any_game(15)
+def test_state_survives_storing(games, pick, rng):
+    match = Match(pick(games), rng, deal_count=2)
+    for table in match.positions():
+        loaded = stored.load(stored.dump(stored.prepare(table, MARK))).table
+        assert loaded == table
+        viewer = rng.choice([*PLAYERS, PORTAL])
+        before, after = match.reply(viewer), match.reply(viewer, table=loaded)
+        assert (after.binary(), after.json()) == (before.binary(), before.json())
+        # Equal tuples can still differ in type, so play goes on from what was loaded.
+        match.table = loaded
+
+
+@for_any_game(40)
+def test_swapping_hidden_cards_changes_nothing_that_a_viewer_is_sent(games, pick, rng):
+    """Two tables get the same moves for as long as they can, from hands that differ."""
+    game, seat = pick(games), rng.choice([*SEATS, None])
+    hands = shuffled_hands(game.pack, rng.randbytes(32), "")
+    swapped = list(hands)
+    one, other = rng.sample([s for s in SEATS if s != seat], 2)
+    count = rng.randint(1, 4)
+    cards = set_of(card for s in (one, other) for card in rng.sample(by_suit(hands[s]), count))
+    swapped[one] ^= cards
+    swapped[other] ^= cards
+
+    twins = [Match(game, Random(0), deal_count=2) for _ in range(2)]
+    first_seat = rng.choice(SEATS)
+    for twin, dealt in zip(twins, (hands, tuple(swapped)), strict=True):
+        twin.deal(hands=dealt, first_seat=first_seat)
+    assert twins[0].reply(PLAYERS[one]).binary() != twins[1].reply(PLAYERS[one]).binary()
+
+    viewers = [ONLOOKER, PORTAL] if seat is None else [PLAYERS[seat]]
+    tried = [] if seat is None else attempts(game, hands[seat], rng)
+
+    def sent(twin, moves):
+        replies = [twin.reply(viewer) for viewer in viewers]
+        refusals = [refusal_of(twin.table.deal, seat, move) for move in moves]
+        return [(r.binary(), r.json()) for r in replies], refusals, next_due(twin.table)
+
+    # A finished deal's proof shows every hand, and a reveal shows who has the red tens.
+    while all(twin.table.turn for twin in twins):
+        moves = rng.sample(tried, min(len(tried), 10))
+        assert sent(twins[0], moves) == sent(twins[1], moves)
+        also_legal = set(twins[1].moves())
+        shared = [m for m in twins[0].moves() if m in also_legal and m[1].kind != MoveKind.REVEAL]
+        if not shared:
+            break
+        chosen = rng.choice(shared)
+        for twin in twins:
+            twin.move(*chosen)
