@@ -1,0 +1,108 @@
+"""What `cardtable verify` prints about a sound record."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from cardtable.errors import quoted
+from cardtable.games.cards import in_words
+from cardtable.games.seats import SEATS
+from cardtable.records.record import Record
+from cardtable.records.replay import CheckedDeal
+from cardtable.wire.enums import BOTS, CONTRACTS, END_REASONS, SUITS
+from cardtable.wire.games import codec_of, read_game
+from cardtable.wire.gen import table_pb2
+
+_ENDINGS = {
+    "COMPLETED": "completed",
+    "ALL_LEFT": "cut short when everyone had left",
+    "IDLE": "cut short as idle",
+    "CLOSED": "closed by the portal",
+}
+
+
+def report(record: Record, deals: Sequence[CheckedDeal]) -> str:
+    table = record.table
+    moves = sum(event.HasField("moved") for event in record.events)
+    shuffles = sum(deal.has_proof and not deal.dealt.stacked for deal in deals)
+    gaps = list(_gaps(record, deals))
+    checked = (
+        f"{_count(len(record.events), 'event')}, {_count(moves, 'move')}, "
+        f"{_count(shuffles, 'shuffle')} and the scores"
+    )
+    if gaps:
+        verdict = [f"Nothing is wrong in what could be checked: {checked}.", "Not checked:"]
+    else:
+        verdict = [f"Verified: {checked}."]
+    paragraphs = [
+        _heading(table),
+        _sheet(table),
+        [*_choices(deals), *verdict, *(f"- {gap}" for gap in gaps)],
+    ]
+    return "\n\n".join("\n".join(lines) for lines in paragraphs)
+
+
+def _heading(table: table_pb2.Table) -> Iterator[str]:
+    game = read_game(table)
+    reason = END_REASONS.optional(table.result.end_reason)
+    state = _ENDINGS[reason.name] if reason else "not yet ended"
+    played = f"{len(table.deal_results)} of {_count(table.deal_count, 'deal')} played"
+    yield f"{game.name} table {quoted(table.id, 80)[1:-1]}: {state}, {played}"
+    if rules := [field.json_name for field, _ in codec_of(game).rules(game).ListFields()]:
+        yield f"House rules: {', '.join(rules)}"
+    # Display names are left out because no event vouches for them.
+    for number, seat in enumerate(table.seats):
+        bot = BOTS.optional(seat.bot)
+        who = f"{bot.name.lower()} bot" if bot else seat.player_id or "open"
+        yield f"Seat {number}: {who}{' (left)' if seat.left else ''}"
+
+
+def _sheet(table: table_pb2.Table) -> Iterator[str]:
+    rows: list[tuple[str, str, Iterable[object]]] = [
+        ("Deal", "", [f"Seat {seat}" for seat in SEATS]),
+        *((str(line.deal_number), _played(line), line.scores) for line in table.deal_results),
+        ("", "Total", [seat.score for seat in table.seats]),
+    ]
+    width = max(len(label) for _, label, _ in rows)
+    for number, label, scores in rows:
+        yield f"{number:>4}  {label:{width}}" + "".join(f"{score!s:>8}" for score in scores)
+    if winners := table.result.winners:
+        yield f"Won by {_numbered('seat', winners)}."
+
+
+def _played(line: table_pb2.DealResult) -> str:
+    if line.HasField("king"):
+        suit = SUITS.optional(line.king.trump_suit)
+        trumps = "" if suit is None else f" {suit.name.lower()}"
+        return f"{CONTRACTS.member(line.king.contract).title}{trumps}, by seat {line.king.declarer}"
+    sides = line.sasakki
+    red, out = (" ".join(map(str, seats)) for seats in (sides.red_seats, sides.finish_order))
+    return f"red {red}, out {out}{', revealed' if sides.multiplier > 1 else ''}"
+
+
+def _choices(deals: Sequence[CheckedDeal]) -> Iterator[str]:
+    if chosen := [deal.dealt.deal_number for deal in deals if deal.dealt.first_seat_chosen]:
+        yield f"The portal chose who started {_numbered('deal', chosen)}."
+
+
+def _gaps(record: Record, deals: Sequence[CheckedDeal]) -> Iterator[str]:
+    if stacked := [deal.dealt.deal_number for deal in deals if deal.dealt.stacked]:
+        yield f"The fairness of {_numbered('deal', stacked)}, which the portal stacked."
+    unproven = [deal.dealt.deal_number for deal in deals if not deal.has_proof]
+    unseen = "Moves were checked only against the cards that were played."
+    if record.table.status == table_pb2.TABLE_STATUS_PLAYING:
+        yield f"The hands of deal {unproven.pop()}, which is still being played. {unseen}"
+    if unproven:
+        yield (
+            f"The hands of {_numbered('deal', unproven)}: the table hides its proofs, so export it "
+            f"with an API key. {unseen}"
+        )
+    if record.unknown_fields:
+        names = in_words(map(quoted, record.unknown_fields[:10]), "and")
+        yield f"Fields that this version of cardtable does not know: {names}."
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _numbered(noun: str, numbers: Sequence[int]) -> str:
+    return f"{noun}{'' if len(numbers) == 1 else 's'} {in_words(map(str, numbers), 'and')}"
