@@ -1,8 +1,8 @@
 """The service's calls over gRPC. Messages cross grpc.aio as bytes, so that refusals are ours."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from typing import Any, NoReturn
+from collections.abc import AsyncIterator, Sequence
+from typing import Any, NoReturn, cast
 
 import grpc
 from google.protobuf.message import DecodeError, Message
@@ -12,10 +12,10 @@ from grpc_status import rpc_status
 from cardtable.api import calls
 from cardtable.api.options import Timeouts
 from cardtable.errors import Reason, Refusal, invalid
-from cardtable.runtime.credentials import Caller
 from cardtable.runtime.faults import as_refusal
 from cardtable.runtime.service import Service
 from cardtable.runtime.tracing import Trace
+from cardtable.tables.callers import Caller
 from cardtable.wire.descriptors import Rpc
 from cardtable.wire.problems import STATUSES
 
@@ -32,8 +32,8 @@ class GrpcCall:
     def __init__(self, context: Context, timeouts: Timeouts) -> None:
         self._context = context
         self._timeouts = timeouts
-        self._pairs: Any = context.invocation_metadata() or ()
-        self.metadata: dict[str, str] = dict(self._pairs)
+        self._pairs = cast("Sequence[tuple[str, str]]", context.invocation_metadata() or ())
+        self.metadata = dict(self._pairs)
         request_id = calls.request_id(self.metadata.get(calls.REQUEST_ID, ""))
         self.trace = Trace(request_id, self.metadata.get("traceparent", ""))
         # In the trailers: initial metadata of our own would cost one more trip through the core.

@@ -99,7 +99,7 @@ REFUSALS = (
     Refusal(Reason.TABLE_NOT_FOUND, "There is no such table."),
     Refusal(Reason.MUST_FOLLOW_SUIT, "You hold clubs, so you must play one: 4C or JC."),
     Refusal(Reason.REQUEST_TOO_LARGE, "The request is larger than 64 KiB.", limit="size"),
-    Refusal(Reason.RATE_LIMITED, "Too many calls. Slow down.", limit="calls"),
+    Refusal(Reason.RATE_LIMITED, "Too many calls. Slow down.", limit="playerRate"),
     Refusal(Reason.INTERNAL, "Something went wrong on our side.", errorId="5f0c2a9e41d7"),
     Refusal(Reason.SHUTTING_DOWN, "This replica is stopping. Try again."),
 )

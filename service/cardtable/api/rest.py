@@ -9,10 +9,10 @@ from starlette.types import Receive, Scope, Send
 from cardtable.api import calls
 from cardtable.api.rest_replies import send_json, send_problem
 from cardtable.errors import invalid, quoted
-from cardtable.runtime.credentials import Caller
 from cardtable.runtime.faults import as_refusal
 from cardtable.runtime.service import Service
 from cardtable.runtime.tracing import Trace
+from cardtable.tables.callers import Caller
 from cardtable.wire.descriptors import HttpRule, Rpc
 from cardtable.wire.json_in import given_twice, read_fields
 from cardtable.wire.json_in_text import check_depth, parse_body, parse_query
@@ -116,7 +116,7 @@ async def _read_body(headers: Headers, receive: Receive) -> bytes:
         message = await receive()
         if message["type"] == "http.disconnect":
             raise ClientDisconnect
-        body += message["body"]
+        body += bytes(message["body"])
         if len(body) > calls.MAX_REQUEST_BYTES:
             raise _TooLarge(message["more_body"])
         if not message["more_body"]:

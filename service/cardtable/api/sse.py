@@ -6,8 +6,8 @@ from starlette.types import Receive, Scope, Send
 
 from cardtable.api.rest import Endpoint, Headers
 from cardtable.api.rest_replies import EVENT_STREAM, send_problem
-from cardtable.runtime.credentials import Caller
 from cardtable.runtime.faults import as_refusal
+from cardtable.tables.callers import Caller
 from cardtable.wire.gen.service_pb2 import WatchTableRequest
 from cardtable.wire.json_out import to_json
 from cardtable.wire.problems import problem

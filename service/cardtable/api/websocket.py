@@ -22,13 +22,9 @@ from cardtable.wire.problems import STATUSES, problem
 SESSION_PATH = "/v1/session"
 
 _NORMAL, _PROTOCOL_ERROR, _NOT_BINARY = 1000, 1002, 1003
-_STANDARD_CODES = {
-    Reason.REQUEST_TOO_LARGE: 1009,
-    Reason.INTERNAL: 1011,
-    Reason.SHUTTING_DOWN: 1012,
-    Reason.OVERLOADED: 1013,
-    Reason.STORE_UNAVAILABLE: 1013,
-}
+_RESTARTING = 1012
+# The HTTP statuses for which there is a standard close code.
+_STANDARD_CODES = {413: 1009, 500: 1011, 503: 1013}
 # How long a client has to answer our close frame. Closing at once could reset the connection, and
 # lose the last messages.
 _CLOSING_SECONDS = 2
@@ -36,7 +32,10 @@ _BINARY = WSMsgType.BINARY
 
 
 def close_code(reason: Reason) -> int:
-    return _STANDARD_CODES.get(reason) or 4000 + STATUSES[reason].http_status
+    if reason is Reason.SHUTTING_DOWN:
+        return _RESTARTING
+    status = STATUSES[reason].http_status
+    return _STANDARD_CODES.get(status, 4000 + status)
 
 
 def origin_allowed(origin: str | None, host: str, allowed: Collection[str]) -> bool:
