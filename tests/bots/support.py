@@ -36,7 +36,8 @@ def king_turn(contract, hand, trick="", trump_suit=None, played=""):
     """What the player knows whose turn it is, after seat 0 has led to the trick."""
     cards = tuple(BY_NAME[name] for name in trick.split())
     seen = set_of(cards) | named(played)
-    board = KingBoard(KingRules(), Quotas(), 0, contract, trump_suit, trick=cards, played=seen)
+    quotas = Quotas().after(0, contract)
+    board = KingBoard(KingRules(), quotas, 0, contract, trump_suit, trick=cards, played=seen)
     return Knowledge(board, len(cards), named(hand))
 
 

@@ -46,7 +46,7 @@ def test_it_counts_cards_and_does_not_lead_a_suit_that_nobody_can_follow():
         pytest.param("2C JC AC", "3C 4C 10C", "JC", id="wins cheaply"),
         pytest.param("2C AC", "3C 2S", "2C", id="keeps its ace when the trick is trumped"),
         pytest.param("2S 9S AS", "3C 5S", "9S", id="overtrumps cheaply"),
-        pytest.param("2S 3S 4S 5S KS AS 2C", "", "KS", id="draws trumps"),
+        pytest.param("2S 3S 4S 5S KS AS 2C", "", "AS", id="draws trumps"),
     ],
 )
 def test_trump_play(hand, trick, card):

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from enum import Enum, auto
+from importlib import import_module
 from random import Random
 
-from cardtable.bots.registry import BY_BOARD
+from cardtable.bots.registry import BY_BOARD, REPERTOIRES
 from cardtable.games.game import Knowledge
 from cardtable.games.moves import Move
 
@@ -17,7 +18,11 @@ class Bot(Enum):
 def choose(
     bot: Bot, knowledge: Knowledge, rng: Random, *, enough: Callable[[], bool] | None = None
 ) -> Move | None:
-    """The bot's move. Out of turn it may decline, with None; in turn it always moves."""
+    """The bot's move. Out of turn it may decline, with None; in turn it always moves.
+
+    The expert does a fixed amount of work, unless `enough()` turns true first. It then makes its
+    best move so far, which to begin with is the steady bot's.
+    """
     options: tuple[Move | None, ...] = knowledge.legal_moves()
     if knowledge.board.to_act != knowledge.seat:
         options += (None,)
@@ -25,4 +30,14 @@ def choose(
         return options[0]
     if bot is Bot.RANDOM:
         return rng.choice(options)
-    return BY_BOARD[type(knowledge.board)].steady(*knowledge)
+    repertoire = BY_BOARD[type(knowledge.board)]
+    if bot is Bot.STEADY:
+        return repertoire.steady(*knowledge)
+    search: Callable[..., Move | None] = import_module(repertoire.expert).expert_move
+    return search(*knowledge, rng.getrandbits(64), enough or (lambda: False))
+
+
+def warm_up() -> None:
+    """Load the expert and build its tables, which its first move would otherwise wait for."""
+    for repertoire in REPERTOIRES.values():
+        import_module(repertoire.expert)

@@ -15,5 +15,7 @@ class Repertoire(NamedTuple):
     board: type
     steady: Callable[[Any, int, Cards], Move | None]
     """Given the board, the seat and its hand."""
+    expert: str
+    """The module that has `expert_move`. It is imported when first needed, as it takes a while."""
     arena_deals: int
     """How many deals the arena scores together: a whole match, if a deal depends on the others."""

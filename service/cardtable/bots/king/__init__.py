@@ -6,4 +6,6 @@ from cardtable.games.king.board import KingBoard
 from cardtable.games.king.game import King
 from cardtable.games.king.rules import KingRules
 
-REPERTOIRE = Repertoire(King, KingRules, KingBoard, steady_move, King.default_deal_count)
+REPERTOIRE = Repertoire(
+    King, KingRules, KingBoard, steady_move, f"{__name__}.expert", King.default_deal_count
+)

@@ -1,6 +1,5 @@
 """Choosing a contract: what each is worth with this hand, and which quota to spend."""
 
-from collections.abc import Mapping
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -66,15 +65,15 @@ KEY_SUIT = {
 TRUMP_EDGE = NormalDist(35, 100)
 
 
-def estimate(hand: Cards, declaration: Move) -> int:
-    """The declarer's likely score."""
-    contract = declaration.contract
-    assert contract is not None
-    key = key_suit(declaration)
-    return sum(
-        (KEY_SUIT if suit is key else PLAIN_SUIT)[contract].of(hand & OF_SUIT[suit])
-        for suit in Suit
-    )
+def gain_by_shape(board: KingBoard, hand: Cards, declaration: Move) -> float:
+    score = sum(worth(declaration, suit).of(hand & OF_SUIT[suit]) for suit in Suit)
+    assert declaration.contract is not None
+    return score - par(board, declaration.contract)
+
+
+def worth(declaration: Move, suit: Suit) -> Worth:
+    assert declaration.contract is not None
+    return (KEY_SUIT if suit is key_suit(declaration) else PLAIN_SUIT)[declaration.contract]
 
 
 def key_suit(declaration: Move) -> Suit | None:
@@ -88,19 +87,14 @@ def fair_share(contract: Contract) -> float:
     return POINTS[contract] * (2 if contract is Contract.NO_LAST_TWO else TRICKS) / 4
 
 
-def best_declaration(board: KingBoard, scores: Mapping[Move, float]) -> Move:
-    """The best of the declarations, given the score that each is expected to bring.
+def par(board: KingBoard, contract: Contract) -> float:
+    """The score to measure a contract against, given the declarer's quotas.
 
     Every contract gets played by somebody, so what counts is the gain over a quarter of its points.
     A player with two trumps left in five turns should spend them on the best two hands in five.
     """
     penalties = board.quotas.penalties_left[board.declarer]
     trumps = board.quotas.trumps_left[board.declarer]
-    price = TRUMP_EDGE.inv_cdf(penalties / (penalties + trumps)) if penalties and trumps else 0
-
-    def gain(move: Move) -> float:
-        assert move.contract is not None
-        spent = price if move.contract is Contract.TRUMP else 0
-        return scores[move] - fair_share(move.contract) - spent
-
-    return max(scores, key=gain)
+    if contract is Contract.TRUMP and penalties and trumps:
+        return fair_share(contract) + TRUMP_EDGE.inv_cdf(penalties / (penalties + trumps))
+    return fair_share(contract)

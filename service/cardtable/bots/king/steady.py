@@ -1,7 +1,11 @@
 """King as a sensible club player plays it: by counting cards, and by rules of thumb."""
 
-from cardtable.bots.king.declaring import best_declaration, estimate
-from cardtable.games.cards import FULL_PACK, OF_SUIT, Card, Cards, by_suit, highest, set_of, suit_of
+from collections.abc import Callable
+
+from cardtable.bots.king import judgement
+from cardtable.bots.king.declaring import gain_by_shape
+from cardtable.bots.king.judgement import MOST_AT_STAKE, Lead
+from cardtable.games.cards import FULL_PACK, OF_SUIT, Card, Cards, highest, set_of, suit_of
 from cardtable.games.king.board import PLAYS, KingBoard
 from cardtable.games.king.contracts import PENALTY_CARDS, TRICKS
 from cardtable.games.king.tricks import winning_card
@@ -13,8 +17,7 @@ FREE_TRICKS = TRICKS - 3
 
 def steady_move(board: KingBoard, seat: int, hand: Cards) -> Move:
     if board.contract is None:
-        scores = {move: estimate(hand, move) for move in board.legal_moves(seat, hand)}
-        return best_declaration(board, scores)
+        return max(board.legal_moves(seat, hand), key=lambda move: gain_by_shape(board, hand, move))
     player = _Taker if board.contract is Contract.TRUMP else _Ducker
     return PLAYS[player(board, hand).card()]
 
@@ -29,6 +32,12 @@ def _below(card: Card) -> Cards:
 
 def _above(card: Card) -> Cards:
     return OF_SUIT[suit_of(card)] & -(2 << card)
+
+
+def _best(cards: Cards, weigh: Callable[[Card], int], *ends: Callable[[Cards], Card]) -> Card:
+    """The card that weighs most, of those at the given ends of each suit."""
+    candidates = (end(cards & suit) for suit in OF_SUIT if cards & suit for end in ends)
+    return max((weigh(card), card) for card in candidates)[1]
 
 
 class _Player:
@@ -59,10 +68,10 @@ class _Ducker(_Player):
     def card(self) -> Card:
         trick = self.board.trick
         if not trick and not self.is_free:
-            return min(by_suit(self.legal), key=self.risk_of_leading)
+            return _best(self.legal, self.safety_of_leading, _lowest)
         if trick and self.legal & OF_SUIT[suit_of(trick[0])]:
             return self.follow(winning_card(trick, None))
-        return max(by_suit(self.legal & self.penalties or self.legal), key=self.danger)
+        return _best(self.legal & self.penalties or self.legal, self.danger, highest)
 
     def follow(self, top: Card) -> Card:
         ducks = self.legal & _below(top)
@@ -78,22 +87,15 @@ class _Ducker(_Player):
         sure_to_win = self.is_last or not self.unseen & _above(_lowest(cards))
         return highest(cards) if sure_to_win else _lowest(cards)
 
-    def danger(self, card: Card) -> float:
-        """How likely the card is to win a trick later, with its lower cards as guards."""
-        lower, higher = self.rivals(card)
-        if not lower:
-            return -1
+    def danger(self, card: Card) -> int:
         guards = (self.hand & _below(card)).bit_count()
         catches = bool(self.unseen & self.penalties & _below(card))
-        return lower / (lower + higher) - 0.12 * guards + 0.4 * catches
+        return judgement.danger(*self.rivals(card), guards, catches)
 
-    def risk_of_leading(self, card: Card) -> float:
-        lower, higher = self.rivals(card)
-        # An opponent must overtake with a higher card and no lower one.
-        overtakes = (2 / 3) ** lower * (1 - (2 / 3) ** higher)
-        wins = (1 - overtakes) ** 3 if lower or not higher else 0
-        at_stake = (self.unseen & _below(card) | 1 << card) & self.penalties
-        return float(wins * (1 + at_stake.bit_count()) + 0.04 * self.length(card))
+    def safety_of_leading(self, card: Card) -> int:
+        falling = (self.unseen & _below(card) | 1 << card) & self.penalties
+        at_stake = min(falling.bit_count(), MOST_AT_STAKE)
+        return judgement.safety_of_leading(*self.rivals(card), self.length(card), at_stake)
 
 
 class _Taker(_Player):
@@ -107,30 +109,21 @@ class _Taker(_Player):
     def card(self) -> Card:
         trick = self.board.trick
         if not trick:
-            return max(by_suit(self.legal), key=self.promise_of_leading)
+            return _best(self.legal, self.promise_of_leading, _lowest, highest)
         top = winning_card(trick, self.board.trump_suit)
         beating = _above(top) if self.trumps >> top & 1 else _above(top) | self.trumps
         winners = self.legal & beating
         if not winners:
-            return min(by_suit(self.legal), key=self.worth_of_keeping)
+            return _best(self.legal, lambda card: self.rivals(card)[1], _lowest)
         if self.is_last or suit_of(highest(winners)) != suit_of(trick[0]):
             return _lowest(winners)
-        masters = [card for card in by_suit(winners) if not self.unseen & _above(card)]
-        if masters:
-            return masters[0]
+        if not self.unseen & _above(highest(winners)):
+            return highest(winners)
         return _lowest(winners if len(trick) == 2 else self.legal)
 
-    def worth_of_keeping(self, card: Card) -> int:
-        return -self.rivals(card)[1]
-
-    def promise_of_leading(self, card: Card) -> float:
-        lower, higher = self.rivals(card)
-        theirs = (self.unseen & self.trumps).bit_count()
+    def promise_of_leading(self, card: Card) -> int:
         if self.trumps >> card & 1:
-            if theirs and 2 * self.length(card) > theirs:
-                return 1 + higher / 100 if higher else 4  # Long trumps draw the others'.
-            return -2 + higher / 100 if higher else -1
-        if not higher and (lower >= 5 or not theirs):
-            return 3 + lower / 100
-        # A low card from a short suit, so as to trump that suit soon.
-        return higher / 20 - self.length(card) / 10
+            lead = Lead.TRUMP
+        else:
+            lead = Lead.SIDE_SUIT_AGAINST_TRUMPS if self.unseen & self.trumps else Lead.SIDE_SUIT
+        return judgement.promise_of_leading(*self.rivals(card), self.length(card), lead)

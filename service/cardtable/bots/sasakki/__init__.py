@@ -6,4 +6,6 @@ from cardtable.games.sasakki.board import SasakkiBoard
 from cardtable.games.sasakki.game import Sasakki
 from cardtable.games.sasakki.rules import SasakkiRules
 
-REPERTOIRE = Repertoire(Sasakki, SasakkiRules, SasakkiBoard, steady_move, arena_deals=1)
+REPERTOIRE = Repertoire(
+    Sasakki, SasakkiRules, SasakkiBoard, steady_move, f"{__name__}.expert", arena_deals=1
+)

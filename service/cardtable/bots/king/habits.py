@@ -1,0 +1,121 @@
+"""The card that the steady bot would play, in every deal of the model at once."""
+
+from collections.abc import Callable
+from itertools import product
+
+import numpy as np
+
+from cardtable.bots.king import judgement
+from cardtable.bots.king.judgement import MOST_AT_STAKE, Lead
+from cardtable.bots.king.model import Deals
+from cardtable.bots.king.steady import FREE_TRICKS
+from cardtable.bots.search.masks import Array, either, highest, lowest
+from cardtable.games.cards import FULL_PACK, OF_SUIT
+from cardtable.games.moves import Contract
+
+SUITS = np.array(OF_SUIT)[:, None]
+COUNTS = 14
+count = np.bitwise_count
+
+
+def _tabulated(weigh: Callable[[int, int, int, int], int], last_values: int) -> Array:
+    """Each weight is made positive and put above a card's 52 bits, so that `max` picks the card."""
+    cases = product(range(last_values), range(COUNTS), range(COUNTS), range(COUNTS))
+    return np.array([weigh(*case[::-1]) + 1000 << 52 for case in cases])
+
+
+DANGER = _tabulated(judgement.danger, 2)
+SAFETY = _tabulated(judgement.safety_of_leading, MOST_AT_STAKE + 1)
+PROMISE = _tabulated(judgement.promise_of_leading, len(Lead))
+
+
+def usual_cards(deals: Deals) -> Array:
+    legal, hand = deals.legal(), deals.hand
+    unseen = deals.unplayed ^ hand
+    if deals.trumps:
+        if not deals.place:
+            return _lead_to_take(deals, legal, hand, unseen)
+        cards = _follow_to_take(deals, legal, unseen)
+        if (rows := np.flatnonzero(legal & (deals.led | deals.trumps) == 0)).size:
+            cards[rows] = _least_useful(legal[rows], unseen[rows])
+        return cards
+
+    is_free = deals.contract is Contract.NO_LAST_TWO and deals.tricks < FREE_TRICKS
+    if not deals.place:
+        lead = _most_dangerous if is_free else _safest_lead
+        return lead(deals.penalties, legal, hand, unseen)
+    cards = highest(legal) if is_free else _follow_to_duck(deals, legal, unseen)
+    if (rows := np.flatnonzero(legal & deals.led == 0)).size:
+        cards[rows] = _most_dangerous(deals.penalties, legal[rows], hand[rows], unseen[rows])
+    return cards
+
+
+def _best(cards: Array, weights: Array) -> Array:
+    """Of candidates by suit and deal, where zero stands for none."""
+    best: Array = ((weights | cards) * (cards != 0)).max(axis=0) & FULL_PACK
+    return best
+
+
+def _weights(table: Array, cards: Array, unseen: Array, length: Array, last: Array | int) -> Array:
+    lower = count(unseen & cards - 1)
+    # Each half of the index fits in a byte, where arithmetic is fastest.
+    rivals = (count(unseen) - lower) * COUNTS + lower
+    index: Array = (length + last * COUNTS).astype(np.intp) * COUNTS**2 + rivals
+    return table.take(index)
+
+
+def _safest_lead(penalties: int, legal: Array, hand: Array, unseen: Array) -> Array:
+    cards, unseen = lowest(legal & SUITS), unseen & SUITS
+    at_stake: Array | int = 0
+    if penalties:
+        at_stake = np.minimum(count((unseen & cards - 1 | cards) & penalties), MOST_AT_STAKE)
+    return _best(cards, _weights(SAFETY, cards, unseen, count(hand & SUITS), at_stake))
+
+
+def _most_dangerous(penalties: int, legal: Array, hand: Array, unseen: Array) -> Array:
+    if penalties:
+        legal = either(legal & penalties, legal)
+    cards, unseen = highest(legal & SUITS), unseen & SUITS
+    below = cards - 1 & SUITS
+    catches = (unseen & below & penalties != 0).view(np.uint8) if penalties else 0
+    return _best(cards, _weights(DANGER, cards, unseen, count(hand & below), catches))
+
+
+def _follow_to_duck(deals: Deals, legal: Array, unseen: Array) -> Array:
+    penalties = deals.penalties
+    ducks = legal & ~deals.beating
+    cards = either(legal & ~penalties, legal) if penalties else legal
+    if deals.place < 3:
+        cheapest = lowest(cards)
+        cards = np.where(unseen & deals.led > cheapest, cheapest, cards)
+    cards = either(ducks, cards)
+    if penalties:
+        if deals.place == 3:
+            cards = either((legal & ~penalties) * (deals.trick & penalties == 0), cards)
+        cards = either(ducks & penalties, cards)
+    return highest(cards)
+
+
+def _lead_to_take(deals: Deals, legal: Array, hand: Array, unseen: Array) -> Array:
+    side = unseen & deals.trumps != 0
+    lead = np.where(deals.trumps == SUITS, np.uint8(Lead.TRUMP), side)
+    legal, unseen, length = legal & SUITS, unseen & SUITS, count(hand & SUITS)
+    ends = lowest(legal), highest(legal)
+    weights = [_weights(PROMISE, cards, unseen, length, lead) for cards in ends]
+    return _best(np.concatenate(ends), np.concatenate(weights))
+
+
+def _follow_to_take(deals: Deals, legal: Array, unseen: Array) -> Array:
+    winners = legal & deals.beating
+    cheapest = lowest(either(winners, legal))
+    if deals.place == 3:
+        return cheapest
+    following = winners & deals.led
+    if deals.place == 1:
+        cheapest = np.where(following != 0, lowest(legal), cheapest)
+    return np.where(following > unseen & deals.led, highest(following), cheapest)
+
+
+def _least_useful(legal: Array, unseen: Array) -> Array:
+    cards = lowest(legal & SUITS)
+    return _best(cards, count(unseen & SUITS & -cards).astype(np.int64) << 52)

@@ -1,0 +1,113 @@
+"""Reading the others' hands from how they have played."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import numpy as np
+
+from cardtable.bots.king.declaring import KEY_SUIT, PLAIN_SUIT, Worth, par, worth
+from cardtable.bots.king.habits import usual_cards
+from cardtable.bots.king.model import Deals
+from cardtable.bots.search.dealing import imagine
+from cardtable.bots.search.masks import Array
+from cardtable.bots.search.rounds import Guesses
+from cardtable.games.cards import FULL_PACK, OF_SUIT, Card, Cards, Suit, suit_of
+from cardtable.games.king.board import KingBoard
+from cardtable.games.king.contracts import TRICKS
+from cardtable.games.king.duties import duties
+from cardtable.games.king.quotas import Quotas
+from cardtable.games.moves import Contract
+from cardtable.games.seats import SEATS, BySeat, adding
+
+# A card that the steady bot would not have played makes a deal less likely, never impossible.
+ODD_CARD = 1.0
+# So does each point by which another contract suits the declarer's hand better than the one named.
+ODD_POINT = 0.03
+
+
+def guess(
+    board: KingBoard, seat: int, hand: Cards, rng: np.random.Generator, count: int
+) -> Guesses:
+    gone = [0, 0, 0, 0]
+    for player, card, _ in _plays(board):
+        gone[player] |= 1 << card
+    sizes = tuple(TRICKS - cards.bit_count() for cards in gone)
+    hands = imagine(possible_cards(board, seat, hand), sizes, count, rng)
+    return Guesses(hands, _surprise(board, seat, hands | np.array(gone)[:, None]))
+
+
+def possible_cards(board: KingBoard, seat: int, hand: Cards) -> BySeat[Cards]:
+    """What each seat may hold: no card that would have made one of its plays illegal."""
+    possible = [FULL_PACK & ~board.played & ~hand] * len(SEATS)
+    played = 0
+    for player, card, trick in _plays(board):
+        assert board.contract is not None
+        if trick and suit_of(card) != suit_of(trick[0]):
+            possible[player] &= ~OF_SUIT[suit_of(trick[0])]
+        allowed = FULL_PACK
+        for duty in duties(board.rules, board.contract, board.trump_suit, played, trick, 1 << card):
+            if duty.cards >> card & 1:
+                allowed &= duty.cards
+            else:
+                possible[player] &= ~(duty.cards & allowed)
+        played |= 1 << card
+    possible[seat] = hand
+    return tuple(possible)
+
+
+def _plays(board: KingBoard) -> Iterator[tuple[int, Card, tuple[Card, ...]]]:
+    """Each card played so far, with its player and the trick that it was played to."""
+    complete = [(trick.leader, trick.cards) for trick in board.tricks]
+    for leader, cards in (*complete, (board.leader, board.trick)):
+        for place, card in enumerate(cards):
+            yield (leader + place) % 4, card, cards[:place]
+
+
+def _surprise(board: KingBoard, seat: int, dealt: Array) -> Array:
+    surprise = np.zeros(dealt.shape[1])
+    if board.contract is None:
+        return surprise
+    if seat != board.declarer:
+        surprise += ODD_POINT * _regret(board, dealt[board.declarer])
+
+    start = KingBoard(board.rules, board.quotas, board.declarer, board.contract, board.trump_suit)
+    replay = Deals(start, dealt, seat)
+    for player, card, _ in _plays(board):
+        if player != seat:
+            surprise += ODD_CARD * (usual_cards(replay) != 1 << card)
+        replay.play(np.full(len(surprise), 1 << card))
+    return surprise
+
+
+def _regret(board: KingBoard, hands: Array) -> Array:
+    """By how much the best contract that the declarer could have named beats the one named."""
+    before = KingBoard(board.rules, _quotas_before(board), board.declarer)
+    holdings = {suit: hands >> 13 * suit & OF_SUIT[0] for suit in Suit}
+    gains = {}
+    for move in before.legal_moves(board.declarer, 0):
+        assert move.contract is not None
+        score = sum(_by_holding(worth(move, suit))[holdings[suit]] for suit in Suit)
+        gains[move.contract, move.trump_suit] = score - par(before, move.contract)
+    assert board.contract is not None
+    return np.asarray(
+        np.max(list(gains.values()), axis=0) - gains[board.contract, board.trump_suit]
+    )
+
+
+def _quotas_before(board: KingBoard) -> Quotas:
+    assert board.contract is not None
+    penalties, trumps, contracts, declared = board.quotas
+    if board.contract is Contract.TRUMP:
+        trumps = adding(trumps, board.declarer, 1)
+    else:
+        penalties = adding(penalties, board.declarer, 1)
+        contracts = adding(contracts, board.contract, 1)
+    return Quotas(penalties, trumps, contracts, declared - 1)
+
+
+@lru_cache(maxsize=len(PLAIN_SUIT) + len(KEY_SUIT))
+def _by_holding(worth: Worth) -> Array:
+    """`worth.of`, for every holding in one suit."""
+    held = np.arange(1 << 13)[:, None] >> np.arange(13) & 1
+    by_length = np.take(worth.lengths, held.sum(axis=1), mode="clip")
+    return np.asarray((held * worth.ranks).sum(axis=1) + by_length)

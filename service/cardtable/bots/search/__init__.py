@@ -1,0 +1,1 @@
+"""The expert's search, for any game. Only the expert imports this package, and with it NumPy."""
