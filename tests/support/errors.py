@@ -72,3 +72,11 @@ def refused(reason, **metadata):
     assert (error.code or error.status) in STATUSES[reason], error
     assert error.detail, error
     assert metadata.items() <= error.metadata.items(), error
+
+
+@contextmanager
+def invalid(field, reason="INVALID_REQUEST"):
+    """Expect a malformed request, with `field` somewhere in the path that the refusal names."""
+    with refused(reason) as caught:
+        yield caught
+    assert field in caught.value.metadata.get("field", ""), caught.value

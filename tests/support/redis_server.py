@@ -4,6 +4,7 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+from cardtable.cli.local_redis import find_server
 from tests.support.ports import free_port
 from tests.support.processes import Process
 from tests.support.waiting import PATIENCE
@@ -13,8 +14,6 @@ class RedisServer(Process):
     """Keeps what it has acknowledged across `kill` and `start`. `client` is a redis-py client."""
 
     def __init__(self, directory, *options):
-        from cardtable.cli.local_redis import find_server
-
         self.directory = directory
         self.port = free_port()
         self.url = f"redis://127.0.0.1:{self.port}"
