@@ -41,6 +41,7 @@ class Reason(Enum):
     INTERNAL = auto()
     ROUTE_NOT_FOUND = auto()
     METHOD_NOT_ALLOWED = auto()
+    IDENTITY_PROVIDER_UNAVAILABLE = auto()
 
 
 class Refusal(Exception):

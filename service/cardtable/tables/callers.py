@@ -1,0 +1,68 @@
+"""Who is calling, and what that lets them see and do."""
+
+from typing import NamedTuple
+
+from cardtable.errors import Reason, Refusal
+from cardtable.tables.settings import Visibility
+from cardtable.tables.table import Table
+
+
+class Caller(NamedTuple):
+    tenant: str
+    is_portal: bool
+    """The caller has an API key."""
+    player_id: str | None = None
+    display_name: str = ""
+    only_table: str = ""
+    """The one table that a token is good for, if it names one."""
+    expire_time: int | None = None
+    voucher: bytes = b""
+    """Stands for the key or secret that vouched for the caller, so that it can be withdrawn."""
+
+    def may_see(self, table: Table) -> bool:
+        settings = table.settings
+        if settings.tenant != self.tenant or self.only_table not in ("", settings.id):
+            return False
+        if self.is_portal or settings.visibility is not Visibility.PRIVATE:
+            return True
+        return table.has_player(self.player_id)
+
+    def require_sight(self, table: Table) -> None:
+        if not self.may_see(table):
+            raise no_such_table()
+
+    def require_portal(self, action: str) -> None:
+        if not self.is_portal:
+            raise Refusal(Reason.PORTAL_ONLY, f"Only the portal, with an API key, may {action}")
+
+    def require_portal_if_managed(self, table: Table, action: str) -> None:
+        if table.settings.managed:
+            self.require_portal(f"{action} at a managed table")
+
+    def require_every_table(self) -> None:
+        if self.only_table:
+            raise Refusal(
+                Reason.PORTAL_ONLY, "This token is for one table: ask the portal for another"
+            )
+
+    def require_player(self) -> str:
+        if self.player_id is None:
+            raise Refusal(
+                Reason.NOT_SEATED,
+                "This call is a player's: with an API key, name one in the cardtable-player header",
+            )
+        return self.player_id
+
+    def require_seat(self, table: Table) -> int:
+        seat = table.seat_of(self.require_player())
+        if seat is None:
+            left = table.has_player(self.player_id)
+            detail = "You have left this table" if left else "You have no seat at this table"
+            raise Refusal(Reason.NOT_SEATED, detail)
+        return seat
+
+
+def no_such_table() -> Refusal:
+    return Refusal(
+        Reason.TABLE_NOT_FOUND, "There is no table with this id that you may see: check the id"
+    )

@@ -1,0 +1,75 @@
+"""Starting a deal."""
+
+from typing import NamedTuple
+
+from cardtable.errors import Reason, Refusal, invalid
+from cardtable.games.cards import Cards, in_words, names_of
+from cardtable.games.game import Deal, Game
+from cardtable.games.seats import SEATS, BySeat
+from cardtable.games.shuffle import commitment, shuffled_hands
+from cardtable.tables.callers import Caller
+from cardtable.tables.events import Dealt
+from cardtable.tables.table import Change, Shuffle, Status, Table
+from cardtable.tables.turns import new_turn, require_current
+
+
+class DealRequest(NamedTuple):
+    entropy: str = ""
+    turn_number: int | None = None
+    hands: BySeat[Cards] | None = None
+    """Four hands that share no card."""
+    first_seat: int | None = None
+
+
+def deal(table: Table, caller: Caller, request: DealRequest, now: int, seed: bytes) -> Change:
+    """`seed` is for the deal after this one."""
+    if not caller.is_portal:
+        caller.require_seat(table)
+        caller.require_portal_if_managed(table, "deal")
+        if request.hands is not None or request.first_seat is not None:
+            caller.require_portal("stack a deal or choose who starts it")
+        if table.next_deal_time is not None:
+            caller.require_portal("deal while the table counts down to dealing by itself")
+    if request.hands is not None:
+        _check_stack(table.settings.game, request.hands)
+    table.require_unended()
+    require_current(table, request.turn_number)
+    if table.status is Status.WAITING:
+        raise Refusal(Reason.WRONG_PHASE, "A seat is still open: all four must be taken to deal")
+    if table.status is Status.PLAYING:
+        raise Refusal(Reason.WRONG_PHASE, f"Deal {table.deal_number} is still being played")
+    return start_deal(table, request, now, seed)
+
+
+def start_deal(table: Table, request: DealRequest, now: int, seed: bytes) -> Change:
+    settings = table.settings
+    stacked = request.hands is not None
+    shuffle = Shuffle(b"" if stacked else table.next_seed, request.entropy)
+    hands = request.hands or shuffled_hands(settings.game.pack, *shuffle)
+    board = settings.game.start(hands, table.results, request.first_seat)
+    assert board.to_act is not None
+    number = len(table.results) + 1
+    dealt = table._replace(
+        deal=Deal(board, hands, hands),
+        shuffle=shuffle,
+        next_seed=seed if number < settings.deal_count else b"",
+        turn=new_turn(settings.timing, board, now),
+        turn_number=table.turn_number + 1,
+    )
+    chosen = request.first_seat is not None
+    event = Dealt(number, board.to_act, commitment(shuffle.seed), shuffle.entropy, stacked, chosen)
+    return Change(dealt, [event])
+
+
+def _check_stack(game: Game, hands: BySeat[Cards]) -> None:
+    size = game.pack.bit_count() // len(SEATS)
+    for seat, hand in enumerate(hands):
+        field = f"hands[{seat}].cards"
+        if strangers := hand & ~game.pack:
+            names = in_words(names_of(strangers), "or")
+            raise invalid(field, f"The {game.name} pack has no {names}")
+        if hand.bit_count() != size:
+            raise invalid(
+                field,
+                f"A {game.name} hand has {size} cards, and seat {seat}'s has {hand.bit_count()}",
+            )

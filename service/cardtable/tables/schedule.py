@@ -1,0 +1,91 @@
+"""What a table does next by itself, and when."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from cardtable.tables.events import ClockRestarted
+from cardtable.tables.table import Change, Status, Table
+
+
+class Chore(Enum):
+    OFFER = auto()
+    """The bots may interrupt or reveal."""
+    BOT_TURN = auto()
+    TIMEOUT = auto()
+    DEAL = auto()
+    FILL = auto()
+    ABANDON = auto()
+    ERASE = auto()
+
+
+class Due(NamedTuple):
+    time: int
+    chore: Chore
+
+
+def next_due(table: Table) -> Due:
+    if table.ending:
+        return Due(table.expire_time, Chore.ERASE)
+    if (offer := offer_time(table)) is not None:
+        return Due(offer, Chore.OFFER)
+    due = _in_play(table) if table.turn else _between_deals(table)
+    if due is None or due.time > table.expire_time:
+        return Due(table.expire_time, Chore.ABANDON)
+    return due
+
+
+def offer_time(table: Table) -> int | None:
+    """When the bots must answer this turn's interrupt or reveal.
+
+    No hand is looked at, so that the table's timing tells nobody which bot could.
+    """
+    turn, deal = table.turn, table.deal
+    if turn is None or deal is None or deal.board.window is None or turn.bots_declined:
+        return None
+    if not any(seat.played_by for seat in table.seats):
+        return None
+    window = 0 if turn.window_end is None else turn.window_end - turn.start
+    return turn.start + min(table.settings.timing.bot_delay, window // 2)
+
+
+def bots_with_an_offer(table: Table) -> list[int]:
+    """The seats played by bots that could interrupt or reveal now."""
+    assert table.deal is not None
+    return [
+        number
+        for number, seat in enumerate(table.seats)
+        if seat.played_by
+        and not all(move.kind.in_turn for move in table.deal.knowledge(number).legal_moves())
+    ]
+
+
+def decline_offer(table: Table) -> Change:
+    assert table.turn is not None
+    return Change(table._replace(turn=table.turn._replace(bots_declined=True)), [])
+
+
+def restart_clock(table: Table, now: int) -> Change:
+    assert table.turn is not None
+    assert table.to_act is not None
+    deadline = now + table.settings.timing.turn_timeout
+    restarted = table._replace(turn=table.turn._replace(deadline=deadline))
+    return Change(restarted, [ClockRestarted(table.to_act, deadline)])
+
+
+def _in_play(table: Table) -> Due | None:
+    turn, seat = table.turn, table.to_act
+    assert turn is not None
+    assert seat is not None
+    if table.seats[seat].played_by:
+        thought = turn.start + table.settings.timing.bot_delay
+        return Due(max(thought, turn.window_end or 0), Chore.BOT_TURN)
+    return None if turn.deadline is None else Due(turn.deadline, Chore.TIMEOUT)
+
+
+def _between_deals(table: Table) -> Due | None:
+    if (deal_time := table.next_deal_time) is not None:
+        return Due(deal_time, Chore.DEAL)
+    wait = table.settings.timing.bot_fill
+    if wait is not None and table.status is Status.WAITING:
+        return Due(table.settings.create_time + wait, Chore.FILL)
+    return None

@@ -1,0 +1,90 @@
+"""Taking, leaving and handing over seats."""
+
+from typing import NamedTuple
+
+from cardtable.bots.levels import Bot
+from cardtable.errors import Reason, Refusal
+from cardtable.games.cards import in_words
+from cardtable.games.game import Event
+from cardtable.games.seats import SEATS
+from cardtable.tables.callers import Caller
+from cardtable.tables.ending import end
+from cardtable.tables.events import AutopilotChanged, PlayerJoined, PlayerLeft
+from cardtable.tables.table import Change, EndReason, Seat, Table
+
+# Moves are bounded by the rules. This bounds the rest of a table's log.
+MOST_SEAT_CHANGES = 1_000
+
+
+class Join(NamedTuple):
+    seat: int | None = None
+    display_name: str = ""
+    bot: Bot | None = None
+
+
+def join(table: Table, caller: Caller, request: Join, now: int) -> Change:
+    caller.require_portal_if_managed(table, "fill a seat")
+    if request.bot is None:
+        newcomer = Seat(caller.require_player(), caller.display_name or request.display_name)
+    else:
+        if not caller.is_portal:
+            caller.require_seat(table)
+        newcomer = Seat(display_name=request.display_name, bot=request.bot)
+    table.require_unended()
+    if newcomer.player_id and table.has_player(newcomer.player_id):
+        raise Refusal(Reason.ALREADY_SEATED, "You already have a seat at this table")
+
+    open_seats = [number for number in SEATS if table.seats[number].is_open]
+    if not open_seats:
+        raise Refusal(Reason.TABLE_FULL, "Every seat at this table is taken")
+    number = open_seats[0] if request.seat is None else request.seat
+    if number not in open_seats:
+        choices = in_words(map(str, open_seats), "or")
+        raise Refusal(Reason.SEAT_TAKEN, f"Seat {number} is taken: choose seat {choices}")
+    table = _counting_a_change(table).seating(number, newcomer)._replace(ready_time=now)
+    return Change(table, [PlayerJoined(number, newcomer.player_id, newcomer.bot)])
+
+
+def fill_with_bots(table: Table, now: int) -> Change:
+    events: list[Event] = []
+    for number in SEATS:
+        if table.seats[number].is_open:
+            table = table.seating(number, Seat(bot=Bot.STEADY))
+            events.append(PlayerJoined(number, "", Bot.STEADY))
+    return Change(table._replace(ready_time=now), events)
+
+
+def leave(table: Table, caller: Caller, now: int) -> Change:
+    number = caller.require_seat(table)
+    if table.deal is None:
+        caller.require_portal_if_managed(table, "free a seat")
+    table.require_unended()
+    if table.deal is None:
+        table = _counting_a_change(table).seating(number, Seat())
+    else:
+        table = table.seating(number, table.seats[number]._replace(left=True, autopilot=False))
+    if any(seat.player_id and not seat.left for seat in table.seats):
+        return Change(table, [PlayerLeft(number)])
+    table, events = end(table, EndReason.ALL_LEFT, now)
+    return Change(table, [PlayerLeft(number), *events])
+
+
+def set_autopilot(table: Table, caller: Caller, enabled: bool) -> Change:
+    number = caller.require_seat(table)
+    table.require_unended()
+    table = _counting_a_change(table)
+    seat = table.seats[number]
+    if seat.autopilot == enabled:
+        return Change(table, [])
+    table = table.seating(number, seat._replace(autopilot=enabled, timeouts=0))
+    return Change(table, [AutopilotChanged(number, enabled)])
+
+
+def _counting_a_change(table: Table) -> Table:
+    if table.seat_changes >= MOST_SEAT_CHANGES:
+        raise Refusal(
+            Reason.RATE_LIMITED,
+            f"This table has had its limit of {MOST_SEAT_CHANGES:,} seat and autopilot changes",
+            limit="seatChanges",
+        )
+    return table._replace(seat_changes=table.seat_changes + 1)

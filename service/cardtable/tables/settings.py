@@ -1,0 +1,48 @@
+"""What is fixed when a table is created. Times and durations are in milliseconds."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from cardtable.games.game import Game, WindowKind
+
+
+class Visibility(Enum):
+    PRIVATE = auto()
+    UNLISTED = auto()
+    PUBLIC = auto()
+
+
+class Timing(NamedTuple):
+    turn_timeout: int = 30_000
+    interrupt_window: int = 2_000
+    reveal_window: int = 5_000
+    bot_delay: int = 1_000
+    auto_deal: int | None = None
+    bot_fill: int | None = None
+
+    def window(self, kind: WindowKind | None) -> int:
+        if kind is None:
+            return 0
+        return self.reveal_window if kind is WindowKind.REVEAL else self.interrupt_window
+
+
+class Settings(NamedTuple):
+    game: Game
+    deal_count: int
+    timing: Timing = Timing()
+    visibility: Visibility = Visibility.PRIVATE
+    managed: bool = False
+    hide_proofs: bool = False
+    labels: tuple[tuple[str, str], ...] = ()
+    pool: str | None = None
+    """The pool of a table that QuickJoin opened."""
+    id: str = ""
+    tenant: str = ""
+    create_time: int = 0
+
+
+class Lifetimes(NamedTuple):
+    """The operator's limits."""
+
+    idle_limit: int = 24 * 3_600_000
+    retention: int = 7 * 24 * 3_600_000

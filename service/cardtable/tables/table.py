@@ -1,0 +1,150 @@
+"""The whole state of a table, secrets included."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from cardtable.bots.levels import Bot
+from cardtable.errors import Reason, Refusal
+from cardtable.games.game import Deal, DealResult, Event
+from cardtable.games.seats import BySeat, with_seat
+from cardtable.tables.settings import Lifetimes, Settings
+
+
+class Status(Enum):
+    WAITING = auto()
+    READY = auto()
+    PLAYING = auto()
+    FINISHED = auto()
+    ABANDONED = auto()
+
+
+class EndReason(Enum):
+    COMPLETED = auto()
+    ALL_LEFT = auto()
+    IDLE = auto()
+    CLOSED = auto()
+
+
+class Seat(NamedTuple):
+    player_id: str = ""
+    display_name: str = ""
+    bot: Bot | None = None
+    autopilot: bool = False
+    left: bool = False
+    bot_move_count: int = 0
+    timeouts: int = 0
+    """How many turn clocks have run out since the player last moved."""
+
+    @property
+    def is_open(self) -> bool:
+        return not self.player_id and self.bot is None
+
+    @property
+    def played_by(self) -> Bot | None:
+        return Bot.STEADY if self.autopilot or self.left else self.bot
+
+
+class Shuffle(NamedTuple):
+    seed: bytes = b""
+    """Empty for a stacked deal."""
+    entropy: str = ""
+
+
+class Turn(NamedTuple):
+    start: int
+    window_end: int | None = None
+    deadline: int | None = None
+    bots_declined: bool = False
+    """The bots have let this turn's interrupt or reveal go by."""
+
+
+class Ending(NamedTuple):
+    time: int
+    reason: EndReason
+
+
+class Table(NamedTuple):
+    settings: Settings
+    next_seed: bytes
+    seats: BySeat[Seat] = (Seat(),) * 4
+    version: int = 0
+    turn_number: int = 0
+    results: tuple[DealResult, ...] = ()
+    deal: Deal | None = None
+    """The current deal, or the latest."""
+    shuffle: Shuffle = Shuffle()
+    turn: Turn | None = None
+    """Present exactly while a deal is being played."""
+    ready_time: int = 0
+    """When the last seat was taken or the last deal ended."""
+    expire_time: int = 0
+    """When the table is abandoned as idle or, if it has ended, erased."""
+    seat_changes: int = 0
+    ending: Ending | None = None
+
+    @property
+    def status(self) -> Status:
+        if self.turn:
+            return Status.PLAYING
+        if self.ending:
+            completed = self.ending.reason is EndReason.COMPLETED
+            return Status.FINISHED if completed else Status.ABANDONED
+        return Status.WAITING if any(seat.is_open for seat in self.seats) else Status.READY
+
+    @property
+    def deal_number(self) -> int:
+        unfinished = self.deal is not None and self.deal.board.result is None
+        return len(self.results) + unfinished
+
+    @property
+    def to_act(self) -> int | None:
+        return self.deal.board.to_act if self.turn and self.deal else None
+
+    @property
+    def deadline(self) -> int | None:
+        """The turn clock, which runs only for people."""
+        seat = self.to_act
+        if self.turn is None or seat is None or self.seats[seat].played_by:
+            return None
+        return self.turn.deadline
+
+    @property
+    def next_deal_time(self) -> int | None:
+        pause = self.settings.timing.auto_deal
+        return None if pause is None or self.status is not Status.READY else self.ready_time + pause
+
+    def seat_of(self, player_id: str | None) -> int | None:
+        """The player's seat, unless they have left it."""
+        for number, seat in enumerate(self.seats):
+            if seat.player_id == player_id and not seat.left:
+                return number
+        return None
+
+    def has_player(self, player_id: str | None) -> bool:
+        return any(seat.player_id == player_id for seat in self.seats)
+
+    def seating(self, number: int, seat: Seat) -> "Table":
+        return self._replace(seats=with_seat(self.seats, number, seat))
+
+    def require_unended(self) -> None:
+        if self.ending:
+            raise Refusal(Reason.TABLE_ENDED, "This table has ended: join or create another")
+
+
+def totals(results: tuple[DealResult, ...]) -> BySeat[int]:
+    return tuple(map(sum, zip((0, 0, 0, 0), *(result.scores for result in results), strict=True)))
+
+
+class Change(NamedTuple):
+    """What a command makes of a table. With no events it is stored, but nobody is told."""
+
+    table: Table
+    events: list[Event]
+
+    def stamped(self, now: int, lifetimes: Lifetimes) -> Table:
+        """The table as it is to be stored: its events counted, and its life extended by them."""
+        table = self.table
+        if not self.events:
+            return table
+        life = lifetimes.retention if table.ending else lifetimes.idle_limit
+        return table._replace(version=table.version + len(self.events), expire_time=now + life)
