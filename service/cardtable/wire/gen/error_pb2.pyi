@@ -103,6 +103,10 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """NOT_FOUND, 404. REST only: no route has this path."""
     ERROR_REASON_METHOD_NOT_ALLOWED: _ErrorReason.ValueType  # 37
     """UNIMPLEMENTED, 405. REST only: the path does not take this method."""
+    ERROR_REASON_IDENTITY_PROVIDER_UNAVAILABLE: _ErrorReason.ValueType  # 38
+    """UNAVAILABLE, 503. The keys of the tenant's identity provider could not be fetched, so the token
+    could not be checked: try again shortly.
+    """
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """The list of reasons, each with its gRPC code and HTTP status. They travel as strings, without
@@ -190,6 +194,10 @@ ERROR_REASON_ROUTE_NOT_FOUND: ErrorReason.ValueType  # 36
 """NOT_FOUND, 404. REST only: no route has this path."""
 ERROR_REASON_METHOD_NOT_ALLOWED: ErrorReason.ValueType  # 37
 """UNIMPLEMENTED, 405. REST only: the path does not take this method."""
+ERROR_REASON_IDENTITY_PROVIDER_UNAVAILABLE: ErrorReason.ValueType  # 38
+"""UNAVAILABLE, 503. The keys of the tenant's identity provider could not be fetched, so the token
+could not be checked: try again shortly.
+"""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015
 
 @_typing.final

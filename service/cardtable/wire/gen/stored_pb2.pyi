@@ -28,35 +28,34 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class Table(_message.Message):
-    """The parts are separate messages so that one that did not change is not encoded or decoded again."""
+    """Parts held as bytes are not encoded or decoded again while they do not change."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    FORMAT_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
     SHEET_FIELD_NUMBER: _builtins.int
     SEATS_FIELD_NUMBER: _builtins.int
-    SHUFFLE_FIELD_NUMBER: _builtins.int
-    HANDS_FIELD_NUMBER: _builtins.int
-    BOARD_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
     TURN_NUMBER_FIELD_NUMBER: _builtins.int
-    TURN_FIELD_NUMBER: _builtins.int
     READY_TIME_FIELD_NUMBER: _builtins.int
     EXPIRE_TIME_FIELD_NUMBER: _builtins.int
     SEAT_CHANGES_FIELD_NUMBER: _builtins.int
     NEXT_SEED_FIELD_NUMBER: _builtins.int
-    ENDING_FIELD_NUMBER: _builtins.int
     MARK_FIELD_NUMBER: _builtins.int
-    format: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    ENTROPY_FIELD_NUMBER: _builtins.int
+    HANDS_FIELD_NUMBER: _builtins.int
+    BOARD_FIELD_NUMBER: _builtins.int
+    TURN_START_FIELD_NUMBER: _builtins.int
+    WINDOW_END_FIELD_NUMBER: _builtins.int
+    DEADLINE_FIELD_NUMBER: _builtins.int
+    BOTS_DECLINED_FIELD_NUMBER: _builtins.int
+    END_TIME_FIELD_NUMBER: _builtins.int
+    END_REASON_FIELD_NUMBER: _builtins.int
     settings: _builtins.bytes
     """Settings"""
     sheet: _builtins.bytes
     """Sheet"""
-    shuffle: _builtins.bytes
-    """Shuffle"""
-    board: _builtins.bytes
-    """The game's own message"""
     version: _builtins.int
     turn_number: _builtins.int
     ready_time: _builtins.int
@@ -65,41 +64,58 @@ class Table(_message.Message):
     next_seed: _builtins.bytes
     mark: _builtins.bytes
     """The revision that wrote the latest event"""
+    seed: _builtins.bytes
+    """From the first deal on"""
+    entropy: _builtins.str
+    board: _builtins.bytes
+    """The game's own message"""
+    turn_start: _builtins.int
+    """While a deal is being played"""
+    window_end: _builtins.int
+    deadline: _builtins.int
+    bots_declined: _builtins.bool
+    end_time: _builtins.int
+    """Once the table has ended"""
+    end_reason: _builtins.int
     @_builtins.property
     def seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
         """Seat"""
 
     @_builtins.property
-    def hands(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
-    @_builtins.property
-    def turn(self) -> Global___Turn: ...
-    @_builtins.property
-    def ending(self) -> Global___Ending: ...
+    def hands(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The four hands as they are, then as they were dealt"""
+
     def __init__(
         self,
         *,
-        format: _builtins.int = ...,
         settings: _builtins.bytes = ...,
         sheet: _builtins.bytes = ...,
         seats: _abc.Iterable[_builtins.bytes] | None = ...,
-        shuffle: _builtins.bytes = ...,
-        hands: _abc.Iterable[_builtins.int] | None = ...,
-        board: _builtins.bytes = ...,
         version: _builtins.int = ...,
         turn_number: _builtins.int = ...,
-        turn: Global___Turn | None = ...,
         ready_time: _builtins.int = ...,
         expire_time: _builtins.int = ...,
         seat_changes: _builtins.int = ...,
         next_seed: _builtins.bytes = ...,
-        ending: Global___Ending | None = ...,
         mark: _builtins.bytes = ...,
+        seed: _builtins.bytes = ...,
+        entropy: _builtins.str = ...,
+        hands: _abc.Iterable[_builtins.int] | None = ...,
+        board: _builtins.bytes = ...,
+        turn_start: _builtins.int | None = ...,
+        window_end: _builtins.int = ...,
+        deadline: _builtins.int = ...,
+        bots_declined: _builtins.bool = ...,
+        end_time: _builtins.int = ...,
+        end_reason: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["ending", b"ending", "turn", b"turn"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_turn_start", b"_turn_start", "turn_start", b"turn_start"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["board", b"board", "ending", b"ending", "expire_time", b"expire_time", "format", b"format", "hands", b"hands", "mark", b"mark", "next_seed", b"next_seed", "ready_time", b"ready_time", "seat_changes", b"seat_changes", "seats", b"seats", "settings", b"settings", "sheet", b"sheet", "shuffle", b"shuffle", "turn", b"turn", "turn_number", b"turn_number", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_turn_start", b"_turn_start", "board", b"board", "bots_declined", b"bots_declined", "deadline", b"deadline", "end_reason", b"end_reason", "end_time", b"end_time", "entropy", b"entropy", "expire_time", b"expire_time", "hands", b"hands", "mark", b"mark", "next_seed", b"next_seed", "ready_time", b"ready_time", "seat_changes", b"seat_changes", "seats", b"seats", "seed", b"seed", "settings", b"settings", "sheet", b"sheet", "turn_number", b"turn_number", "turn_start", b"turn_start", "version", b"version", "window_end", b"window_end"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__turn_start: _TypeAlias = _typing.Literal["turn_start"]  # noqa: Y015
+    _WhichOneofArgType__turn_start: _TypeAlias = _typing.Literal["_turn_start", b"_turn_start"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__turn_start) -> _WhichOneofReturnType__turn_start | None: ...
 
 Global___Table: _TypeAlias = Table  # noqa: Y015
 
@@ -263,89 +279,6 @@ class Seat(_message.Message):
 Global___Seat: _TypeAlias = Seat  # noqa: Y015
 
 @_typing.final
-class Shuffle(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    SEED_FIELD_NUMBER: _builtins.int
-    ENTROPY_FIELD_NUMBER: _builtins.int
-    HANDS_FIELD_NUMBER: _builtins.int
-    seed: _builtins.bytes
-    entropy: _builtins.str
-    @_builtins.property
-    def hands(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
-    def __init__(
-        self,
-        *,
-        seed: _builtins.bytes = ...,
-        entropy: _builtins.str = ...,
-        hands: _abc.Iterable[_builtins.int] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entropy", b"entropy", "hands", b"hands", "seed", b"seed"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___Shuffle: _TypeAlias = Shuffle  # noqa: Y015
-
-@_typing.final
-class Turn(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    START_FIELD_NUMBER: _builtins.int
-    WINDOW_END_FIELD_NUMBER: _builtins.int
-    DEADLINE_FIELD_NUMBER: _builtins.int
-    BOTS_DECLINED_FIELD_NUMBER: _builtins.int
-    start: _builtins.int
-    window_end: _builtins.int
-    deadline: _builtins.int
-    bots_declined: _builtins.bool
-    def __init__(
-        self,
-        *,
-        start: _builtins.int = ...,
-        window_end: _builtins.int | None = ...,
-        deadline: _builtins.int | None = ...,
-        bots_declined: _builtins.bool = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_deadline", b"_deadline", "_window_end", b"_window_end", "deadline", b"deadline", "window_end", b"window_end"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deadline", b"_deadline", "_window_end", b"_window_end", "bots_declined", b"bots_declined", "deadline", b"deadline", "start", b"start", "window_end", b"window_end"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__deadline: _TypeAlias = _typing.Literal["deadline"]  # noqa: Y015
-    _WhichOneofArgType__deadline: _TypeAlias = _typing.Literal["_deadline", b"_deadline"]  # noqa: Y015
-    _WhichOneofReturnType__window_end: _TypeAlias = _typing.Literal["window_end"]  # noqa: Y015
-    _WhichOneofArgType__window_end: _TypeAlias = _typing.Literal["_window_end", b"_window_end"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__deadline) -> _WhichOneofReturnType__deadline | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__window_end) -> _WhichOneofReturnType__window_end | None: ...
-
-Global___Turn: _TypeAlias = Turn  # noqa: Y015
-
-@_typing.final
-class Ending(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    TIME_FIELD_NUMBER: _builtins.int
-    REASON_FIELD_NUMBER: _builtins.int
-    time: _builtins.int
-    reason: _builtins.int
-    def __init__(
-        self,
-        *,
-        time: _builtins.int = ...,
-        reason: _builtins.int = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["reason", b"reason", "time", b"time"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___Ending: _TypeAlias = Ending  # noqa: Y015
-
-@_typing.final
 class KingBoard(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -357,6 +290,7 @@ class KingBoard(_message.Message):
     PLAYED_FIELD_NUMBER: _builtins.int
     POINTS_FIELD_NUMBER: _builtins.int
     OVER_FIELD_NUMBER: _builtins.int
+    QUOTAS_FIELD_NUMBER: _builtins.int
     declarer: _builtins.int
     contract: _builtins.int
     trump_suit: _builtins.int
@@ -365,6 +299,8 @@ class KingBoard(_message.Message):
     trick: _builtins.bytes
     played: _builtins.int
     over: _builtins.bool
+    quotas: _builtins.bytes
+    """Penalties and trumps left by seat, deals left by penalty, deals declared"""
     @_builtins.property
     def points(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
     def __init__(
@@ -378,10 +314,11 @@ class KingBoard(_message.Message):
         played: _builtins.int = ...,
         points: _abc.Iterable[_builtins.int] | None = ...,
         over: _builtins.bool = ...,
+        quotas: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["contract", b"contract", "declarer", b"declarer", "over", b"over", "played", b"played", "points", b"points", "trick", b"trick", "tricks", b"tricks", "trump_suit", b"trump_suit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["contract", b"contract", "declarer", b"declarer", "over", b"over", "played", b"played", "points", b"points", "quotas", b"quotas", "trick", b"trick", "tricks", b"tricks", "trump_suit", b"trump_suit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,0 +1,110 @@
+"""Events as the API's bytes, which is also how they are stored."""
+
+from cardtable.games.cards import NAMES
+from cardtable.games.game import Event, Game
+from cardtable.games.seats import BySeat
+from cardtable.games.shuffle import commitment
+from cardtable.tables import events
+from cardtable.tables.ending import winners
+from cardtable.tables.table import Ending
+from cardtable.wire.enums import ACTORS, BOTS, END_REASONS
+from cardtable.wire.games import codec_of, result_message
+from cardtable.wire.gen import cards_pb2, table_pb2
+from cardtable.wire.gen import event_pb2 as pb
+from cardtable.wire.moves import move_message
+from cardtable.wire.times import timestamp
+
+
+def event_message(game: Game, event: Event) -> pb.TableEvent:
+    """The event, still without its version and time."""
+    match event:
+        case events.Moved(seat, move, actor, via_portal):
+            message = pb.TableEvent()
+            moved = message.moved
+            moved.seat, moved.actor, moved.via_portal = seat, ACTORS.number(actor), via_portal
+            moved.move.CopyFrom(move_message(move))
+            return message
+        case events.TableCreated():
+            return pb.TableEvent(table_created=pb.TableCreated(game=codec_of(game).number))
+        case events.PlayerJoined(seat, player_id, bot):
+            joined = pb.PlayerJoined(seat=seat, player_id=player_id, bot=BOTS.number(bot))
+            return pb.TableEvent(player_joined=joined)
+        case events.PlayerLeft(seat):
+            return pb.TableEvent(player_left=pb.PlayerLeft(seat=seat))
+        case events.AutopilotChanged(seat, enabled):
+            return pb.TableEvent(autopilot_changed=pb.AutopilotChanged(seat=seat, enabled=enabled))
+        case events.ClockRestarted(seat, deadline):
+            restarted = pb.ClockRestarted(seat=seat, deadline=timestamp(deadline))
+            return pb.TableEvent(clock_restarted=restarted)
+        case events.Dealt():
+            return pb.TableEvent(dealt=_dealt(event))
+        case events.DealFinished(number, result, proof):
+            line = result_message(game, number, result)
+            finished = pb.DealFinished(result=line, proof=_proof(game, proof))
+            return pb.TableEvent(deal_finished=finished)
+        case events.TableEnded(ending, scores, cut_short):
+            ended = pb.TableEnded(
+                result=table_result(ending, scores), proof=_proof(game, cut_short)
+            )
+            return pb.TableEvent(table_ended=ended)
+    message = pb.TableEvent()
+    codec_of(game).write_event(event, message)
+    return message
+
+
+def encode_events(game: Game, happened: list[Event], after_version: int, now: int) -> list[bytes]:
+    encoded = []
+    for version, event in enumerate(happened, after_version + 1):
+        message = event_message(game, event)
+        message.version = version
+        time = message.time
+        time.seconds, time.nanos = now // 1000, now % 1000 * 1_000_000
+        encoded.append(message.SerializeToString())
+    return encoded
+
+
+def without_proof(event: bytes) -> bytes:
+    message = pb.TableEvent.FromString(event)
+    if message.HasField("deal_finished"):
+        message.deal_finished.CopyFrom(pb.DealFinished(result=message.deal_finished.result))
+    elif message.HasField("table_ended"):
+        message.table_ended.CopyFrom(pb.TableEnded(result=message.table_ended.result))
+    else:
+        return event
+    return message.SerializeToString()
+
+
+def table_result(ending: Ending, scores: BySeat[int]) -> table_pb2.TableResult:
+    return table_pb2.TableResult(
+        end_time=timestamp(ending.time),
+        end_reason=END_REASONS.number(ending.reason),
+        scores=scores,
+        winners=winners(ending, scores),
+    )
+
+
+def _dealt(event: events.Dealt) -> pb.Dealt:
+    return pb.Dealt(
+        deal_number=event.deal_number,
+        first_seat=event.first_seat,
+        commitment=event.commitment,
+        entropy=event.entropy,
+        stacked=event.stacked,
+        first_seat_chosen=event.first_seat_chosen,
+    )
+
+
+def _proof(game: Game, proof: events.Proof | None) -> pb.DealProof | None:
+    if proof is None:
+        return None
+    seed, entropy = proof.shuffle
+    return pb.DealProof(
+        seed=seed.hex(),
+        commitment=commitment(seed),
+        entropy=entropy,
+        stacked=not seed,
+        hands=[
+            cards_pb2.Hand(cards=[NAMES[card] for card in game.for_display(hand)])
+            for hand in proof.hands
+        ],
+    )

@@ -1,0 +1,170 @@
+"""Requests other than moves, checked for form and turned into the tables' own terms."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from cardtable.errors import invalid, quoted
+from cardtable.games.cards import Cards, in_words, names_of
+from cardtable.games.seats import SEATS, BySeat
+from cardtable.tables.dealing import DealRequest
+from cardtable.tables.seating import Join
+from cardtable.tables.settings import Settings, Timing, Visibility
+from cardtable.tables.table import Seat, Status
+from cardtable.wire.cards import read_cards
+from cardtable.wire.enums import BOTS, STATUSES, VISIBILITIES
+from cardtable.wire.games import read_game, read_game_number
+from cardtable.wire.gen import cards_pb2, table_pb2
+from cardtable.wire.gen import service_pb2 as pb
+from cardtable.wire.text import read_ascii, read_display_name, read_player_id
+from cardtable.wire.times import read_duration, read_timestamp
+
+HOUR = 3_600_000
+DEFAULT_TOKEN_LIFE, LONGEST_TOKEN_LIFE = 4 * HOUR, 7 * 24 * HOUR
+LONGEST_WINDOW, LONGEST_CLOCK = 10_000, 24 * HOUR
+MOST_LABELS, LONGEST_LABEL_KEY, LONGEST_LABEL_VALUE = 16, 63, 255
+DEFAULT_PAGE_SIZE, MOST_TABLES_A_PAGE, MOST_EVENTS_A_PAGE = 50, 200, 1_000
+
+
+class TokenRequest(NamedTuple):
+    player_id: str
+    display_name: str
+    table_id: str
+    life: int
+
+
+class TableFilter(NamedTuple):
+    game: int | None
+    status: Status | None
+    player_id: str | None
+    ended_after: int | None
+
+
+def read_token_request(request: pb.IssueTokenRequest) -> TokenRequest:
+    player_id = read_player_id(request.player_id, "playerId")
+    life = DEFAULT_TOKEN_LIFE
+    if request.HasField("ttl"):
+        life = read_duration(request.ttl, "ttl", LONGEST_TOKEN_LIFE)
+        if not life:
+            raise invalid("ttl", "ttl must be more than 0s")
+    name = read_display_name(request.display_name)
+    return TokenRequest(player_id, name, read_ascii(request.table_id, "tableId"), life)
+
+
+def read_settings(request: pb.CreateTableRequest) -> Settings:
+    game = read_game(request)
+    deal_count = request.deal_count if request.HasField("deal_count") else game.default_deal_count
+    if not 1 <= deal_count <= game.max_deal_count:
+        raise invalid("dealCount", f"dealCount must be 1 to {game.max_deal_count} in {game.name}")
+    visibility = Visibility.PRIVATE
+    if request.visibility:
+        visibility = VISIBILITIES.read(request.visibility, "visibility")
+    timing, labels = _read_timing(request.timing), _read_labels(request.labels)
+    return Settings(
+        game, deal_count, timing, visibility, request.managed, request.hide_proofs, labels
+    )
+
+
+def read_seats(assignments: Sequence[pb.SeatAssignment]) -> list[Seat]:
+    if len(assignments) > len(SEATS):
+        raise invalid("seats", f"A table has four seats, and seats lists {len(assignments)}")
+    seats: list[Seat] = []
+    for number, given in enumerate(assignments):
+        path = f"seats[{number}]"
+        name = read_display_name(given.display_name, f"{path}.displayName")
+        bot = BOTS.read(given.bot, f"{path}.bot") if given.HasField("bot") else None
+        if given.player_id:
+            read_player_id(given.player_id, f"{path}.playerId")
+            if bot:
+                raise invalid(path, f"{path} has both a playerId and a bot: give one")
+            if any(seat.player_id == given.player_id for seat in seats):
+                raise invalid(f"{path}.playerId", f"{quoted(given.player_id)} has two seats")
+        elif name and not bot:
+            raise invalid(f"{path}.playerId", f"{path} has a displayName but no playerId")
+        seats.append(Seat(given.player_id, name, bot))
+    return seats
+
+
+def read_join(request: pb.JoinTableRequest) -> Join:
+    return Join(
+        _read_seat(request.seat, "seat") if request.HasField("seat") else None,
+        read_display_name(request.display_name),
+        BOTS.read(request.bot, "bot") if request.HasField("bot") else None,
+    )
+
+
+def read_deal(request: pb.DealRequest) -> DealRequest:
+    return DealRequest(
+        read_ascii(request.entropy, "entropy"),
+        request.turn_number if request.HasField("turn_number") else None,
+        _read_hands(request.hands) if request.hands else None,
+        _read_seat(request.first_seat, "firstSeat") if request.HasField("first_seat") else None,
+    )
+
+
+def read_enabled(request: pb.SetAutopilotRequest) -> bool:
+    if not request.HasField("enabled"):
+        raise invalid("enabled", "enabled is not set: send true or false")
+    return request.enabled
+
+
+def read_filter(request: pb.ListTablesRequest) -> TableFilter:
+    ended = request.HasField("ended_after")
+    return TableFilter(
+        read_game_number(request.game).number if request.game else None,
+        STATUSES.read(request.status, "status") if request.status else None,
+        read_player_id(request.player_id, "playerId") if request.player_id else None,
+        read_timestamp(request.ended_after, "endedAfter") if ended else None,
+    )
+
+
+def read_page_size(size: int, most: int) -> int:
+    return min(read_count(size, "pageSize") or DEFAULT_PAGE_SIZE, most)
+
+
+def read_count(count: int, field: str) -> int:
+    if count < 0:
+        raise invalid(field, f"{field} cannot be negative")
+    return count
+
+
+def _read_seat(seat: int, field: str) -> int:
+    if seat not in SEATS:
+        raise invalid(field, f"{field} must be 0, 1, 2 or 3")
+    return seat
+
+
+def _read_timing(timing: table_pb2.Timing) -> Timing:
+    given = {}
+    for field, length in timing.ListFields():
+        most = LONGEST_WINDOW if field.name.endswith("_window") else LONGEST_CLOCK
+        given[field.name] = read_duration(length, f"timing.{field.json_name}", most)
+    return Timing(**given)
+
+
+def _read_labels(labels: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
+    if len(labels) > MOST_LABELS:
+        raise invalid("labels", f"There are {len(labels)} labels, and the limit is {MOST_LABELS}")
+    for key, value in labels.items():
+        if not 1 <= len(key) <= LONGEST_LABEL_KEY:
+            raise invalid(
+                "labels",
+                f"The label key {quoted(key)} must have 1 to {LONGEST_LABEL_KEY} characters",
+            )
+        if len(value) > LONGEST_LABEL_VALUE:
+            raise invalid(
+                "labels", f"The label {quoted(key)} has over {LONGEST_LABEL_VALUE} characters"
+            )
+    return tuple(sorted(labels.items()))
+
+
+def _read_hands(given: Sequence[cards_pb2.Hand]) -> BySeat[Cards]:
+    if len(given) != len(SEATS):
+        raise invalid("hands", f"A stacked deal needs four hands, and hands lists {len(given)}")
+    hands: list[Cards] = []
+    for seat, message in enumerate(given):
+        field = f"hands[{seat}].cards"
+        hand = read_cards(message.cards, field)
+        if twice := hand & sum(hands):
+            raise invalid(field, f"Two hands hold {in_words(names_of(twice), 'and')}")
+        hands.append(hand)
+    return tuple(hands)

@@ -1,0 +1,123 @@
+"""Sasakki on the wire and in storage."""
+
+from functools import lru_cache
+from typing import Any
+
+from cardtable.games.cards import names_of
+from cardtable.games.game import Event
+from cardtable.games.moves import Move
+from cardtable.games.sasakki.board import PileWon, SasakkiBoard, SidesRevealed, WentOut
+from cardtable.games.sasakki.combinations import Combination
+from cardtable.games.sasakki.game import Sasakki
+from cardtable.games.sasakki.piles import Pile, pile_of
+from cardtable.games.sasakki.rules import SasakkiRules
+from cardtable.games.sasakki.sides import SasakkiResult
+from cardtable.wire.enums import MOVE_KINDS, WINDOW_KINDS, EnumCodec
+from cardtable.wire.gen import event_pb2, sasakki_pb2, stored_pb2, table_pb2
+
+COMBINATIONS = EnumCodec(Combination, sasakki_pb2.Combination.DESCRIPTOR)
+
+
+class SasakkiCodec:
+    number: table_pb2.Game.ValueType = table_pb2.GAME_SASAKKI
+    field = "sasakki"
+    rules_type: type[Any] = sasakki_pb2.SasakkiRules
+
+    def game(self, rules: sasakki_pb2.SasakkiRules) -> Sasakki:
+        return Sasakki(SasakkiRules(*(getattr(rules, name) for name in SasakkiRules._fields)))
+
+    def rules(self, game: Sasakki) -> sasakki_pb2.SasakkiRules:
+        return sasakki_pb2.SasakkiRules(**game.rules._asdict())
+
+    def write_view(self, board: SasakkiBoard, table: table_pb2.Table) -> None:
+        view = table.sasakki
+        for pile, shown in ((board.pile, view.pile), (board.last_pile, view.last_pile)):
+            if pile:
+                shown.seat = pile.seat
+                shown.cards.extend(names_of(pile.cards))
+                shown.combination = COMBINATIONS.number(pile.shape.combination)
+        view.must_lead = board.must_lead
+        view.passed.extend(board.passed)
+        view.finish_order.extend(board.finish_order)
+        view.red_seats.extend(board.red_seats)
+        view.multiplier = board.multiplier
+
+    def write_event(self, event: Event, message: event_pb2.TableEvent) -> None:
+        if isinstance(event, PileWon):
+            message.pile_won.seat = event.seat
+        elif isinstance(event, WentOut):
+            message.went_out.seat = event.seat
+            message.went_out.place = event.place
+        else:
+            assert isinstance(event, SidesRevealed)
+            message.sides_revealed.red_seats.extend(event.red_seats)
+            message.sides_revealed.multiplier = event.multiplier
+
+    def write_result(self, result: SasakkiResult, message: table_pb2.DealResult) -> None:
+        message.sasakki.finish_order.extend(result.finish_order)
+        message.sasakki.red_seats.extend(result.red_seats)
+        message.sasakki.multiplier = result.multiplier
+
+    def read_result(self, message: table_pb2.DealResult) -> SasakkiResult:
+        sides = message.sasakki
+        order, reds = tuple(sides.finish_order), tuple(sides.red_seats)
+        return SasakkiResult(tuple(message.scores), order, reds, sides.multiplier)
+
+    def dump_board(self, board: SasakkiBoard) -> bytes:
+        return stored_pb2.SasakkiBoard(
+            to_act=board.to_act,
+            window=WINDOW_KINDS.number(board.window),
+            card_counts=bytes(board.card_counts),
+            played=board.played,
+            pile=_dump_pile(board.pile),
+            last_pile=_dump_pile(board.last_pile),
+            passed=bytes(board.passed),
+            finish_order=bytes(board.finish_order),
+            red_seats=bytes(board.red_seats),
+            multiplier=board.multiplier,
+            history=list(map(_dump_move, board.history)),
+        ).SerializeToString()
+
+    def load_board(self, data: bytes, game: Sasakki, latest: SasakkiResult | None) -> SasakkiBoard:
+        stored = stored_pb2.SasakkiBoard.FromString(data)
+        over = not stored.HasField("to_act")
+        return SasakkiBoard(
+            rules=game.rules,
+            to_act=None if over else stored.to_act,
+            window=WINDOW_KINDS.optional(stored.window),
+            card_counts=tuple(stored.card_counts),
+            played=stored.played,
+            pile=_load_pile(stored.pile),
+            last_pile=_load_pile(stored.last_pile),
+            passed=tuple(stored.passed),
+            finish_order=tuple(stored.finish_order),
+            red_seats=tuple(stored.red_seats),
+            multiplier=stored.multiplier,
+            history=tuple(map(_load_move, stored.history)),
+            result=latest if over else None,
+        )
+
+
+def _dump_pile(pile: Pile | None) -> stored_pb2.Pile | None:
+    if pile is None:
+        return None
+    combination = COMBINATIONS.number(pile.shape.combination)
+    return stored_pb2.Pile(seat=pile.seat, cards=pile.cards, combination=combination)
+
+
+def _load_pile(stored: stored_pb2.Pile) -> Pile | None:
+    if not stored.cards:
+        return None
+    return pile_of(stored.seat, stored.cards, COMBINATIONS.member(stored.combination))
+
+
+@lru_cache(maxsize=8192)
+def _dump_move(made: tuple[int, Move]) -> int:
+    seat, move = made
+    kind: int = MOVE_KINDS.number(move.kind)
+    return move.cards << 8 | kind << 2 | seat
+
+
+@lru_cache(maxsize=8192)
+def _load_move(packed: int) -> tuple[int, Move]:
+    return packed & 3, Move(MOVE_KINDS.member(packed >> 2 & 63), packed >> 8)
