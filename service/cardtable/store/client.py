@@ -1,0 +1,160 @@
+"""Calls to Redis: sent to the node that has the shard, and sent again when that may help.
+
+redis-py's own clients are not used for this. They take a pooled connection for each call, which
+costs three times the CPU, and they cannot follow a call with WAIT on the same connection.
+"""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from redis.exceptions import (
+    AskError,
+    AuthenticationError,
+    ClusterDownError,
+    ConnectionError,
+    MovedError,
+    NoScriptError,
+    OutOfMemoryError,
+    ReadOnlyError,
+    RedisError,
+    ResponseError,
+    TimeoutError,
+    TryAgainError,
+)
+
+from cardtable.errors import Reason, Refusal
+from cardtable.store.health import Verdict, judge
+from cardtable.store.link import Command, CommitWait, NotSafeYet
+from cardtable.store.lua import Script
+from cardtable.store.nodes import Nodes
+from cardtable.store.urls import Address, RedisUrl, Topology
+
+PATIENCE = 2.0
+PAUSES = (0.0, 0.05, 0.15)
+"""Before each new attempt after a failure. A Redis that is down is reported when they run out."""
+MIGRATION_PAUSE = 0.02
+# Redis's own states, as opposed to a mistake in the call.
+PASSING_STATES = {"BUSY", "MASTERDOWN", "MISCONF", "NOPERM", "NOREPLICAS"}
+
+
+class StoreUnavailable(Refusal):
+    def __init__(self, cause: RedisError) -> None:
+        self.is_full = isinstance(cause, OutOfMemoryError)
+        self.cause = cause
+        if self.is_full:
+            detail = "The store is out of memory, and nothing was changed: try again later"
+        else:
+            detail = "The store is not answering: try again shortly, with the same requestId"
+        super().__init__(Reason.STORE_UNAVAILABLE, detail)
+
+
+def is_outage(error: Exception) -> bool:
+    """Whether Redis cannot even be read. A full one can."""
+    return isinstance(error, StoreUnavailable) and not error.is_full
+
+
+class Client:
+    def __init__(self, url: RedisUrl, wait: CommitWait = CommitWait.NONE) -> None:
+        self.nodes = Nodes(url, wait)
+        self.wait = wait
+
+    async def script(
+        self,
+        shard: int,
+        script: Script,
+        keys: Sequence[bytes],
+        arguments: Command,
+        *,
+        confirmed: bool = False,
+    ) -> Any:
+        tail = (len(keys), *keys, *arguments)
+        try:
+            return await self.call(shard, (b"EVALSHA", script.sha, *tail), confirmed=confirmed)
+        except NoScriptError:
+            return await self.call(shard, (b"EVAL", script.source, *tail), confirmed=confirmed)
+
+    async def call(self, shard: int, command: Command, *, confirmed: bool = False) -> Any:
+        """With `confirmed`, the reply is subject to the commit wait."""
+        nodes = self.nodes
+        give_up = time.monotonic() + PATIENCE
+        failures = 0
+        detour: Address | None = None
+        while True:
+            try:
+                address = detour or nodes.addresses[shard] or await self._locate(shard)
+                return await nodes.link(address).call(
+                    command, asking=detour is not None, confirmed_in=shard if confirmed else None
+                )
+            except AskError as error:
+                assert address is not None
+                detour = Address(error.host or address.host, error.port)
+                if isinstance(error, MovedError):
+                    nodes.move(shard, detour)
+                    detour = None
+                failure: RedisError = error
+            except TryAgainError as error:
+                failure, detour = error, None
+                await asyncio.sleep(MIGRATION_PAUSE)
+            except (ConnectionError, TimeoutError, ReadOnlyError, ClusterDownError) as error:
+                failure, detour = error, None
+                if failures == len(PAUSES):
+                    break
+                await asyncio.sleep(PAUSES[failures])
+                failures += 1
+                with contextlib.suppress(RedisError):
+                    await nodes.locate()
+            except (OutOfMemoryError, NotSafeYet) as error:
+                failure = error
+                break
+            except ResponseError as error:
+                if error.status_code not in PASSING_STATES:
+                    raise
+                failure = error
+                break
+            if time.monotonic() > give_up:
+                break
+        raise StoreUnavailable(failure)
+
+    async def time(self) -> float:
+        """Redis's time in milliseconds. In a cluster, that of the node with the first shard."""
+        seconds, microseconds = await self.call(0, ("TIME",))
+        return int(seconds) * 1000 + int(microseconds) / 1000
+
+    async def examine(self) -> Verdict:
+        """What is wrong with the nodes. Raises StoreUnavailable if they cannot be asked."""
+        verdict = Verdict([], [])
+        cluster = self.nodes.url.topology is Topology.CLUSTER
+        try:
+            await self.nodes.locate()
+            for address in dict.fromkeys(filter(None, self.nodes.addresses)):
+                report = await self.nodes.link(address).call(("INFO",))
+                waits_for_aof = self.wait is CommitWait.AOF
+                found = judge(str(address), report, waits_for_aof=waits_for_aof, cluster=cluster)
+                verdict.errors.extend(found.errors)
+                verdict.warnings.extend(found.warnings)
+        except AuthenticationError:
+            verdict.errors.append(
+                "Redis wants a user name and password other than those in its URL"
+            )
+        except ResponseError as error:
+            if error.status_code in PASSING_STATES - {"NOPERM"}:
+                raise StoreUnavailable(error) from None
+            verdict.errors.append(f"Redis refused a command that cardtable needs: {error}")
+        except RedisError as error:
+            raise StoreUnavailable(error) from None
+        return verdict
+
+    async def close(self) -> None:
+        await self.nodes.close()
+
+    async def _locate(self, shard: int) -> Address:
+        try:
+            await self.nodes.locate()
+        except ResponseError as error:
+            raise ConnectionError(str(error)) from None
+        if address := self.nodes.addresses[shard]:
+            return address
+        raise ConnectionError(f"No node serves shard {shard}")

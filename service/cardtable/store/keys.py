@@ -1,0 +1,73 @@
+"""Where things are kept. All the keys of a shard share a hash tag, so one script can use them."""
+
+import hashlib
+import re
+import secrets
+from functools import lru_cache
+from typing import NamedTuple
+
+from redis.crc import key_slot
+
+# Chosen so that their Cluster slots are evenly spaced. Stored tables depend on them.
+TAGS = "0ae 1ab 2bb 3be 4db 5de 6fb 7fe 8fd 9fc aai bdc cbo dbc edn fad".split()  # noqa: SIM905
+SHARDS = range(len(TAGS))
+SLOTS = [key_slot(tag.encode()) for tag in TAGS]
+
+TABLE_ID = re.compile("0[0-9a-f]{33}")
+TABLE_ID_SIZE = 34
+
+
+def digest(*parts: str | bytes, size: int = 16) -> bytes:
+    """A name of fixed size for callers' text, which is never put in a key as it is."""
+    hashed = hashlib.blake2b(digest_size=size)
+    for part in parts:
+        data = part.encode() if isinstance(part, str) else part
+        hashed.update(b"%d:%b" % (len(data), data))
+    return hashed.digest()
+
+
+def new_table_id(shard: int) -> str:
+    return f"{shard:02x}{secrets.token_hex(16)}"
+
+
+def shard_for(name: bytes) -> int:
+    """The shard that a digest belongs to."""
+    return name[0] % len(SHARDS)
+
+
+def shard_of(table_id: str) -> int:
+    return int(table_id[:2], 16)
+
+
+def key(shard: int, name: str) -> bytes:
+    return f"cardtable:{{{TAGS[shard]}}}:{name}".encode()
+
+
+class ShardKeys(NamedTuple):
+    timers: bytes
+    lists: bytes
+    claims: bytes
+
+
+SHARD_KEYS = [ShardKeys(*(key(shard, name) for name in ShardKeys._fields)) for shard in SHARDS]
+
+
+class TableKeys(NamedTuple):
+    shard: int
+    table: bytes
+    log: bytes
+    channel: bytes
+
+
+@lru_cache(maxsize=8192)
+def table_keys(table_id: str) -> TableKeys:
+    shard = shard_of(table_id)
+    return TableKeys(shard, *(key(shard, f"{name}:{table_id}") for name in TableKeys._fields[1:]))
+
+
+def outbox_key(shard: int, tenant: str) -> bytes:
+    return key(shard, f"outbox:{digest(tenant, size=8).hex()}")
+
+
+def webhook_key(table_id: str) -> bytes:
+    return key(shard_of(table_id), f"webhook:{table_id}")

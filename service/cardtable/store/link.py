@@ -1,0 +1,143 @@
+"""One connection to one Redis node, on which all waiting calls travel as a single pipeline."""
+
+import asyncio
+from collections.abc import Sequence
+from enum import Enum
+from typing import Any, NamedTuple, TypeAlias
+
+from redis.asyncio.connection import AbstractConnection
+from redis.exceptions import ConnectionError, RedisError, ResponseError, TimeoutError
+
+from cardtable.store import lua
+from cardtable.store.keys import key
+
+Command: TypeAlias = Sequence[bytes | str | int]
+
+REPLY_LIMIT = 1.5
+COMMIT_WAIT_LIMIT = 1.0
+
+
+class CommitWait(Enum):
+    """What must have a commit, besides the master's memory, before anyone learns of it."""
+
+    NONE = "none"
+    REPLICA = "replica"
+    AOF = "aof"
+
+
+class NotSafeYet(RedisError):
+    """No replica, or no append-only file, confirmed the writes in time."""
+
+
+class Call(NamedTuple):
+    command: Command
+    reply: asyncio.Future[Any]
+    asking: bool
+    confirmed_in: int | None
+    """The call's shard, if its reply must wait until what it wrote or saw is safe."""
+
+
+class Link:
+    def __init__(self, connection: AbstractConnection, wait: CommitWait = CommitWait.NONE) -> None:
+        self._connection = connection
+        self._wait = wait
+        self._loop = asyncio.get_running_loop()
+        self._queue: list[Call] = []
+        self._queued = asyncio.Event()
+        self._pump = self._loop.create_task(self._run())
+
+    def call(
+        self, command: Command, *, asking: bool = False, confirmed_in: int | None = None
+    ) -> asyncio.Future[Any]:
+        reply = self._loop.create_future()
+        self._queue.append(Call(command, reply, asking, confirmed_in))
+        self._queued.set()
+        return reply
+
+    async def close(self) -> None:
+        self._pump.cancel()
+        await asyncio.wait([self._pump])
+        await self._connection.disconnect(nowait=True)
+
+    async def _run(self) -> None:
+        batch: list[Call] = []
+        try:
+            while True:
+                await self._queued.wait()
+                self._queued.clear()
+                batch, self._queue = [call for call in self._queue if not call.reply.done()], []
+                if batch:
+                    await self._serve(batch)
+        finally:
+            _fail([*batch, *self._queue], ConnectionError("The connection was closed"))
+
+    async def _serve(self, batch: list[Call]) -> None:
+        waits = self._wait is not CommitWait.NONE
+        try:
+            async with asyncio.timeout(REPLY_LIMIT + COMMIT_WAIT_LIMIT * waits):
+                await self._exchange(batch, waits)
+        except Exception as error:
+            # What was queued meanwhile fails too, or it would wait out a second time-out.
+            failed, self._queue = [*batch, *self._queue], []
+            if not isinstance(error, RedisError):
+                late = isinstance(error, asyncio.TimeoutError)
+                error = TimeoutError("No reply in time") if late else ConnectionError(repr(error))
+            _fail(failed, error)
+            await self._connection.disconnect(nowait=True)
+
+    async def _exchange(self, batch: list[Call], waits: bool) -> None:
+        connection = self._connection
+        packed: list[bytes] = []
+        for call in batch:
+            if call.asking:
+                packed += connection.pack_command("ASKING")
+            packed += connection.pack_command(*call.command)
+        guarded = [call for call in batch if call.confirmed_in is not None] if waits else ()
+        if guarded:
+            packed += connection.pack_commands(self._confirmation(guarded[-1]))
+        await connection.send_packed_command(b"".join(packed), check_health=False)
+
+        held = []
+        for call in batch:
+            if call.asking:
+                await self._read()
+            result = await self._read()
+            if waits and call.confirmed_in is not None and not isinstance(result, RedisError):
+                held.append((call, result))
+            else:
+                _answer(call, result)
+        if guarded:
+            *_, barrier, count = [await self._read() for _ in self._confirmation(guarded[-1])]
+            count = count[0] if isinstance(count, list) else count
+            safe = barrier == 1 and isinstance(count, int) and count >= 1
+            for call, result in held:
+                _answer(call, result if safe else NotSafeYet(f"No {self._wait.value} confirmed"))
+
+    def _confirmation(self, call: Call) -> list[Command]:
+        assert call.confirmed_in is not None
+        limit = int(COMMIT_WAIT_LIMIT * 1000)
+        return [
+            *([("ASKING",)] if call.asking else []),
+            ("EVAL", lua.BARRIER.source, 1, key(call.confirmed_in, "barrier")),
+            ("WAITAOF", 1, 0, limit) if self._wait is CommitWait.AOF else ("WAIT", 1, limit),
+        ]
+
+    async def _read(self) -> Any:
+        try:
+            return await self._connection.read_response()
+        except ResponseError as error:
+            return error
+
+
+def _answer(call: Call, result: Any) -> None:
+    if call.reply.done():
+        return
+    if isinstance(result, RedisError):
+        call.reply.set_exception(result)
+    else:
+        call.reply.set_result(result)
+
+
+def _fail(calls: list[Call], error: RedisError) -> None:
+    for call in calls:
+        _answer(call, error)

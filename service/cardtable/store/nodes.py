@@ -1,0 +1,140 @@
+"""Which Redis node has each shard."""
+
+import asyncio
+import logging
+from typing import Any
+
+from redis.exceptions import ConnectionError, RedisError
+
+from cardtable.store.keys import SHARDS, SLOTS
+from cardtable.store.link import Command, CommitWait, Link
+from cardtable.store.urls import Address, RedisUrl, Topology
+
+log = logging.getLogger(__name__)
+
+STRAGGLER_PATIENCE = 0.1
+SENTINEL_POLL = 0.5
+
+
+class Nodes:
+    def __init__(self, url: RedisUrl, wait: CommitWait) -> None:
+        self.url = url
+        self._wait = wait
+        fixed = url.seeds[0] if url.topology is Topology.SINGLE else None
+        self.addresses: list[Address | None] = [fixed] * len(SHARDS)
+        """By shard. None until it has been found."""
+        self._links: dict[Address, Link] = {}
+        self._guides = set(url.seeds)
+        self._guide_links: dict[Address, Link] = {}
+        self._epoch = -1
+        self._locating: asyncio.Task[RedisError | None] | None = None
+
+    def link(self, address: Address) -> Link:
+        link = self._links.get(address)
+        if link is None:
+            link = self._links[address] = Link(self.url.connection(address), self._wait)
+        return link
+
+    async def locate(self) -> None:
+        """Ask where the shards are now. Callers at the same time share one round of questions."""
+        if self.url.topology is Topology.SINGLE:
+            return
+        if self._locating is None or self._locating.done():
+            self._locating = asyncio.create_task(self._ask_guides())
+        if error := await asyncio.shield(self._locating):
+            raise error.with_traceback(None)
+
+    async def follow_sentinels(self) -> None:
+        """A master that has been replaced may go on taking writes, so errors alone will not do."""
+        while self.url.topology is Topology.SENTINEL:
+            await asyncio.sleep(SENTINEL_POLL)
+            try:
+                await self.locate()
+            except RedisError as error:
+                log.debug("No sentinel answered: %s", error)
+
+    def move(self, shard: int, address: Address) -> None:
+        if self.addresses[shard] not in (None, address):
+            log.info("Shard %d is now at %s", shard, address)
+        self.addresses[shard] = address
+
+    async def close(self) -> None:
+        if self._locating:
+            self._locating.cancel()
+        for link in (*self._links.values(), *self._guide_links.values()):
+            await link.close()
+
+    async def _ask_guides(self) -> RedisError | None:
+        sentinel = self.url.topology is Topology.SENTINEL
+        question: Command = (
+            ("SENTINEL", "MASTER", self.url.service) if sentinel else ("CLUSTER", "SLOTS")
+        )
+        for guide in self._guide_links.keys() - self._guides:
+            await self._guide_links.pop(guide).close()
+        for guide in self._guides - self._guide_links.keys():
+            self._guide_links[guide] = Link(self.url.connection(guide, sentinel=sentinel))
+        asked = {link.call(question): guide for guide, link in self._guide_links.items()}
+        answers, error = await _answers(asked)
+        if not answers:
+            return error
+        if sentinel:
+            self._believe_sentinels([answer for _, answer in answers])
+        else:
+            self._believe_cluster(answers)
+        return None
+
+    def _believe_sentinels(self, answers: list[list[bytes]]) -> None:
+        masters = [dict(zip(answer[::2], answer[1::2], strict=True)) for answer in answers]
+        latest = max(masters, key=lambda master: int(master[b"config-epoch"]))
+        epoch = int(latest[b"config-epoch"])
+        # A sentinel that was cut off still names the old master. If all of them have gone back in
+        # time, though, they were set up anew.
+        if epoch >= self._epoch or len(answers) == len(self._guides):
+            self._epoch = epoch
+            for shard in SHARDS:
+                self.move(shard, Address(latest[b"ip"].decode(), int(latest[b"port"])))
+
+    def _believe_cluster(self, answers: list[tuple[Address, list[Any]]]) -> None:
+        guides = set(self.url.seeds)
+        votes: list[list[Address]] = [[] for _ in SHARDS]
+        for guide, ranges in answers:
+            for first, last, *members in ranges:
+                nodes = [
+                    Address(host.decode() if host else guide.host, port)
+                    for host, port, *_ in members
+                ]
+                guides.update(nodes)
+                for shard in SHARDS:
+                    if first <= SLOTS[shard] <= last:
+                        votes[shard].append(nodes[0])
+        self._guides = guides
+        for shard, named in enumerate(votes):
+            if named:
+                self.move(shard, max(named, key=named.count))
+
+
+async def _answers(
+    asked: dict[asyncio.Future[Any], Address],
+) -> tuple[list[tuple[Address, Any]], RedisError]:
+    """Wait for one answer and briefly for the rest, so that a hung node holds nothing up."""
+    answers: list[tuple[Address, Any]] = []
+    error: RedisError = ConnectionError("No node answered")
+    pending = set(asked)
+    try:
+        while pending:
+            done, pending = await asyncio.wait(
+                pending,
+                timeout=STRAGGLER_PATIENCE if answers else None,
+                return_when=asyncio.FIRST_COMPLETED,
+            )
+            if not done:
+                break
+            for reply in done:
+                try:
+                    answers.append((asked[reply], reply.result()))
+                except RedisError as failure:
+                    error = failure
+    finally:
+        for reply in pending:
+            reply.cancel()
+    return answers, error

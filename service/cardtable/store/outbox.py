@@ -1,0 +1,47 @@
+"""Webhooks that are still to be delivered. Each tenant has its own queue in each shard."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cardtable.store import lua
+from cardtable.store.client import Client
+from cardtable.store.keys import outbox_key, shard_of, webhook_key
+
+
+class Letter(NamedTuple):
+    body: bytes
+    time: int
+    attempts: int
+
+
+class Outbox:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+
+    async def take_due(
+        self, shard: int, tenants: Sequence[str], now: int, lease_end: int, most: int
+    ) -> list[tuple[str, str]]:
+        """Up to `most` for each tenant, as pairs of the tenant and the table's id."""
+        keys = [outbox_key(shard, tenant) for tenant in tenants]
+        taken = await self._client.script(shard, lua.TAKE_DUE, keys, (now, lease_end, most))
+        return [
+            (tenant, table_id.decode())
+            for tenant, table_ids in zip(tenants, taken, strict=True)
+            for table_id in table_ids
+        ]
+
+    async def read(self, table_id: str) -> Letter | None:
+        command = ("HMGET", webhook_key(table_id), "body", "time", "attempts")
+        body, time, attempts = await self._client.call(shard_of(table_id), command, confirmed=True)
+        return Letter(body, int(time), int(attempts or 0)) if body else None
+
+    async def retry(self, tenant: str, table_id: str, time: int, attempts: int) -> None:
+        await self._settle(tenant, table_id, time, attempts)
+
+    async def remove(self, tenant: str, table_id: str) -> None:
+        await self._settle(tenant, table_id)
+
+    async def _settle(self, tenant: str, table_id: str, *retry: int) -> None:
+        shard = shard_of(table_id)
+        keys = (outbox_key(shard, tenant), webhook_key(table_id))
+        await self._client.script(shard, lua.SETTLE_WEBHOOK, keys, (table_id, *retry))

@@ -1,0 +1,74 @@
+#!lua
+-- Stores one change to a table, or nothing. Scripts do not roll back, so every check comes first.
+-- With the line above, a Redis that is out of memory refuses the script before it starts.
+local table_key, log, timers, index, claims, outbox, webhook = unpack(KEYS)
+local id, expected, revision, state, due, receipt_id, receipt, channel, own_channel, notice_head,
+  extras_size = unpack(ARGV, 1, 11)
+
+-- The rarer parts of a commit come as pairs of a name and a value. The log's entries follow them.
+local first_entry = 12 + extras_size
+local extra = {}
+for at = 12, first_entry - 1, 2 do
+  extra[ARGV[at]] = ARGV[at + 1]
+end
+
+-- The receipt comes before the revision, or a commit sent twice would conflict with itself.
+local current = redis.call('HMGET', table_key, 'revision', receipt_id)
+if extra.claim then
+  local claimed_by = redis.call('HGET', claims, extra.claim)
+  if claimed_by then
+    return {'claimed', claimed_by}
+  end
+end
+if current[2] or (current[1] or '') ~= expected then
+  return {'found', current[1], redis.call('HGET', table_key, 'state'), current[2]}
+end
+if extra.vacant then
+  local from, to = '[' .. extra.vacant, '(' .. extra.vacant .. '\255'
+  if redis.call('ZRANGEBYLEX', index, from, to, 'LIMIT', 0, 1)[1] then
+    return {'found', false, false, false}
+  end
+end
+
+if ARGV[first_entry] then
+  redis.call('RPUSH', log, unpack(ARGV, first_entry))
+end
+redis.call('HSET', table_key, 'revision', revision, 'state', state, receipt_id, receipt)
+redis.call('ZADD', timers, due, id)
+
+-- The table's hash lists its index entries and claims, so that they can be removed with it.
+if extra.index then
+  local size = tonumber(extra.entry_size)
+  local old = redis.call('HGET', table_key, 'index') or ''
+  for at = 1, #old, size do
+    redis.call('ZREM', index, old:sub(at, at + size - 1))
+  end
+  for at = 1, #extra.index, size do
+    redis.call('ZADD', index, 0, extra.index:sub(at, at + size - 1))
+  end
+  redis.call('HSET', table_key, 'index', extra.index)
+end
+if extra.claim then
+  redis.call('HSET', claims, extra.claim, id)
+  local earlier = redis.call('HGET', table_key, 'claims') or ''
+  redis.call('HSET', table_key, 'claims', earlier .. extra.claim)
+end
+if extra.webhook then
+  redis.call('HSET', webhook, 'body', extra.webhook, 'time', extra.webhook_time)
+  redis.call('ZADD', outbox, extra.webhook_time, id)
+end
+
+-- The committing replica tells its own watchers. It listens on both channels and the others on
+-- one, so equal counts mean that nobody else is listening.
+local counts = redis.pcall('PUBSUB', 'SHARDNUMSUB', channel, own_channel)
+if counts.err or counts[2] > counts[4] then
+  local notice = {}
+  if notice_head ~= '' then
+    notice[1] = notice_head .. struct.pack('>I4', #state) .. state
+    for at = first_entry, #ARGV do
+      notice[#notice + 1] = struct.pack('>I4', #ARGV[at]) .. ARGV[at]
+    end
+  end
+  redis.pcall('SPUBLISH', channel, table.concat(notice))
+end
+return 1

@@ -1,0 +1,9 @@
+#!lua flags=no-writes
+-- Reads a table, a receipt and part of the log, all as of one moment.
+local table_key, log = unpack(KEYS)
+local known_revision, receipt_id, first, last = unpack(ARGV)
+
+local current = redis.call('HMGET', table_key, 'revision', receipt_id)
+local state = current[1] ~= known_revision and redis.call('HGET', table_key, 'state')
+local entries = first and redis.call('LRANGE', log, first, last) or {}
+return {current[1], state, current[2], entries}

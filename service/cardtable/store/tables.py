@@ -1,0 +1,156 @@
+"""Reading, committing and erasing tables.
+
+A table is a hash, with its revision, its state and its receipts, and a list, its log. An entry of
+the log is the revision that wrote it and then an event.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cardtable.store import lua
+from cardtable.store.client import Client
+from cardtable.store.index import ENTRY_SIZE
+from cardtable.store.keys import SHARD_KEYS, outbox_key, table_keys, webhook_key
+from cardtable.store.link import CommitWait
+from cardtable.store.notices import HEAD
+from cardtable.wire.cursors import MARK_SIZE
+
+CLAIM_SIZE = 16
+
+
+class Webhook(NamedTuple):
+    tenant: str
+    body: bytes
+    time: int
+
+
+class Extras(NamedTuple):
+    """The parts of a commit that a move does not have."""
+
+    entries: Sequence[bytes] | None = None
+    """The table's index entries, if they change."""
+    claim: bytes | None = None
+    """Ties a request that names no table to this one. Nothing is stored if it is tied already."""
+    vacant: bytes | None = None
+    """Nothing is stored unless this list of the shard's index is empty."""
+    webhook: Webhook | None = None
+
+
+class Commit(NamedTuple):
+    table_id: str
+    expected: bytes
+    """The revision that is being changed. Empty for a new table."""
+    previous_mark: bytes
+    revision: bytes
+    state: bytes
+    events: Sequence[bytes]
+    due: int
+    receipt_id: bytes
+    receipt: bytes
+    extras: Extras | None = None
+
+
+class Found(NamedTuple):
+    revision: bytes | None
+    """None if there is no such table."""
+    state: bytes | None
+    """None also if the reader already knows this revision."""
+    receipt: bytes | None
+    entries: Sequence[bytes] = ()
+
+
+class Claimed(NamedTuple):
+    table_id: str
+
+
+def mark_of(entry: bytes) -> bytes:
+    return entry[:MARK_SIZE]
+
+
+def event_of(entry: bytes) -> bytes:
+    return entry[MARK_SIZE:]
+
+
+class TableStore:
+    def __init__(self, client: Client, own_suffix: bytes) -> None:
+        self._client = client
+        self._own_suffix = own_suffix
+
+    async def commit(self, commit: Commit) -> Found | Claimed | None:
+        """Returns None if it was stored, and otherwise what stood in its way."""
+        shard, table, log, channel = table_keys(commit.table_id)
+        keys = [table, log, SHARD_KEYS[shard].timers]
+        extras = _pack_extras(commit.table_id, commit.extras, keys) if commit.extras else []
+        # Under a commit wait a notice must show nothing, since it goes out before the wait ends.
+        shown = self._client.wait is CommitWait.NONE
+        arguments = (
+            commit.table_id,
+            commit.expected,
+            commit.revision,
+            commit.state,
+            commit.due,
+            commit.receipt_id,
+            commit.receipt,
+            channel,
+            channel + self._own_suffix,
+            HEAD.pack(commit.previous_mark, commit.revision) if shown else b"",
+            len(extras),
+            *extras,
+            *[commit.revision + event for event in commit.events],
+        )
+        reply = await self._client.script(shard, lua.COMMIT, keys, arguments, confirmed=True)
+        if reply == 1:
+            return None
+        return Claimed(reply[1].decode()) if reply[0] == b"claimed" else Found(*reply[1:])
+
+    async def read(
+        self,
+        table_id: str,
+        *,
+        known: bytes = b"",
+        receipt_id: bytes = b"",
+        versions: range = range(0),
+    ) -> Found:
+        """`known` is a revision whose state need not be sent. `versions` picks from the log."""
+        shard, table, log, _ = table_keys(table_id)
+        span = (versions[0] - 1, versions[-1] - 1) if versions else ()
+        arguments = (known, receipt_id, *span)
+        return Found(
+            *await self._client.script(shard, lua.READ, (table, log), arguments, confirmed=True)
+        )
+
+    async def claimed(self, shard: int, claim: bytes) -> str | None:
+        table_id = await self._client.call(shard, ("HGET", SHARD_KEYS[shard].claims, claim))
+        return table_id.decode() if table_id else None
+
+    async def erase(self, table_id: str, revision: bytes) -> bool:
+        shard, table, log, _ = table_keys(table_id)
+        keys = (table, log, *SHARD_KEYS[shard])
+        arguments = (table_id, revision, ENTRY_SIZE, CLAIM_SIZE)
+        return bool(await self._client.script(shard, lua.ERASE, keys, arguments, confirmed=True))
+
+    async def take_due(self, shard: int, due_by: int, lease_end: int, most: int) -> list[str]:
+        keys = (SHARD_KEYS[shard].timers,)
+        (taken,) = await self._client.script(shard, lua.TAKE_DUE, keys, (due_by, lease_end, most))
+        return [table_id.decode() for table_id in taken]
+
+    async def postpone(self, table_id: str, time: int) -> None:
+        shard = table_keys(table_id).shard
+        await self._client.call(shard, ("ZADD", SHARD_KEYS[shard].timers, "XX", time, table_id))
+
+
+def _pack_extras(table_id: str, extras: Extras, keys: list[bytes]) -> list[bytes | str | int]:
+    """The script's pairs of names and values. Adds the keys that they need."""
+    shard = table_keys(table_id).shard
+    keys += (SHARD_KEYS[shard].lists, SHARD_KEYS[shard].claims)
+    pairs: list[bytes | str | int] = []
+    if extras.entries is not None:
+        pairs += ("index", b"".join(extras.entries), "entry_size", ENTRY_SIZE)
+    if extras.claim:
+        pairs += ("claim", extras.claim)
+    if extras.vacant:
+        pairs += ("vacant", extras.vacant)
+    if webhook := extras.webhook:
+        keys += (outbox_key(shard, webhook.tenant), webhook_key(table_id))
+        pairs += ("webhook", webhook.body, "webhook_time", webhook.time)
+    return pairs
