@@ -1,0 +1,66 @@
+"""What surrounds every call: admission, the log line, the metrics and the span."""
+
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from cardtable.errors import Refusal
+from cardtable.runtime import metrics
+from cardtable.runtime.faults import as_refusal
+from cardtable.runtime.limits import Admission
+from cardtable.runtime.tracing import REQUEST_ID, Trace, Tracer
+from cardtable.tables.callers import Caller
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+# Logging a move would cost a good part of making it, so the rest are logged only for debugging.
+LOGGED_CALLS = frozenset({"CreateTable", "CloseTable", "DeleteTable"})
+
+
+class Calls:
+    def __init__(self, admission: Admission, tracer: Tracer | None) -> None:
+        self._admission = admission
+        self._tracer = tracer
+
+    async def run(
+        self, rpc: str, caller: Caller, trace: Trace, work: Callable[[], Awaitable[T]]
+    ) -> T:
+        """Raises nothing but a Refusal."""
+        started = time.perf_counter()
+        REQUEST_ID.set(trace.request_id)
+        admission = self._admission
+        try:
+            admission.admit_call(caller)
+            admission.calls += 1
+            try:
+                if self._tracer is None:
+                    result = await work()
+                else:
+                    with self._tracer.span(rpc, caller.tenant, trace):
+                        result = await work()
+            finally:
+                admission.calls -= 1
+        except Exception as error:
+            refusal = as_refusal(error)
+            _record(rpc, caller, refusal, started)
+            raise refusal from None
+        _record(rpc, caller, None, started)
+        return result
+
+
+def _record(rpc: str, caller: Caller, refusal: Refusal | None, started: float) -> None:
+    seconds = time.perf_counter() - started
+    metrics.count_call(rpc, refusal)
+    metrics.call_seconds(rpc).observe(seconds)
+    level = logging.INFO if rpc in LOGGED_CALLS else logging.DEBUG
+    if log.isEnabledFor(level):
+        fields = {
+            "rpc": rpc,
+            "tenant": caller.tenant,
+            "result": refusal.reason.name if refusal else "OK",
+            "milliseconds": round(seconds * 1000, 1),
+        }
+        log.log(level, "Answered a call", extra={"fields": fields})

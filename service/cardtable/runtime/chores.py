@@ -1,0 +1,101 @@
+"""Doing what a table has due. The commit makes each thing happen once, whoever else tries."""
+
+import secrets
+
+from cardtable.games.shuffle import SEED_SIZE
+from cardtable.runtime import metrics
+from cardtable.runtime.clock import Clock
+from cardtable.runtime.ledger import Ledger, Reading
+from cardtable.runtime.receipts import fresh_ticket
+from cardtable.runtime.snapshots import Committed, Snapshot
+from cardtable.runtime.thinking import Thinking
+from cardtable.runtime.uptime import Uptime
+from cardtable.store.keys import shard_of
+from cardtable.tables import schedule
+from cardtable.tables.dealing import DealRequest, start_deal
+from cardtable.tables.ending import end
+from cardtable.tables.events import Actor
+from cardtable.tables.playing import make_move
+from cardtable.tables.schedule import Chore, Due
+from cardtable.tables.seating import fill_with_bots
+from cardtable.tables.table import Change, EndReason
+
+MOST_ATTEMPTS = 10
+
+
+def new_seed() -> bytes:
+    return secrets.token_bytes(SEED_SIZE)
+
+
+class Chores:
+    def __init__(self, ledger: Ledger, thinking: Thinking, uptime: Uptime, clock: Clock) -> None:
+        self._ledger = ledger
+        self._thinking = thinking
+        self._uptime = uptime
+        self._clock = clock
+
+    async def attend(self, table_id: str, guess: Snapshot | None = None) -> None:
+        """Do the table's next chore if it is due."""
+        snapshot = guess or (await self._ledger.read(table_id)).snapshot
+        if snapshot is None:
+            await self._ledger.erase(table_id, b"")
+        await self._attend(snapshot, hurry=False)
+
+    async def answer_offer(self, table_id: str) -> None:
+        """Have the bots interrupt, reveal or decline at once, since a player's move is waiting."""
+        snapshot = self._ledger.cache.get(table_id) or (await self._ledger.read(table_id)).snapshot
+        await self._attend(snapshot, hurry=True)
+
+    async def _attend(self, snapshot: Snapshot | None, *, hurry: bool) -> None:
+        for _ in range(MOST_ATTEMPTS):
+            if snapshot is None:
+                return
+            due = schedule.next_due(snapshot.table)
+            lag = self._clock.now() - due.time
+            if lag < 0 or (hurry and due.chore is not Chore.OFFER):
+                return
+            if due.chore is Chore.ERASE:
+                await self._ledger.erase(snapshot.table.settings.id, snapshot.revision)
+            else:
+                change, now = await self._change(snapshot, due, hurry)
+                result = await self._ledger.commit(snapshot, change, now, fresh_ticket())
+                if not isinstance(result, Committed):
+                    assert isinstance(result, Reading)
+                    snapshot = result.snapshot
+                    continue
+            metrics.CHORES.labels(due.chore.name.lower()).inc()
+            metrics.TIMER_LAG.observe(lag / 1000)
+            return
+
+    async def _change(self, snapshot: Snapshot, due: Due, hurry: bool) -> tuple[Change, int]:
+        table, now = snapshot.table, self._clock.now()
+        if due.chore is Chore.DEAL:
+            return start_deal(table, DealRequest(), now, new_seed()), now
+        if due.chore is Chore.FILL:
+            return fill_with_bots(table, now), now
+        if due.chore is Chore.ABANDON:
+            return end(table, EndReason.IDLE, now), now
+        if due.chore is Chore.OFFER:
+            return await self._offer(snapshot, hurry)
+
+        timed_out = due.chore is Chore.TIMEOUT
+        if timed_out and self._uptime.was_down_at(shard_of(table.settings.id), due.time):
+            return schedule.restart_clock(table, now), now
+        assert table.to_act is not None
+        move = await self._thinking.move(snapshot, table.to_act)
+        assert move is not None
+        now = self._clock.now()
+        return make_move(
+            table, table.to_act, move, Actor.CLOCK if timed_out else Actor.BOT, now
+        ), now
+
+    async def _offer(self, snapshot: Snapshot, hurry: bool) -> tuple[Change, int]:
+        table = snapshot.table
+        assert table.turn is not None
+        by = 0 if hurry else table.turn.window_end or 0
+        for seat in schedule.bots_with_an_offer(table):
+            move = await self._thinking.move(snapshot, seat, by)
+            if move and not move.kind.in_turn:
+                now = self._clock.now()
+                return make_move(table, seat, move, Actor.BOT, now), now
+        return schedule.decline_offer(table), self._clock.now()

@@ -1,0 +1,70 @@
+"""Which lists of the index a table is in. Stored tables depend on these names."""
+
+from collections.abc import Iterable
+
+from cardtable.store.index import list_name, position
+from cardtable.store.keys import digest
+from cardtable.tables.settings import Settings, Visibility
+from cardtable.tables.table import Status, Table
+from cardtable.wire.enums import STATUSES
+from cardtable.wire.games import BY_NUMBER, codec_of
+
+ENDED = (Status.FINISHED, Status.ABANDONED)
+UNFINISHED = (Status.WAITING, Status.READY, Status.PLAYING)
+
+
+def names(
+    tenant: str,
+    *,
+    player_id: str | None = None,
+    public: bool = False,
+    game: int | None = None,
+    statuses: Iterable[Status],
+    by_end: bool = False,
+) -> list[bytes]:
+    """There is a list for every filter, so that no page has to skip over tables."""
+    return [
+        list_name(tenant, player_id or "", bytes((public, by_end, number, STATUSES.number(status))))
+        for status in statuses
+        for number in (BY_NUMBER if game is None else (game,))
+    ]
+
+
+def pool_key(settings: Settings) -> bytes:
+    """The same for all who quick-join with the same wishes."""
+    codec = codec_of(settings.game)
+    rules = codec.rules(settings.game).SerializeToString(deterministic=True)
+    return digest(settings.tenant, str(codec.number), rules, settings.pool or "")
+
+
+def waiting_list(pool: bytes, player_id: str = "") -> bytes:
+    return list_name("waiting", pool, player_id)
+
+
+def entries(table: Table) -> list[bytes]:
+    settings, status = table.settings, table.status
+    anyone_and_players = ["", *(seat.player_id for seat in table.seats if seat.player_id)]
+    times = {False: settings.create_time} | ({True: table.ending.time} if table.ending else {})
+    found = [
+        name + position(time, settings.id)
+        for player_id in anyone_and_players
+        for public in {False, settings.visibility is Visibility.PUBLIC}
+        for by_end, time in times.items()
+        for name in names(
+            settings.tenant,
+            player_id=player_id,
+            public=public,
+            game=codec_of(settings.game).number,
+            statuses=(status,),
+            by_end=by_end,
+        )
+    ]
+    if settings.pool is not None and status is Status.WAITING:
+        pool, place = pool_key(settings), position(settings.create_time, settings.id)
+        found += (waiting_list(pool, player_id) + place for player_id in anyone_and_players)
+    return found
+
+
+def may_differ(before: Table, after: Table) -> bool:
+    """Whether the two can have different entries. Nobody joins while a deal is being played."""
+    return not (before.turn and after.turn)

@@ -1,0 +1,130 @@
+"""Calls that name no table, and end with the caller at one."""
+
+import asyncio
+from collections.abc import Sequence
+from weakref import WeakValueDictionary
+
+from cardtable.errors import Reason, Refusal
+from cardtable.runtime import lists
+from cardtable.runtime.chores import new_seed
+from cardtable.runtime.clock import Clock
+from cardtable.runtime.ledger import Ledger
+from cardtable.runtime.receipts import Ticket
+from cardtable.runtime.referee import MOST_ATTEMPTS, Outcome, Referee, too_contended
+from cardtable.runtime.snapshots import Committed
+from cardtable.store.client import is_outage
+from cardtable.store.index import Index, table_at
+from cardtable.store.keys import SHARDS, digest, new_table_id, shard_for
+from cardtable.store.tables import Claimed, Extras
+from cardtable.tables import opening, seating
+from cardtable.tables.callers import Caller
+from cardtable.tables.settings import Settings
+from cardtable.tables.table import Change, Seat, Table
+
+# What a player finds when others got to the waiting table first.
+TOO_LATE = (Reason.TABLE_FULL, Reason.TABLE_ENDED, Reason.TABLE_NOT_FOUND, Reason.RATE_LIMITED)
+
+
+class Lobby:
+    def __init__(
+        self, referee: Referee, ledger: Ledger, index: Index, clock: Clock, player_tables: int
+    ) -> None:
+        self._referee = referee
+        self._ledger = ledger
+        self._index = index
+        self._clock = clock
+        self._player_tables = player_tables
+        self._queues: WeakValueDictionary[bytes, asyncio.Lock] = WeakValueDictionary()
+
+    async def create(
+        self, caller: Caller, ticket: Ticket, settings: Settings, seats: Sequence[Seat]
+    ) -> Outcome:
+        shard, claim = shard_for(ticket.id), digest("create", ticket.id)
+        await self._clock.ensure_set()
+        try:
+            change = self._opening(caller, shard, settings, seats)
+            if crowded := await self.objection_to_another_table(caller):
+                raise crowded
+            outcome = await self._open(caller, ticket, change, Extras(claim=claim))
+        except Refusal as refusal:
+            if is_outage(refusal):
+                raise
+            if table_id := await self._ledger.store.claimed(shard, claim):
+                return await self._referee.replay(caller, table_id, ticket)
+            raise
+        assert outcome is not None
+        return outcome
+
+    async def quick_join(
+        self, caller: Caller, ticket: Ticket, settings: Settings, display_name: str
+    ) -> Outcome:
+        player_id = caller.require_player()
+        caller.require_every_table()
+        settings = settings._replace(tenant=caller.tenant)
+        pool = lists.pool_key(settings)
+        shard, claim = shard_for(pool), digest("quick-join", pool, ticket.id)
+        seat = Seat(player_id, caller.display_name or display_name)
+        names = [lists.waiting_list(pool, player_id), lists.waiting_list(pool)]
+        crowded = await self.objection_to_another_table(caller)
+
+        def sit_down(table: Table, now: int) -> Change:
+            if table.has_player(player_id) and not table.ending:
+                return Change(table, [])
+            return seating.join(table, caller, seating.Join(display_name=display_name), now)
+
+        await self._clock.ensure_set()
+        # One at a time on each replica, or a rush would spend itself on conflicts.
+        async with self._queues.setdefault(pool, asyncio.Lock()):
+            for _ in range(MOST_ATTEMPTS):
+                own, anyone = await self._index.ranges([shard], names, 1)
+                if table_id := await self._ledger.store.claimed(shard, claim):
+                    return await self._referee.replay(caller, table_id, ticket)
+                if crowded and not own:
+                    raise crowded
+                if waiting := own or anyone:
+                    try:
+                        return await self._referee.change(
+                            caller, table_at(waiting[0]), ticket, sit_down, Extras(claim=claim)
+                        )
+                    except Refusal as refusal:
+                        if refusal.reason not in TOO_LATE:
+                            raise
+                        continue
+                change = self._opening(caller, shard, settings, [seat])
+                extras = Extras(claim=claim, vacant=names[1])
+                if outcome := await self._open(caller, ticket, change, extras):
+                    return outcome
+        raise too_contended()
+
+    async def objection_to_another_table(self, caller: Caller) -> Refusal | None:
+        """Calls at the same moment do not see each other, so the limit can be passed by a few."""
+        most = self._player_tables
+        if caller.is_portal or not most:
+            return None
+        names = lists.names(caller.tenant, player_id=caller.player_id, statuses=lists.UNFINISHED)
+        if sum(map(len, await self._index.ranges(SHARDS, names, most))) < most:
+            return None
+        return Refusal(
+            Reason.TOO_MANY_TABLES,
+            f"A player may be at {most} unfinished tables: finish or leave one",
+            limit="playerTables",
+        )
+
+    def _opening(
+        self, caller: Caller, shard: int, settings: Settings, seats: Sequence[Seat]
+    ) -> Change:
+        settings = settings._replace(
+            id=new_table_id(shard), tenant=caller.tenant, create_time=self._clock.now()
+        )
+        return opening.create(caller, settings, seats, new_seed())
+
+    async def _open(
+        self, caller: Caller, ticket: Ticket, change: Change, extras: Extras
+    ) -> Outcome | None:
+        now = change.table.settings.create_time
+        result = await self._ledger.commit(None, change, now, ticket, extras)
+        if isinstance(result, Committed):
+            return Outcome(result.snapshot, result.events)
+        if isinstance(result, Claimed):
+            return await self._referee.replay(caller, result.table_id, ticket)
+        return None

@@ -1,0 +1,110 @@
+"""A player's move, which may have to wait for a window to close."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable, Iterator
+
+from cardtable.errors import Reason, Refusal
+from cardtable.runtime.chores import Chores
+from cardtable.runtime.clock import Clock
+from cardtable.runtime.faults import shutting_down
+from cardtable.runtime.feeds import Feeds, Watcher
+from cardtable.runtime.limits import Admission
+from cardtable.runtime.receipts import Ticket
+from cardtable.runtime.referee import Outcome, Referee
+from cardtable.tables.callers import Caller
+from cardtable.tables.playing import MoveRequest, NotYet, player_move
+
+
+class Hold:
+    """A move that waits in this replica's memory. Nothing of it is stored or shown."""
+
+    def __init__(self, ticket: Ticket) -> None:
+        self.ticket = ticket
+        self.woken = asyncio.Event()
+        self.watcher = Watcher(None, self.woken.set)
+
+    def fail(self, refusal: Refusal) -> None:
+        self.watcher.error = refusal
+        self.woken.set()
+
+    async def wait(self, turn_number: int) -> None:
+        """Until the table has moved on from that turn."""
+        while True:
+            if self.watcher.error:
+                raise self.watcher.error
+            snapshot = self.watcher.snapshot
+            if snapshot and (snapshot.table.turn_number != turn_number or snapshot.table.ending):
+                return
+            self.woken.clear()
+            await self.woken.wait()
+
+
+class Moves:
+    def __init__(
+        self, referee: Referee, chores: Chores, feeds: Feeds, admission: Admission, clock: Clock
+    ) -> None:
+        self._referee = referee
+        self._chores = chores
+        self._feeds = feeds
+        self._admission = admission
+        self._clock = clock
+        self._holds: dict[tuple[str, int], list[Hold]] = {}
+        self._closing = False
+
+    async def make(
+        self,
+        caller: Caller,
+        table_id: str,
+        ticket: Ticket,
+        request: MoveRequest,
+        on_hold: Callable[[], None] | None = None,
+    ) -> Outcome:
+        while True:
+            try:
+                return await self._referee.change(
+                    caller,
+                    table_id,
+                    ticket,
+                    lambda table, now: player_move(table, caller, request, now),  # noqa: B023
+                )
+            except NotYet as wait:
+                seat, turn_number, window_end = wait.seat, wait.turn_number, wait.window_end
+            if request.move.kind.in_turn:
+                request = request._replace(turn_number=turn_number)
+            if window_end is None:
+                await self._chores.answer_offer(table_id)
+                continue
+            if on_hold:
+                on_hold()
+            with self._holding(table_id, seat, ticket) as hold, contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(self._clock.seconds_until(window_end)):
+                    await hold.wait(turn_number)
+
+    def shut_down(self) -> None:
+        self._closing = True
+        for holds in self._holds.values():
+            for hold in holds:
+                hold.fail(shutting_down())
+
+    @contextlib.contextmanager
+    def _holding(self, table_id: str, seat: int, ticket: Ticket) -> Iterator[Hold]:
+        if self._closing:
+            raise shutting_down()
+        hold = Hold(ticket)
+        holds = self._holds.setdefault((table_id, seat), [])
+        # The same request sent twice is one move, so neither copy pushes the other out.
+        for older in holds:
+            if older.ticket != ticket:
+                older.fail(Refusal(Reason.STALE_TURN, "A newer move of yours replaced this one"))
+        holds.append(hold)
+        self._feeds.add(table_id, hold.watcher)
+        self._admission.calls -= 1
+        try:
+            yield hold
+        finally:
+            self._admission.calls += 1
+            self._feeds.remove(table_id, hold.watcher)
+            holds.remove(hold)
+            if not holds:
+                del self._holds[table_id, seat]

@@ -1,0 +1,104 @@
+"""The commit loop: decide on a guess, let Redis check it, and decide again if it was wrong."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias
+
+from cardtable.errors import Reason, Refusal
+from cardtable.runtime.clock import Clock
+from cardtable.runtime.ledger import Ledger, Reading
+from cardtable.runtime.receipts import Ticket
+from cardtable.runtime.snapshots import Committed, Snapshot
+from cardtable.store.client import is_outage
+from cardtable.store.tables import Claimed, Extras, event_of
+from cardtable.tables.callers import Caller, no_such_table
+from cardtable.tables.playing import NotYet
+from cardtable.tables.table import Change, Table
+
+Decide: TypeAlias = Callable[[Table, int], Change]
+"""Takes the table and the time. It may be called several times, and must only compute."""
+
+MOST_ATTEMPTS = 200
+
+
+class Outcome(NamedTuple):
+    snapshot: Snapshot
+    events: Sequence[bytes]
+
+
+class Repeat(Outcome):
+    """The events of an earlier request, with the table as it is now."""
+
+
+def too_contended() -> Refusal:
+    return Refusal(Reason.OVERLOADED, "Too many calls are changing this table: try again shortly")
+
+
+class Referee:
+    def __init__(self, ledger: Ledger, clock: Clock) -> None:
+        self._ledger = ledger
+        self._clock = clock
+
+    async def look(self, caller: Caller, table_id: str, versions: range = range(0)) -> Outcome:
+        """The table as Redis has it now, and these of its events."""
+        snapshot, _, entries = await self._ledger.read(table_id, versions=versions)
+        if snapshot is None:
+            raise no_such_table()
+        caller.require_sight(snapshot.table)
+        return Outcome(snapshot, [event_of(entry) for entry in entries])
+
+    async def change(
+        self,
+        caller: Caller,
+        table_id: str,
+        ticket: Ticket,
+        decide: Decide,
+        extras: Extras | None = None,
+    ) -> Outcome:
+        ledger = self._ledger
+        guess = ledger.cache.get(table_id)
+        reading = Reading(guess) if guess else await ledger.read(table_id, ticket.id)
+        for _ in range(MOST_ATTEMPTS):
+            snapshot = reading.snapshot
+            if snapshot is None:
+                raise no_such_table()
+            if reading.receipt:
+                return await self._repeat(caller, snapshot, ticket, reading.receipt)
+            try:
+                caller.require_sight(snapshot.table)
+                now = self._clock.now()
+                change = decide(snapshot.table, now)
+                if change.table is snapshot.table and snapshot.table.ending:
+                    return Outcome(snapshot, ())
+                result = await ledger.commit(snapshot, change, now, ticket, extras)
+            except (Refusal, NotYet) as objection:
+                # Nothing has checked the guess, and the request may have been applied already.
+                if guess is None or is_outage(objection):
+                    raise
+                result = await ledger.read(table_id, ticket.id)
+            if isinstance(result, Committed):
+                return Outcome(result.snapshot, result.events)
+            if isinstance(result, Claimed):
+                return await self.replay(caller, result.table_id, ticket)
+            guess, reading = None, result
+        raise too_contended()
+
+    async def replay(self, caller: Caller, table_id: str, ticket: Ticket) -> Outcome:
+        """The outcome of a request that this table has a receipt for."""
+        snapshot, receipt, _ = await self._ledger.read(table_id, ticket.id)
+        if snapshot is None or receipt is None:
+            raise no_such_table()
+        return await self._repeat(caller, snapshot, ticket, receipt)
+
+    async def _repeat(
+        self, caller: Caller, snapshot: Snapshot, ticket: Ticket, receipt: bytes
+    ) -> Outcome:
+        table_id = snapshot.table.settings.id
+        if caller.only_table not in ("", table_id):
+            raise no_such_table()
+        try:
+            versions = ticket.versions_in(receipt)
+        except Refusal:
+            caller.require_sight(snapshot.table)
+            raise
+        latest, _, entries = await self._ledger.read(table_id, versions=versions)
+        return Repeat(latest or snapshot, [event_of(entry) for entry in entries])

@@ -1,0 +1,171 @@
+"""The unary RPCs: each reads its request, calls a use case and picks a reply."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any, TypeAlias
+
+from cardtable.errors import Reason, Refusal
+from cardtable.runtime.chores import new_seed
+from cardtable.runtime.clock import Clock
+from cardtable.runtime.credentials import Credentials
+from cardtable.runtime.ledger import Ledger
+from cardtable.runtime.listing import Listing
+from cardtable.runtime.lobby import Lobby
+from cardtable.runtime.moves import Moves
+from cardtable.runtime.receipts import call_ticket, move_ticket
+from cardtable.runtime.referee import Decide, Outcome, Referee, Repeat
+from cardtable.runtime.thinking import Thinking
+from cardtable.tables import dealing, ending, opening, playing, seating
+from cardtable.tables.callers import Caller
+from cardtable.tables.table import Change, Table
+from cardtable.wire import replies, requests
+from cardtable.wire.games import read_game
+from cardtable.wire.gen import service_pb2 as pb
+from cardtable.wire.moves import MOVE_READERS, move_message
+from cardtable.wire.replies import Reply
+from cardtable.wire.text import read_ascii, read_display_name
+from cardtable.wire.times import timestamp
+
+Handler: TypeAlias = Callable[[Caller, Any], Awaitable[Reply]]
+
+
+class Rpcs:
+    def __init__(
+        self,
+        referee: Referee,
+        ledger: Ledger,
+        moves: Moves,
+        lobby: Lobby,
+        listing: Listing,
+        thinking: Thinking,
+        credentials: Credentials,
+        clock: Clock,
+    ) -> None:
+        self._referee = referee
+        self._ledger = ledger
+        self._moves = moves
+        self._lobby = lobby
+        self._listing = listing
+        self._thinking = thinking
+        self._credentials = credentials
+        self._clock = clock
+        self.handlers: dict[str, Handler] = {
+            "IssueToken": self._issue_token,
+            "CreateTable": self._create_table,
+            "GetTable": self._get_table,
+            "ListTables": self._list_tables,
+            "JoinTable": self._join_table,
+            "QuickJoin": self._quick_join,
+            "LeaveTable": self._leave_table,
+            "Deal": self._deal,
+            "SetAutopilot": self._set_autopilot,
+            "SuggestMove": self._suggest_move,
+            "CloseTable": self._close_table,
+            "DeleteTable": self._delete_table,
+            "ListEvents": self._list_events,
+            **{rpc: partial(self._move, read) for rpc, read in MOVE_READERS.items()},
+        }
+
+    async def _issue_token(self, caller: Caller, request: pb.IssueTokenRequest) -> Reply:
+        wanted = requests.read_token_request(request)
+        caller.require_portal("issue tokens")
+        token, expires = self._credentials.issue(caller.tenant, wanted)
+        return replies.MessageReply(
+            pb.IssueTokenResponse(token=token, expire_time=timestamp(expires))
+        )
+
+    async def _create_table(self, caller: Caller, request: pb.CreateTableRequest) -> Reply:
+        settings, seats = requests.read_settings(request), requests.read_seats(request.seats)
+        ticket = call_ticket(caller, request.request_id, request)
+        return self._changed(caller, await self._lobby.create(caller, ticket, settings, seats))
+
+    async def _get_table(self, caller: Caller, request: pb.GetTableRequest) -> Reply:
+        snapshot, _ = await self._referee.look(caller, request.table_id)
+        return replies.TableReply(snapshot.views, caller, self._clock.now())
+
+    async def _list_tables(self, caller: Caller, request: pb.ListTablesRequest) -> Reply:
+        wanted = requests.read_filter(request)
+        size = requests.read_page_size(request.page_size, requests.MOST_TABLES_A_PAGE)
+        found, token = await self._listing.page(caller, wanted, size, request.page_token)
+        return replies.TablePage([s.views for s in found], caller, self._clock.now(), token)
+
+    async def _join_table(self, caller: Caller, request: pb.JoinTableRequest) -> Reply:
+        join = requests.read_join(request)
+        ticket = call_ticket(caller, request.request_id, request)
+        crowded = None if join.bot else await self._lobby.objection_to_another_table(caller)
+
+        def decide(table: Table, now: int) -> Change:
+            change = seating.join(table, caller, join, now)
+            if crowded:
+                raise crowded
+            return change
+
+        outcome = await self._referee.change(caller, request.table_id, ticket, decide)
+        return self._changed(caller, outcome)
+
+    async def _quick_join(self, caller: Caller, request: pb.QuickJoinRequest) -> Reply:
+        settings = opening.quick_join_settings(read_game(request), read_ascii(request.pool, "pool"))
+        name = read_display_name(request.display_name)
+        ticket = call_ticket(caller, request.request_id, request)
+        return self._changed(caller, await self._lobby.quick_join(caller, ticket, settings, name))
+
+    async def _leave_table(self, caller: Caller, request: pb.LeaveTableRequest) -> Reply:
+        return await self._change(caller, request, lambda t, now: seating.leave(t, caller, now))
+
+    async def _deal(self, caller: Caller, request: pb.DealRequest) -> Reply:
+        wanted = requests.read_deal(request)
+        return await self._change(
+            caller, request, lambda t, now: dealing.deal(t, caller, wanted, now, new_seed())
+        )
+
+    async def _move(
+        self, read: Callable[[Any], playing.MoveRequest], caller: Caller, request: Any
+    ) -> Reply:
+        move = read(request)
+        ticket = move_ticket(caller, request.request_id, move)
+        return self._changed(caller, await self._moves.make(caller, request.table_id, ticket, move))
+
+    async def _set_autopilot(self, caller: Caller, request: pb.SetAutopilotRequest) -> Reply:
+        enabled = requests.read_enabled(request)
+        return await self._change(
+            caller, request, lambda t, _: seating.set_autopilot(t, caller, enabled)
+        )
+
+    async def _suggest_move(self, caller: Caller, request: pb.SuggestMoveRequest) -> Reply:
+        snapshot, _ = await self._referee.look(caller, request.table_id)
+        move = self._thinking.steady(playing.knowledge_for_suggestion(snapshot.table, caller))
+        return replies.MessageReply(
+            pb.SuggestMoveResponse(move=move_message(move) if move else None)
+        )
+
+    async def _close_table(self, caller: Caller, request: pb.CloseTableRequest) -> Reply:
+        return await self._change(caller, request, lambda t, now: ending.close(t, caller, now))
+
+    async def _delete_table(self, caller: Caller, request: pb.DeleteTableRequest) -> Reply:
+        read_ascii(request.request_id, "requestId")
+        while True:
+            snapshot, _ = await self._referee.look(caller, request.table_id)
+            caller.require_portal("delete a table")
+            if not snapshot.table.ending:
+                raise Refusal(Reason.WRONG_PHASE, "This table has not ended: close it first")
+            if await self._ledger.erase(request.table_id, snapshot.revision):
+                return replies.MessageReply(pb.DeleteTableResponse())
+
+    async def _list_events(self, caller: Caller, request: pb.ListEventsRequest) -> Reply:
+        first = requests.read_count(request.after_version, "afterVersion") + 1
+        size = requests.read_page_size(request.page_size, requests.MOST_EVENTS_A_PAGE)
+        versions = range(first, first + size)
+        snapshot, events = await self._referee.look(caller, request.table_id, versions)
+        return replies.EventPage(snapshot.views, caller, events)
+
+    async def _change(self, caller: Caller, request: Any, decide: Decide) -> Reply:
+        ticket = call_ticket(caller, request.request_id, request)
+        outcome = await self._referee.change(caller, request.table_id, ticket, decide)
+        return self._changed(caller, outcome)
+
+    def _changed(self, caller: Caller, outcome: Outcome) -> Reply:
+        snapshot, events = outcome
+        # A player who leaves a private table is shown it as they left it, but not on a repeat.
+        hidden = isinstance(outcome, Repeat) and not caller.may_see(snapshot.table)
+        kind = replies.OutsiderReply if hidden else replies.ChangeReply
+        return kind(snapshot.views, caller, self._clock.now(), events)

@@ -1,0 +1,51 @@
+"""All that the adapters see of the runtime."""
+
+from google.protobuf.message import Message
+
+from cardtable.errors import Refusal
+from cardtable.runtime import metrics
+from cardtable.runtime.credentials import Credentials
+from cardtable.runtime.rpcs import Rpcs
+from cardtable.runtime.session import Desk, Peer, Session
+from cardtable.runtime.store_health import StoreHealth
+from cardtable.runtime.tracing import Trace
+from cardtable.runtime.watch import Watch
+from cardtable.tables.callers import Caller
+from cardtable.wire.gen.service_pb2 import WatchTableRequest
+from cardtable.wire.replies import Reply
+
+
+class Service:
+    def __init__(
+        self, rpcs: Rpcs, desk: Desk, credentials: Credentials, health: StoreHealth
+    ) -> None:
+        self.draining = False
+        self._handlers = rpcs.handlers
+        self._desk = desk
+        self._credentials = credentials
+        self._health = health
+
+    async def authenticate(self, credential: str, player_id: str | None = None) -> Caller:
+        return await self._credentials.identify(credential, player_id)
+
+    async def call(self, rpc: str, caller: Caller, request: Message, trace: Trace) -> Reply:
+        """Answer a unary RPC. Raises nothing but a Refusal."""
+        handler = self._handlers[rpc]
+        return await self._desk.calls.run(rpc, caller, trace, lambda: handler(caller, request))
+
+    def count_refusal(self, rpc: str, refusal: Refusal) -> None:
+        """For a request that an adapter refused before it became a call."""
+        metrics.count_call(rpc, refusal)
+
+    def watch(self, caller: Caller, request: WatchTableRequest) -> Watch:
+        return Watch(self._desk.streams, caller, request.table_id, request.cursor)
+
+    def session(self, peer: Peer, caller: Caller | None) -> Session:
+        return Session(self._desk, peer, caller)
+
+    async def ready(self) -> bool:
+        return not self.draining and await self._health.check()
+
+    def end_streams_and_holds(self) -> None:
+        self._desk.streams.shut_down()
+        self._desk.moves.shut_down()

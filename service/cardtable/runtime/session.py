@@ -1,0 +1,209 @@
+"""A live session, whichever transport carries it."""
+
+import asyncio
+from collections.abc import Coroutine
+from typing import Any, NamedTuple, Protocol
+
+from google.protobuf.message import DecodeError
+
+from cardtable.errors import Reason, Refusal, invalid
+from cardtable.runtime import metrics
+from cardtable.runtime.calls import Calls
+from cardtable.runtime.faults import as_refusal
+from cardtable.runtime.moves import Moves
+from cardtable.runtime.receipts import move_ticket
+from cardtable.runtime.streams import Stream, Streams
+from cardtable.runtime.tasks import Tasks
+from cardtable.runtime.tracing import Trace
+from cardtable.tables.callers import Caller
+from cardtable.wire.gen import session_pb2 as pb
+from cardtable.wire.moves import read_session_move
+from cardtable.wire.problems import problem
+from cardtable.wire.text import LONGEST_ID
+from cardtable.wire.times import timestamp
+
+START_DEADLINE = 10.0
+MOST_UNANSWERED = 64
+
+
+class Peer(Protocol):
+    @property
+    def writable(self) -> bool:
+        """False while the transport's buffer is full."""
+
+    def send(self, message: bytes) -> None:
+        """Send a serialized SessionResponse."""
+
+    def end(self, refusal: Refusal | None) -> None:
+        """Called once. None is a normal end."""
+
+
+class Desk(NamedTuple):
+    """The parts of the service that sessions use."""
+
+    streams: Streams
+    calls: Calls
+    moves: Moves
+    tasks: Tasks
+
+
+class Session:
+    def __init__(self, desk: Desk, peer: Peer, caller: Caller | None) -> None:
+        self._desk = desk
+        self._peer = peer
+        self._caller = caller
+        self._stream: Stream | None = None
+        self._started = self._closed = False
+        # Messages are handled in order, except that a held move lets the next one through.
+        self._in_order = asyncio.Lock()
+        self._in_hand = 0
+        self._accepted: list[str] = []
+        self._refusals: list[bytes] = []
+        late = invalid("start", f"Send start within {START_DEADLINE:g} seconds of connecting")
+        self._deadline = asyncio.get_running_loop().call_later(START_DEADLINE, self._end, late)
+
+    def receive(self, data: bytes) -> None:
+        """Take a serialized SessionRequest."""
+        if self._closed:
+            return
+        try:
+            work = self._work_for(data)
+        except Refusal as refusal:
+            self._end(refusal)
+        else:
+            self._in_hand += 1
+            self._desk.tasks.start(work)
+
+    def drained(self) -> None:
+        """The peer is writable again."""
+        self._flush()
+
+    def close(self) -> None:
+        """The peer is gone. Moves that it has sent are still made."""
+        self._leave(None)
+
+    def _work_for(self, data: bytes) -> Coroutine[Any, Any, None]:
+        try:
+            request = pb.SessionRequest.FromString(data)
+        except DecodeError:
+            raise invalid("kind", "This message is not a SessionRequest in binary") from None
+        kind = request.WhichOneof("kind")
+        if self._started == (kind == "start"):
+            raise invalid("start", "The first message of a session, and no other, must be start")
+        if kind is None:
+            raise invalid("kind", "This message has neither a move nor a renewal")
+        if self._in_hand + len(self._accepted) + len(self._refusals) >= MOST_UNANSWERED:
+            raise Refusal(
+                Reason.RATE_LIMITED,
+                f"A session may have {MOST_UNANSWERED} messages unanswered: read the answers",
+                limit="unansweredMessages",
+            )
+        self._started = True
+        return self._move(request.move) if kind == "move" else self._sign_in(request)
+
+    async def _sign_in(self, request: pb.SessionRequest) -> None:
+        try:
+            async with self._in_order:
+                if self._stream:
+                    await self._renew(self._stream, request.renewal.token)
+                elif not self._closed:
+                    await self._start(request.start)
+        except Exception as error:
+            self._end(as_refusal(error))
+        self._in_hand -= 1
+        self._flush()
+
+    async def _start(self, start: pb.SessionStart) -> None:
+        streams, caller = self._desk.streams, self._caller
+        if start.credential or caller is None:
+            caller = await streams.credentials.identify(start.credential, start.player_id or None)
+        self._deadline.cancel()
+        if not self._closed:
+            self._stream = streams.open(caller, start.table_id, start.cursor, self._flush)
+
+    async def _renew(self, stream: Stream, token: str) -> None:
+        caller = await self._desk.streams.credentials.identify(token, None)
+        before = stream.caller
+        if caller.is_portal or before.is_portal:
+            raise invalid("renewal", "Only a player token can be renewed, and only by another")
+        if (caller.tenant, caller.player_id) != (before.tenant, before.player_id):
+            raise Refusal(Reason.BAD_CREDENTIAL, "The new token is for another player")
+        if not self._closed:
+            stream.act_as(caller)
+
+    async def _move(self, message: pb.SessionMove) -> None:
+        await self._in_order.acquire()
+        blocking = True
+
+        def let_others_pass() -> None:
+            nonlocal blocking
+            if blocking:
+                blocking = False
+                self._in_order.release()
+
+        async def make(stream: Stream) -> None:
+            request = read_session_move(message)
+            ticket = move_ticket(stream.caller, request_id, request)
+            outcome = await self._desk.moves.make(
+                stream.caller, stream.table_id, ticket, request, on_hold=let_others_pass
+            )
+            if stream.watcher.cursor != outcome.snapshot.cursor:
+                self._desk.streams.feeds.refresh(stream.table_id)
+
+        request_id = message.request_id
+        try:
+            if stream := self._stream:
+                trace = Trace(request_id[:LONGEST_ID])
+                await self._desk.calls.run(
+                    "SessionMove", stream.caller, trace, lambda: make(stream)
+                )
+                if request_id:
+                    self._accepted.append(request_id)
+        except Refusal as refusal:
+            answer = pb.SessionRefusal(request_id=request_id, problem=problem(refusal))
+            self._refusals.append(pb.SessionResponse(refusal=answer).SerializeToString())
+        finally:
+            let_others_pass()
+            self._in_hand -= 1
+        self._flush()
+
+    def _flush(self) -> None:
+        if self._stream and not self._closed:
+            try:
+                self._send_what_is_due(self._stream)
+            except Exception as error:
+                self._end(as_refusal(error))
+
+    def _send_what_is_due(self, stream: Stream) -> None:
+        peer = self._peer
+        if not (peer.writable or stream.watcher.error):
+            return
+        # A move is not answered ahead of its events, which a catch-up may still be fetching.
+        answering = bool(self._accepted) and not stream.is_catching_up
+        if update := stream.take(even_if_unchanged=answering):
+            peer.send(update.in_session(self._accepted if answering else ()))
+            if answering:
+                self._accepted = []
+        if stream.watcher.snapshot:
+            while self._refusals:
+                peer.send(self._refusals.pop(0))
+        if stream.is_over and not (self._in_hand or self._accepted):
+            self._end(None)
+        elif stream.needs_heartbeat:
+            stream.needs_heartbeat = False
+            beat = pb.SessionHeartbeat(server_time=timestamp(self._desk.streams.clock.now()))
+            peer.send(pb.SessionResponse(heartbeat=beat).SerializeToString())
+
+    def _end(self, refusal: Refusal | None) -> None:
+        if self._leave(refusal):
+            self._peer.end(refusal)
+
+    def _leave(self, refusal: Refusal | None) -> bool:
+        if self._closed:
+            return False
+        self._closed = True
+        self._deadline.cancel()
+        if self._stream:
+            self._stream.close()
+        metrics.count_call("Session", refusal)
+        return True
