@@ -5,15 +5,18 @@ PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 LOCK := $(BIN)/uv pip compile --quiet --universal --generate-hashes --python-version 3.11 \
 	--custom-compile-command "make lock" pyproject.toml
 
+# Without npm, the tests of the TypeScript clients skip and say so.
+NODE_MODULES := $(if $(shell command -v npm),node_modules/.package-lock.json)
+
 .PHONY: run test lint format generate lock
 
 run: $(VENV)/.run
 	@exec $(BIN)/cardtable dev
 
-test: $(VENV)/.dev
+test: $(VENV)/.dev $(NODE_MODULES)
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
 
-lint: $(VENV)/.dev
+lint: $(VENV)/.dev node_modules/.package-lock.json
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -21,13 +24,15 @@ lint: $(VENV)/.dev
 	$(BIN)/buf lint
 	$(BIN)/buf format --diff --exit-code --exclude-path proto/google
 	$(BIN)/python scripts/generate.py --check
+	npm run lint
 
-format: $(VENV)/.dev
+format: $(VENV)/.dev node_modules/.package-lock.json
 	$(BIN)/ruff check --fix
 	$(BIN)/ruff format
 	$(BIN)/buf format --write --exclude-path proto/google
+	npm run format
 
-generate: $(VENV)/.dev
+generate: $(VENV)/.dev node_modules/.package-lock.json
 	$(BIN)/python scripts/generate.py
 
 lock:
@@ -46,4 +51,8 @@ $(VENV)/.run: requirements.lock pyproject.toml | $(BIN)/python
 
 $(VENV)/.dev: requirements-dev.lock $(VENV)/.run
 	$(PIP) install --require-hashes --no-deps --requirement requirements-dev.lock
+	$(PIP) install --no-deps --editable clients/python
 	@touch $@
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --no-audit --no-fund

@@ -1,0 +1,98 @@
+"""A replica's settings, checked against each other."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+from typing import Any
+
+import click
+
+from cardtable.api.options import ApiOptions
+from cardtable.cli.secret_sources import KeyringSources, Source, spelt
+from cardtable.runtime.identity_providers import IdentityProvider
+from cardtable.runtime.limits import Limits
+from cardtable.store.link import CommitWait
+from cardtable.store.urls import RedisUrl, read_redis_url
+from cardtable.tables.settings import Lifetimes
+
+
+@dataclass(frozen=True)
+class Config:
+    redis: RedisUrl
+    commit_wait: CommitWait
+    secrets: KeyringSources
+    webhooks: Mapping[str, str] = field(repr=False)
+    identity_providers: tuple[IdentityProvider, ...]
+    api: ApiOptions
+    metrics_port: int | None
+    lifetimes: Lifetimes
+    limits: Limits
+    workers: int
+    shutdown_delay: float
+    shutdown_grace: float
+    log_level: str
+    tracing: bool
+
+
+def source(options: Mapping[str, Any], name: str) -> Source:
+    return Source(name.replace("_", "-"), options[name], options[f"{name}_file"])
+
+
+def read_config(options: Mapping[str, Any]) -> Config:
+    """`options` are those of `server_settings`."""
+    needed = [source(options, name) for name in ("redis_url", "api_keys", "token_secret")]
+    if missing := [spelt(secret.setting) for secret in needed if not secret.is_given]:
+        raise click.UsageError(f"Set {' and '.join(missing)}, or try `cardtable dev`")
+    redis_url, api_keys, token_secret = needed
+    webhooks = options["webhooks"] or {}
+    config = Config(
+        redis=redis_url.read(read_redis_url),
+        commit_wait=options["commit_wait"],
+        secrets=KeyringSources(
+            api_keys, token_secret, source(options, "webhook_secrets"), tuple(webhooks)
+        ),
+        webhooks=webhooks,
+        identity_providers=options["identity_providers"] or (),
+        api=ApiOptions(
+            host=options["host"],
+            http_port=options["http_port"],
+            grpc_port=options["grpc_port"],
+            allowed_origins=options["allowed_origins"] or (),
+            tls_cert=options["tls_cert"],
+            tls_key=options["tls_key"],
+            reuse_port=options["workers"] > 1,
+        ),
+        metrics_port=options["metrics_port"],
+        lifetimes=Lifetimes(options["idle_limit"], options["retention"]),
+        limits=Limits(*(options[name] for name in Limits._fields)),
+        workers=options["workers"],
+        shutdown_delay=options["shutdown_delay"] / 1000,
+        shutdown_grace=options["shutdown_grace"] / 1000,
+        log_level=options["log_level"],
+        tracing=options["tracing"],
+    )
+    _check_tenants(config)
+    _check_the_rest(config)
+    return config
+
+
+def _check_tenants(config: Config) -> None:
+    tenants = dict(config.secrets.read().api_keys).keys()
+    named = {
+        "webhooks": set(config.webhooks),
+        "identity-providers": {provider.tenant for provider in config.identity_providers},
+    }
+    for name, wanted in named.items():
+        if unknown := wanted - tenants:
+            raise click.UsageError(f"{spelt(name)} names {min(unknown)}, which has no API key")
+
+
+def _check_the_rest(config: Config) -> None:
+    api = config.api
+    if bool(api.tls_cert) != bool(api.tls_key):
+        raise click.UsageError(f"{spelt('tls-cert')} and {spelt('tls-key')} go together")
+    ports = [port for port in (api.http_port, api.grpc_port, config.metrics_port) if port]
+    if len(set(ports)) < len(ports):
+        raise click.UsageError("--http-port, --grpc-port and --metrics-port must all differ")
+    if config.tracing and not find_spec("opentelemetry.sdk"):
+        raise click.UsageError(f"{spelt('tracing')} needs cardtable installed with [tracing]")

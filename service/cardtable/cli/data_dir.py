@@ -1,0 +1,29 @@
+"""The folder in which `cardtable dev` keeps its Redis files and its credentials."""
+
+import os
+import secrets
+from pathlib import Path
+
+DEFAULT_DATA_DIR = Path(".cardtable")
+DEV_TENANT = "dev"
+
+
+def saved_api_key(data_dir: Path) -> str | None:
+    return _saved(data_dir / "api-key")
+
+
+def lasting_secret(path: Path) -> str:
+    """The secret in this file, which is made on first use so that it survives restarts."""
+    if secret := _saved(path):
+        return secret
+    secret = secrets.token_hex(24)
+    with open(path, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(secret + "\n")
+    return secret
+
+
+def _saved(path: Path) -> str | None:
+    try:
+        return path.read_text(encoding="utf-8-sig", errors="replace").strip() or None
+    except OSError:
+        return None

@@ -1,0 +1,118 @@
+"""The settings of `serve` and `dev`. Each is a flag and an environment variable."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from cardtable.cli import values
+from cardtable.cli.secret_sources import spelt
+from cardtable.runtime.limits import Limits
+from cardtable.store.link import CommitWait
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Setting(click.Option):
+    def get_error_hint(self, ctx: click.Context | None) -> str:
+        return spelt(self.opts[0].removeprefix("--"))
+
+
+class ReadBy(click.ParamType[Any]):
+    def __init__(self, name: str, reader: Callable[[str], Any]) -> None:
+        self.name = name
+        self._reader = reader
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return self._reader(value) if isinstance(value, str) else value
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
+
+
+def setting(name: str, summary: str, kind: Any = str, default: Any = None) -> Callable[[F], F]:
+    return click.option(
+        f"--{name}/--no-{name}" if kind is bool else f"--{name}",
+        cls=Setting,
+        envvar=f"CARDTABLE_{name.upper().replace('-', '_')}",
+        show_envvar=True,
+        type=kind,
+        default=default,
+        show_default=default is not None,
+        help=summary,
+    )
+
+
+PORT = click.IntRange(0, 65535)
+COUNT = click.IntRange(min=0)
+FILE = click.Path(path_type=Path)
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+DURATION = ReadBy("duration", values.duration)
+LIFETIME = ReadBy("duration", values.positive_duration)
+LIMITS = Limits()
+
+
+def server_settings(*, dev: bool) -> Callable[[F], F]:
+    settings: list[Callable[[F], F]] = [
+        setting("redis-url", "A single Redis, Sentinel or Cluster."),
+        setting("redis-url-file", "A file that holds the URL.", FILE),
+        setting("api-keys", "tenant:key,tenant:key, with keys of 32 characters or more."),
+        setting("api-keys-file", "A file of API keys, read again when it changes.", FILE),
+        setting("token-secret", "Signs player tokens. Further ones, after commas, only verify."),
+        setting("token-secret-file", "A file of token secrets, read again when it changes.", FILE),
+        setting("host", "The address to listen on.", default="127.0.0.1"),
+        setting("http-port", "The port for REST, SSE and WebSocket.", PORT, 8080),
+        setting("grpc-port", "The port for gRPC.", PORT, 50051),
+        setting("metrics-port", "The port for Prometheus metrics, if any.", PORT),
+        setting("tls-cert", "A PEM certificate chain, for TLS on HTTP and gRPC.", EXISTING_FILE),
+        setting("tls-key", "The certificate's private key.", EXISTING_FILE),
+        setting(
+            "allowed-origins",
+            "Websites that may call from a browser, or *.",
+            ReadBy("origins", values.origins),
+        ),
+        setting("webhooks", "tenant=url,tenant=url", ReadBy("text", values.webhooks)),
+        setting("webhook-secrets", "tenant:whsec_…,tenant:whsec_…"),
+        setting("webhook-secrets-file", "A file of them, read again when it changes.", FILE),
+        setting(
+            "identity-providers",
+            "A JSON list of {tenant, issuer, audience, jwksUrl}.",
+            ReadBy("json", values.identity_providers),
+        ),
+        setting("idle-limit", "Abandon a table when nothing happens this long.", LIFETIME, "24h"),
+        setting("retention", "Keep an ended table this long.", LIFETIME, "7d"),
+        setting("player-rate", "Calls a second for a player; 0: any.", COUNT, LIMITS.player_rate),
+        setting("player-streams", "Streams for a player; 0: any.", COUNT, LIMITS.player_streams),
+        setting("player-tables", "Unfinished tables for one; 0: any.", COUNT, LIMITS.player_tables),
+        setting("max-calls", "Calls under way in a worker; 0: any.", COUNT, LIMITS.max_calls),
+        setting("max-streams", "Streams open in a worker; 0: any.", COUNT, LIMITS.max_streams),
+        setting(
+            "commit-wait",
+            "What must have a commit before it is acknowledged or shown.",
+            click.Choice(CommitWait, case_sensitive=False),
+            "none",
+        ),
+        setting("workers", "Processes that serve calls.", click.IntRange(1, 256), 1),
+        setting(
+            "shutdown-delay",
+            "On SIGTERM, go on serving this long while unready.",
+            DURATION,
+            "0s" if dev else "1s",
+        ),
+        setting("shutdown-grace", "On SIGTERM, exit within this long.", LIFETIME, "10s"),
+        setting(
+            "log-level",
+            "debug logs every call.",
+            click.Choice(["debug", "info", "warning", "error"], case_sensitive=False),
+            "warning" if dev else "info",
+        ),
+        setting("tracing", "Export OpenTelemetry traces, as OTEL_* variables say.", bool, False),
+    ]
+
+    def decorate(command: F) -> F:
+        for option in reversed(settings):
+            command = option(command)
+        return command
+
+    return decorate

@@ -1,0 +1,51 @@
+"""OpenTelemetry traces: a span for each call. Needs the `tracing` extra."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+from opentelemetry.sdk.resources import Resource
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import BatchSpanProcessor
+from opentelemetry.trace import SpanKind, StatusCode
+from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
+
+from cardtable.errors import Reason, Refusal
+from cardtable.runtime.tracing import Trace
+from cardtable.wire.problems import STATUSES
+
+SERVICE = "cardtable.v1.CardTableService"
+
+
+class OpenTelemetry:
+    def __init__(self) -> None:
+        name = os.environ.get("OTEL_SERVICE_NAME", "cardtable")
+        resource = Resource.create({"service.name": name})
+        self._provider = TracerProvider(resource=resource, shutdown_on_exit=False)
+        self._provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
+        self._tracer = self._provider.get_tracer("cardtable")
+        self._propagator = TraceContextTextMapPropagator()
+
+    @contextmanager
+    def span(self, rpc: str, tenant: str, trace: Trace) -> Iterator[None]:
+        span = self._tracer.start_span(
+            f"{SERVICE}/{rpc}",
+            self._propagator.extract({"traceparent": trace.traceparent}),
+            SpanKind.SERVER,
+            {"cardtable.tenant": tenant, "cardtable.request_id": trace.request_id},
+        )
+        try:
+            yield
+        except Exception as error:
+            # Only the reason is recorded: a refusal's sentence can name the caller's cards.
+            reason = error.reason if isinstance(error, Refusal) else Reason.INTERNAL
+            span.set_attribute("cardtable.reason", reason.name)
+            if STATUSES[reason].http_status >= 500:
+                span.set_status(StatusCode.ERROR)
+            raise
+        finally:
+            span.end()
+
+    def close(self) -> None:
+        self._provider.shutdown()
