@@ -29,6 +29,10 @@ _STANDARD_CODES = {413: 1009, 500: 1011, 503: 1013}
 # lose the last messages.
 _CLOSING_SECONDS = 2
 _BINARY = WSMsgType.BINARY
+# For a longer message, picows's `send` lends the transport a header that the next send overwrites,
+# which corrupts the stream of a slow reader.
+_COPIED_BYTES = 8192
+_HEADER_ROOM = 14
 
 
 def close_code(reason: Reason) -> int:
@@ -101,6 +105,8 @@ class WebSockets:
 
     def _accept(self, request: WSUpgradeRequest) -> picows.WSUpgradeResponseWithListener:
         headers = request.headers
+        # uvicorn has checked this header, and picows would refuse Firefox's "keep-alive, Upgrade".
+        headers["connection"] = "upgrade"
         reply = {calls.REQUEST_ID: calls.request_id(headers.get(calls.REQUEST_ID, ""))}
         origins = self.options.allowed_origins
         if origin_allowed(headers.get("origin"), headers.get("host", ""), origins):
@@ -125,7 +131,11 @@ class WebSocket(picows.WSListener):
         self._close_by = math.inf
 
     def send(self, message: bytes) -> None:
-        self._transport.send(_BINARY, message)
+        if len(message) <= _COPIED_BYTES:
+            self._transport.send(_BINARY, message)
+        else:
+            framed = bytearray(_HEADER_ROOM) + message
+            self._transport.send_reuse_external_bytearray(_BINARY, framed, _HEADER_ROOM)
 
     def end(self, refusal: Refusal | None, code: int | None = None) -> None:
         if self._ended:
