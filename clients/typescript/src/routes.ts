@@ -24,7 +24,7 @@ export function route(rpc: DescMethod, request: JsonObject): Route {
 
 function segment(tableId: unknown): string {
   // Even escaped, these would lead to another route.
-  if (typeof tableId !== "string" || /^\.{0,2}$/.test(tableId)) {
+  if (typeof tableId !== "string" || /^\.{0,2}$|\//.test(tableId)) {
     throw invalid("tableId", "Name a table, by its id or with the table itself");
   }
   return encodeURIComponent(tableId);

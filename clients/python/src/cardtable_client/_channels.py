@@ -5,9 +5,10 @@ client, which has a loop of its own, uses gRPC's threaded stack.
 """
 
 import asyncio
+import contextlib
 import queue
 import threading
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 from urllib.parse import urlsplit
@@ -73,7 +74,7 @@ class AioChannel:
         self._server = address.target
         self._channel = address.open(grpc.aio)
         self._stub: Any = CardTableServiceStub(self._channel)
-        self._reader: asyncio.Task[None] | None = None
+        self._tasks: list[asyncio.Task[None]] = []
 
     async def call(self, rpc: str, request: Message, metadata: Metadata, timeout: float) -> Any:
         try:
@@ -83,26 +84,29 @@ class AioChannel:
 
     def open_session(self, metadata: Metadata, receive: Receive) -> Send:
         outgoing = asyncio.Queue[SessionRequest]()
+        call = self._stub.Session(metadata=metadata)
 
-        async def requests() -> AsyncIterator[SessionRequest]:
-            while True:
-                yield await outgoing.get()
+        # Given an iterator of requests instead, gRPC leaves its own task waiting on it for ever.
+        async def write() -> None:
+            with contextlib.suppress(grpc.RpcError, asyncio.InvalidStateError):
+                while True:
+                    await call.write(await outgoing.get())
 
         async def read() -> None:
             try:
-                async for response in self._stub.Session(requests(), metadata=metadata):
+                async for response in call:
                     receive(response)
             except grpc.RpcError as failure:
                 receive(from_rpc(self._server, failure))
             else:
                 receive(unreachable(self._server, "the stream ended early"))
 
-        self._reader = asyncio.create_task(read())
+        self._tasks = [asyncio.create_task(read()), asyncio.create_task(write())]
         return outgoing.put_nowait
 
     async def close(self) -> None:
-        if self._reader:
-            self._reader.cancel()
+        for task in self._tasks:
+            task.cancel()
         await self._channel.close()
 
 
