@@ -13,6 +13,7 @@ from cardtable.games.moves import Move
 class Bot(Enum):
     RANDOM = auto()
     STEADY = auto()
+    EXPERT = auto()
 
 
 def choose(

@@ -21,6 +21,7 @@ from cardtable.runtime.lobby import Lobby
 from cardtable.runtime.moves import Moves
 from cardtable.runtime.referee import Referee
 from cardtable.runtime.rpcs import Rpcs
+from cardtable.runtime.search_pool import SearchPool
 from cardtable.runtime.service import Service
 from cardtable.runtime.session import Desk
 from cardtable.runtime.tasks import Tasks
@@ -63,12 +64,13 @@ async def wired(
     referee = Referee(ledger, clock)
     table_feeds = feeds.Feeds(ledger, doorbell, tasks)
     open_streams = streams.Streams(table_feeds, admission, credentials, clock)
-    thinking = Thinking()
+    search_pool = SearchPool(config.search_workers)
+    thinking = Thinking(search_pool, clock)
     uptime = Uptime(clock)
     chores = Chores(ledger, thinking, uptime, clock)
     table_timers = timers.Timers(chores, ledger, uptime, clock, tasks)
     deliveries = webhooks.Webhooks(config.webhooks, Outbox(client), credentials, clock, tasks)
-    ledger.on_commit += (table_feeds.offer, table_timers.after_commit)
+    ledger.on_commit += (table_feeds.offer, table_timers.after_commit, thinking.ponder)
     ledger.on_doubt.append(table_feeds.refresh)
 
     moves = Moves(referee, chores, table_feeds, admission, clock)
@@ -78,7 +80,7 @@ async def wired(
     desk = Desk(open_streams, Calls(admission, tracer), moves, tasks)
 
     def age_caches() -> None:
-        for cache in (ledger.cache, credentials.verified, admission.paid_until):
+        for cache in (ledger.cache, credentials.verified, admission.paid_until, thinking.begun):
             cache.age()
 
     def start_jobs() -> None:
@@ -101,6 +103,7 @@ async def wired(
         yield Wired(Service(rpcs, desk, credentials, health), start_jobs)
     finally:
         table_timers.stop()
+        search_pool.close()
         await tasks.cancel()
         for part in (deliveries, providers, client):
             await part.close()

@@ -18,7 +18,7 @@ from cardtable.tables.events import Actor
 from cardtable.tables.playing import make_move
 from cardtable.tables.schedule import Chore, Due
 from cardtable.tables.seating import fill_with_bots
-from cardtable.tables.table import Change, EndReason
+from cardtable.tables.table import Change, EndReason, Table
 
 MOST_ATTEMPTS = 10
 
@@ -57,7 +57,7 @@ class Chores:
             if due.chore is Chore.ERASE:
                 await self._ledger.erase(snapshot.table.settings.id, snapshot.revision)
             else:
-                change, now = await self._change(snapshot, due, hurry)
+                change, now = await self._change(snapshot.table, due, hurry)
                 result = await self._ledger.commit(snapshot, change, now, fresh_ticket())
                 if not isinstance(result, Committed):
                     assert isinstance(result, Reading)
@@ -67,8 +67,8 @@ class Chores:
             metrics.TIMER_LAG.observe(lag / 1000)
             return
 
-    async def _change(self, snapshot: Snapshot, due: Due, hurry: bool) -> tuple[Change, int]:
-        table, now = snapshot.table, self._clock.now()
+    async def _change(self, table: Table, due: Due, hurry: bool) -> tuple[Change, int]:
+        now = self._clock.now()
         if due.chore is Chore.DEAL:
             return start_deal(table, DealRequest(), now, new_seed()), now
         if due.chore is Chore.FILL:
@@ -76,26 +76,20 @@ class Chores:
         if due.chore is Chore.ABANDON:
             return end(table, EndReason.IDLE, now), now
         if due.chore is Chore.OFFER:
-            return await self._offer(snapshot, hurry)
+            return await self._offer(table, hurry)
 
         timed_out = due.chore is Chore.TIMEOUT
         if timed_out and self._uptime.was_down_at(shard_of(table.settings.id), due.time):
             return schedule.restart_clock(table, now), now
-        assert table.to_act is not None
-        move = await self._thinking.move(snapshot, table.to_act)
-        assert move is not None
+        seat = table.to_act
+        assert seat is not None
+        move = await self._thinking.in_turn(table, seat)
         now = self._clock.now()
-        return make_move(
-            table, table.to_act, move, Actor.CLOCK if timed_out else Actor.BOT, now
-        ), now
+        return make_move(table, seat, move, Actor.CLOCK if timed_out else Actor.BOT, now), now
 
-    async def _offer(self, snapshot: Snapshot, hurry: bool) -> tuple[Change, int]:
-        table = snapshot.table
-        assert table.turn is not None
-        by = 0 if hurry else table.turn.window_end or 0
+    async def _offer(self, table: Table, hurry: bool) -> tuple[Change, int]:
         for seat in schedule.bots_with_an_offer(table):
-            move = await self._thinking.move(snapshot, seat, by)
-            if move and not move.kind.in_turn:
+            if move := await self._thinking.out_of_turn(table, seat, hurry=hurry):
                 now = self._clock.now()
                 return make_move(table, seat, move, Actor.BOT, now), now
         return schedule.decline_offer(table), self._clock.now()

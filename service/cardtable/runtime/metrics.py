@@ -25,6 +25,11 @@ CHORES = Counter("cardtable_timers_fired", "Things that tables did by themselves
 TIMER_LAG = Histogram(
     "cardtable_timer_lag_seconds", "How long after its time a timer fired", buckets=SECONDS
 )
+SEARCHES = Counter(
+    "cardtable_expert_moves",
+    "Choices of expert bots: searched, or left to steady as pool_full, worker_died or late",
+    ["result"],
+)
 WEBHOOKS = Counter(
     "cardtable_webhook_attempts", "Webhook attempts: delivered, failed or expired", ["result"]
 )

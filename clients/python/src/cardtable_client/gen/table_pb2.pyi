@@ -124,6 +124,8 @@ class _BotEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Bot.ValueType], _
     """Picks any legal move."""
     BOT_STEADY: _Bot.ValueType  # 2
     """Plays by rules of thumb, as a sensible club player does."""
+    BOT_EXPERT: _Bot.ValueType  # 3
+    """Searches over deals that fit what its seat knows. A busy replica lets it play as steady."""
 
 class Bot(_Bot, metaclass=_BotEnumTypeWrapper):
     """How well a bot plays. No bot sees more than its seat may."""
@@ -134,6 +136,8 @@ BOT_RANDOM: Bot.ValueType  # 1
 """Picks any legal move."""
 BOT_STEADY: Bot.ValueType  # 2
 """Plays by rules of thumb, as a sensible club player does."""
+BOT_EXPERT: Bot.ValueType  # 3
+"""Searches over deals that fit what its seat knows. A busy replica lets it play as steady."""
 Global___Bot: _TypeAlias = Bot  # noqa: Y015
 
 class _EndReason:
