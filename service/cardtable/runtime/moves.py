@@ -1,8 +1,8 @@
 """A player's move, which may have to wait for a window to close."""
 
 import asyncio
-import contextlib
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 from cardtable.errors import Reason, Refusal
 from cardtable.runtime.chores import Chores
@@ -58,8 +58,9 @@ class Moves:
         table_id: str,
         ticket: Ticket,
         request: MoveRequest,
-        on_hold: Callable[[], None] | None = None,
+        on_hold: Callable[[bool], None] = lambda held: None,
     ) -> Outcome:
+        """`on_hold` is told when the move begins to wait for a window, and when it stops."""
         while True:
             try:
                 return await self._referee.change(
@@ -75,9 +76,7 @@ class Moves:
             if window_end is None:
                 await self._chores.answer_offer(table_id)
                 continue
-            if on_hold:
-                on_hold()
-            with self._holding(table_id, seat, ticket) as hold, contextlib.suppress(TimeoutError):
+            with self._holding(table_id, seat, ticket, on_hold) as hold, suppress(TimeoutError):
                 async with asyncio.timeout(self._clock.seconds_until(window_end)):
                     await hold.wait(turn_number)
 
@@ -87,8 +86,10 @@ class Moves:
             for hold in holds:
                 hold.fail(shutting_down())
 
-    @contextlib.contextmanager
-    def _holding(self, table_id: str, seat: int, ticket: Ticket) -> Iterator[Hold]:
+    @contextmanager
+    def _holding(
+        self, table_id: str, seat: int, ticket: Ticket, on_hold: Callable[[bool], None]
+    ) -> Iterator[Hold]:
         if self._closing:
             raise shutting_down()
         hold = Hold(ticket)
@@ -100,9 +101,11 @@ class Moves:
         holds.append(hold)
         self._feeds.add(table_id, hold.watcher)
         self._admission.calls -= 1
+        on_hold(True)
         try:
             yield hold
         finally:
+            on_hold(False)
             self._admission.calls += 1
             self._feeds.remove(table_id, hold.watcher)
             holds.remove(hold)

@@ -57,6 +57,7 @@ class Session:
         # Messages are handled in order, except that a held move lets the next one through.
         self._in_order = asyncio.Lock()
         self._in_hand = 0
+        self._deciding = 0
         self._accepted: list[str] = []
         self._refusals: list[bytes] = []
         late = invalid("start", f"Send start within {START_DEADLINE:g} seconds of connecting")
@@ -133,6 +134,7 @@ class Session:
 
     async def _move(self, message: pb.SessionMove) -> None:
         await self._in_order.acquire()
+        self._deciding += 1
         blocking = True
 
         def let_others_pass() -> None:
@@ -141,11 +143,16 @@ class Session:
                 blocking = False
                 self._in_order.release()
 
+        def on_hold(held: bool) -> None:
+            let_others_pass()
+            self._deciding += -1 if held else 1
+            self._flush()
+
         async def make(stream: Stream) -> None:
             request = read_session_move(message)
             ticket = move_ticket(stream.caller, request_id, request)
             outcome = await self._desk.moves.make(
-                stream.caller, stream.table_id, ticket, request, on_hold=let_others_pass
+                stream.caller, stream.table_id, ticket, request, on_hold
             )
             if stream.watcher.cursor != outcome.snapshot.cursor:
                 self._desk.streams.feeds.refresh(stream.table_id)
@@ -164,6 +171,7 @@ class Session:
             self._refusals.append(pb.SessionResponse(refusal=answer).SerializeToString())
         finally:
             let_others_pass()
+            self._deciding -= 1
             self._in_hand -= 1
         self._flush()
 
@@ -176,17 +184,17 @@ class Session:
 
     def _send_what_is_due(self, stream: Stream) -> None:
         peer = self._peer
-        if not (peer.writable or stream.watcher.error):
+        stream.require_unbroken()
+        if not peer.writable:
             return
-        # A move is not answered ahead of its events, which a catch-up may still be fetching.
-        answering = bool(self._accepted) and not stream.is_catching_up
-        if update := stream.take(even_if_unchanged=answering):
-            peer.send(update.in_session(self._accepted if answering else ()))
-            if answering:
-                self._accepted = []
-        if stream.watcher.snapshot:
-            while self._refusals:
-                peer.send(self._refusals.pop(0))
+        # A move is answered in the update that has its events, so neither goes before the other.
+        accepted = self._accepted
+        waiting = self._deciding or (accepted and stream.is_catching_up)
+        if not waiting and (update := stream.take(even_if_unchanged=bool(accepted))):
+            self._accepted = []
+            peer.send(update.in_session(accepted))
+        while self._refusals and stream.has_begun:
+            peer.send(self._refusals.pop(0))
         if stream.is_over and not (self._in_hand or self._accepted):
             self._end(None)
         elif stream.needs_heartbeat:

@@ -26,23 +26,27 @@ class Stream:
     ) -> None:
         self.caller = caller
         self.table_id = table_id
+        self.has_begun = False
         self.is_over = False
         """The table has ended, and the last update has been taken."""
         self.needs_heartbeat = False
         self.watcher = Watcher(read_cursor(cursor), wake)
         self._owner = owner
-        self._quiet: bool | None = None
+        self._quiet = False
         self._expiry: asyncio.TimerHandle | None = None
 
     @property
     def is_catching_up(self) -> bool:
         return self._owner.feeds.is_catching_up(self.table_id)
 
+    def require_unbroken(self) -> None:
+        if self.watcher.error:
+            raise self.watcher.error.with_traceback(None)
+
     def take(self, *, even_if_unchanged: bool = False) -> Update | None:
         """The next update, if there is one. Raises the refusal that ends the stream."""
+        self.require_unbroken()
         watcher = self.watcher
-        if watcher.error:
-            raise watcher.error.with_traceback(None)
         snapshot = watcher.snapshot
         if snapshot is None or not (watcher.has_news or even_if_unchanged):
             return None
@@ -52,7 +56,7 @@ class Stream:
         if watcher.reset:
             metrics.RESETS.inc()
         watcher.events, watcher.reset, watcher.has_news = [], False, False
-        self._quiet = self.needs_heartbeat = False
+        self.has_begun, self._quiet, self.needs_heartbeat = True, False, False
         self.is_over = snapshot.table.ending is not None
         return update
 
@@ -68,8 +72,7 @@ class Stream:
         if self._quiet:
             self.needs_heartbeat = True
             self.watcher.wake()
-        elif self._quiet is not None:
-            self._quiet = True
+        self._quiet = self.has_begun
 
     def fail(self, refusal: Refusal) -> None:
         self.watcher.error = refusal
