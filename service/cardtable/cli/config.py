@@ -24,10 +24,13 @@ class Config:
     webhooks: Mapping[str, str] = field(repr=False)
     identity_providers: tuple[IdentityProvider, ...]
     api: ApiOptions
+    page: bool
+    guest_tenant: str | None
     metrics_port: int | None
     lifetimes: Lifetimes
     limits: Limits
     workers: int
+    search_workers: int
     shutdown_delay: float
     shutdown_grace: float
     log_level: str
@@ -62,10 +65,13 @@ def read_config(options: Mapping[str, Any]) -> Config:
             tls_key=options["tls_key"],
             reuse_port=options["workers"] > 1,
         ),
+        page=options["page"],
+        guest_tenant=options["guest_tenant"],
         metrics_port=options["metrics_port"],
         lifetimes=Lifetimes(options["idle_limit"], options["retention"]),
         limits=Limits(*(options[name] for name in Limits._fields)),
         workers=options["workers"],
+        search_workers=options["search_workers"],
         shutdown_delay=options["shutdown_delay"] / 1000,
         shutdown_grace=options["shutdown_grace"] / 1000,
         log_level=options["log_level"],
@@ -81,6 +87,7 @@ def _check_tenants(config: Config) -> None:
     named = {
         "webhooks": set(config.webhooks),
         "identity-providers": {provider.tenant for provider in config.identity_providers},
+        "guest-tenant": {config.guest_tenant} if config.guest_tenant else set(),
     }
     for name, wanted in named.items():
         if unknown := wanted - tenants:

@@ -80,6 +80,12 @@ def server_settings(*, dev: bool) -> Callable[[F], F]:
             "A JSON list of {tenant, issuer, audience, jwksUrl}.",
             ReadBy("json", values.identity_providers),
         ),
+        setting("page", "Serve the browser table at /.", bool, dev),
+        setting(
+            "guest-tenant",
+            "Let anyone sign in as a guest of this tenant.",
+            ReadBy("tenant", values.tenant),
+        ),
         setting("idle-limit", "Abandon a table when nothing happens this long.", LIFETIME, "24h"),
         setting("retention", "Keep an ended table this long.", LIFETIME, "7d"),
         setting("player-rate", "Calls a second for a player; 0: any.", COUNT, LIMITS.player_rate),
@@ -94,6 +100,12 @@ def server_settings(*, dev: bool) -> Callable[[F], F]:
             "none",
         ),
         setting("workers", "Processes that serve calls.", click.IntRange(1, 256), 1),
+        setting(
+            "search-workers",
+            "Processes for expert bots, in each worker; 0: experts play as steady.",
+            click.IntRange(0, 256),
+            1,
+        ),
         setting(
             "shutdown-delay",
             "On SIGTERM, go on serving this long while unready.",
