@@ -1,0 +1,1 @@
+"""The table in a browser: its files, guest sign-in, and tables made from seeds."""

@@ -1,0 +1,85 @@
+"""What stands before the routes that act with the portal's authority for a stranger."""
+
+import ipaddress
+import time
+from collections.abc import Awaitable, Callable
+from urllib.parse import urlsplit
+
+import orjson
+from starlette.datastructures import Headers
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from cardtable.api.rest_replies import JSON, problem_reply
+from cardtable.api.websocket import origin_allowed
+from cardtable.errors import Reason, Refusal
+from cardtable.runtime.faults import as_refusal
+from cardtable.runtime.recent import Recent
+
+CALLS_A_SECOND = 2
+BURST = 60
+REMEMBERED_ADDRESSES = 50_000
+
+
+class Door:
+    def __init__(self, *, loopback_only: bool) -> None:
+        self._loopback_only = loopback_only
+        self._paid_until: Recent[str, float] = Recent(REMEMBERED_ADDRESSES)
+
+    def route(
+        self, method: str, path: str, answer: Callable[[Request], Awaitable[object]]
+    ) -> Route:
+        async def serve(request: Request) -> Response:
+            try:
+                self._require_own_page(request.headers)
+                self._charge(request.client.host if request.client else "")
+                body = orjson.dumps(await answer(request))
+            except ClientDisconnect:
+                return Response(status_code=400)
+            except Exception as error:
+                status, headers, body = problem_reply(as_refusal(error))
+                response = Response(body, status)
+                response.raw_headers = headers
+                return response
+            return Response(body, media_type=JSON, headers={"cache-control": "no-store"})
+
+        return Route(path, serve, methods=[method])
+
+    def _require_own_page(self, headers: Headers) -> None:
+        """The allowed origins count for nothing here: they are portals, with their own players."""
+        host = headers.get("host", "")
+        # A site that points its own name at 127.0.0.1 is same-origin, but cannot hide that name.
+        if self._loopback_only and not _names_loopback(host):
+            detail = "In `cardtable dev`, open the page at localhost or 127.0.0.1."
+            raise Refusal(Reason.PORTAL_ONLY, detail)
+        # Browsers send this only to HTTPS and loopback. It holds even if a proxy rewrites the host.
+        if site := headers.get("sec-fetch-site"):
+            own = site in ("same-origin", "none")
+        else:
+            own = origin_allowed(headers.get("origin"), host, ())
+        if not own:
+            raise Refusal(Reason.PORTAL_ONLY, "Only this server's own page may use this route.")
+
+    def _charge(self, address: str) -> None:
+        now, network = time.monotonic(), _network(address)
+        paid_until = max(self._paid_until.get(network) or 0, now) + 1 / CALLS_A_SECOND
+        if paid_until - now > BURST / CALLS_A_SECOND:
+            detail = "Too many guests have come from this address: try again shortly."
+            raise Refusal(Reason.RATE_LIMITED, detail, limit="guests")
+        self._paid_until.put(network, paid_until)
+
+
+def _names_loopback(host: str) -> bool:
+    try:
+        name = urlsplit(f"//{host}").hostname or ""
+        return name == "localhost" or ipaddress.ip_address(name).is_loopback
+    except ValueError:
+        return False
+
+
+def _network(address: str) -> str:
+    """One IPv6 subscriber has a whole /64."""
+    if ":" not in address or "." in address:
+        return address
+    return str(ipaddress.ip_network(f"{address.partition('%')[0]}/64", strict=False))
