@@ -1,10 +1,10 @@
 description: Whoever went out first leads the next deal, whoever holds the three of hearts.
 game: sasakki
-earlier: 1
+earlier: 3
 hands:
-  3: 3H
+  1: 3H
 expect:
   table:
-    dealNumber: 2
-    toAct: 0
-    dealResults: [{sasakki: {finishOrder: [0]}}]
+    dealNumber: 4
+    toAct: 2
+    dealResults: [{}, {}, {sasakki: {finishOrder: [2, 3, 0]}}]

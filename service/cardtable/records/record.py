@@ -9,6 +9,7 @@ from cardtable.wire.descriptors import Descriptor, is_map
 from cardtable.wire.gen.event_pb2 import TableEvent
 from cardtable.wire.gen.table_pb2 import Table
 from cardtable.wire.json_in import read_fields
+from cardtable.wire.json_in_values import read_int32
 
 FORMAT = 1
 
@@ -34,13 +35,15 @@ def write_record(table: dict[str, Any], events: list[dict[str, Any]]) -> str:
 
 def read_record(text: str) -> Record:
     data = _parse(text)
-    number = data.get("format") if isinstance(data, dict) else None
-    if type(number) is not int or number < 1:
+    if not isinstance(data, dict) or "format" not in data:
         raise DamagedRecord('it has no "format" number, so `cardtable export` did not write it')
-    if number > FORMAT:
-        raise DamagedRecord(
-            f"it has format {number}, and this version reads up to {FORMAT}: upgrade cardtable"
-        )
+    try:
+        number = read_int32(data["format"], "format")
+    except Refusal as refusal:
+        raise DamagedRecord(refusal.detail.removesuffix(".")) from None
+    if number != FORMAT:
+        advice = ": upgrade cardtable" if number > FORMAT else ""
+        raise DamagedRecord(f"it has format {number}, and this version reads {FORMAT}{advice}")
     if not isinstance(data.get("events"), list):
         raise DamagedRecord('it has no list of "events"')
     unknown: set[str] = set()
