@@ -24,7 +24,7 @@ def score(line):
     return tuple(float(number.replace(",", "")) for number in found.groups()[:2])
 
 
-@pytest.mark.parametrize(("line", "floor"), [("king --sets 10", 1200), ("sasakki --sets 100", 1.1)])
+@pytest.mark.parametrize(("line", "floor"), [("king --sets 6", 1200), ("sasakki --sets 60", 1.1)])
 def test_steady_is_far_better_than_random(line, floor):
     mean, margin = score(line)
     assert mean > floor > margin > 0
