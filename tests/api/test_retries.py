@@ -76,6 +76,18 @@ def test_a_moves_id_belongs_to_its_player_and_its_table(portal):
     assert own_token["events"] == first["events"]
 
 
+def test_an_old_id_is_no_way_back_into_a_private_table(portal):
+    ann = portal.with_token("ann")
+    creation = {"game": KING, "requestId": str(uuid4())}
+    table_id = ann.call("CreateTable", **creation)["table"]["id"]
+    join = {"tableId": table_id, "requestId": "r"} | STEADY
+    ann.call("JoinTable", **join)
+    portal.acting_as("a-secret-guest").call("JoinTable", tableId=table_id)
+    ann.call("LeaveTable", tableId=table_id)
+    for rpc, request in [("CreateTable", creation), ("JoinTable", join)]:
+        assert "a-secret-guest" not in str(ann.call(rpc, **request))
+
+
 def test_an_id_cannot_be_reused_for_a_different_request(portal):
     table = sasakki_lead(portal)
     table.play(0, "8C")

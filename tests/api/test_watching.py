@@ -78,6 +78,23 @@ def test_a_cursor_over_1000_events_behind_resets(portal, long_match):
         assert without(watch.table) == without(view)
 
 
+def test_a_slow_reader_gets_fewer_messages_and_holds_nobody_up(portal):
+    # The largest labels make each message 20 kB, which soon fills every buffer on the way.
+    labels = {f"{number:02}".ljust(63, "🂡"): "🂡" * 255 for number in range(16)}
+    timing = {"autoDeal": "0s"}
+    table = new_table(portal, seats=[STEADY] * 3, timing=timing, labels=labels, dealCount=14)
+    with table.watch() as watch:
+        watch.pause()
+        table.call(None, "JoinTable", **STEADY)
+        view = table.wait_for(lambda view: "result" in view)
+        watch.resume()
+        watch.until_end()
+    assert watch.events == table.events()[watch.first["table"]["version"] :]
+    assert max(len(message["events"]) for message in watch.messages) > view["version"] / 10
+    for message in watch.messages[1:]:
+        assert message["table"]["version"] == message["events"][-1]["version"]
+
+
 def test_the_stream_ends_after_the_table(portal):
     table = king_lead(portal)
     with table.watch() as watch:

@@ -30,6 +30,7 @@ DEFAULT_SETTINGS = {
     "PLAYER_RATE": 0,
     "PLAYER_STREAMS": 0,
     "PLAYER_TABLES": 0,
+    "SHUTDOWN_DELAY": "0s",
 }
 
 

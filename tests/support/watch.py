@@ -21,6 +21,8 @@ class Watch:
         self.messages = []
         self._cancel = cancel
         self._arrived = queue.SimpleQueue()
+        self._reading = threading.Event()
+        self._reading.set()
         self._reader = threading.Thread(target=self._read, args=[stream], daemon=True)
         self._reader.start()
         try:
@@ -72,14 +74,23 @@ class Watch:
             pass
         return self.table
 
+    def pause(self):
+        """Stop reading from the connection, so that the server's messages back up."""
+        self._reading.clear()
+
+    def resume(self):
+        self._reading.set()
+
     def close(self):
         self._cancel()
+        self.resume()
         self._reader.join(PATIENCE)
 
     def _read(self, stream):
         try:
             for message in stream:
                 self._arrived.put(message)
+                self._reading.wait()
             self._arrived.put(None)
         except Exception as error:
             self._arrived.put(error)
