@@ -2,17 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from importlib.util import find_spec
+from importlib import import_module
 from typing import Any
 
 import click
 
 from cardtable.api.options import ApiOptions
+from cardtable.cli import values
 from cardtable.cli.secret_sources import KeyringSources, Source, spelt
 from cardtable.runtime.identity_providers import IdentityProvider
 from cardtable.runtime.limits import Limits
 from cardtable.store.link import CommitWait
-from cardtable.store.urls import RedisUrl, read_redis_url
+from cardtable.store.urls import RedisUrl
 from cardtable.tables.settings import Lifetimes
 
 
@@ -49,7 +50,7 @@ def read_config(options: Mapping[str, Any]) -> Config:
     redis_url, api_keys, token_secret = needed
     webhooks = options["webhooks"] or {}
     config = Config(
-        redis=redis_url.read(read_redis_url),
+        redis=redis_url.read(values.redis_url),
         commit_wait=options["commit_wait"],
         secrets=KeyringSources(
             api_keys, token_secret, source(options, "webhook_secrets"), tuple(webhooks)
@@ -101,5 +102,10 @@ def _check_the_rest(config: Config) -> None:
     ports = [port for port in (api.http_port, api.grpc_port, config.metrics_port) if port]
     if len(set(ports)) < len(ports):
         raise click.UsageError("--http-port, --grpc-port and --metrics-port must all differ")
-    if config.tracing and not find_spec("opentelemetry.sdk"):
-        raise click.UsageError(f"{spelt('tracing')} needs cardtable installed with [tracing]")
+    if config.tracing:
+        try:
+            import_module("cardtable.cli.spans")
+        except ImportError:
+            raise click.UsageError(
+                f"{spelt('tracing')} needs cardtable installed with [tracing]"
+            ) from None

@@ -2,7 +2,7 @@
 
 The pipe closes however the parent dies, even by SIGKILL, so no Redis is ever left behind.
 
-    python -m cardtable.cli.keeper LOCK_FILE SCRATCH_FOLDER PROGRAM [ARGUMENT ...]
+    python keeper.py LOCK_FILE SCRATCH_FOLDER PROGRAM [ARGUMENT ...]
 """
 
 import os
@@ -38,7 +38,8 @@ def main(lock_file: str, scratch: str, *command: str) -> int:
     with Path(lock_file).open("w") as file:
         if not lock(file):
             return IN_USE
-        program = subprocess.Popen(command, stdin=subprocess.DEVNULL)
+        # The program shares the lock, so its files stay its own even if this process is killed.
+        program = subprocess.Popen(command, stdin=subprocess.DEVNULL, pass_fds=[file.fileno()])
 
         def stop_with_parent() -> None:
             os.read(sys.stdin.fileno(), 1)

@@ -9,14 +9,16 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from urllib.parse import quote
 
 import click
 import redis
 
-from cardtable.cli.keeper import IN_USE
+from cardtable.cli import keeper
 from cardtable.store.health import OLDEST_VERSION
 
 START_LIMIT = 60
+LONGEST_SOCKET_FOLDER = 70
 
 
 def find_server() -> Path:
@@ -47,10 +49,13 @@ def _major_version(program: str) -> int:
 @contextlib.contextmanager
 def local_redis(data_dir: Path) -> Iterator[str]:
     """Run a Redis on the files in `data_dir`, and give its URL."""
+    if sys.platform == "win32":
+        raise click.ClickException("On Windows, name a running Redis with --redis-url")
     server = find_server()
     log = data_dir / "redis.log"
     # A socket in a private folder keeps other users from the hands. Its path must be short.
-    with tempfile.TemporaryDirectory(prefix="cardtable-") as private:
+    too_long = len(tempfile.gettempdir().encode()) > LONGEST_SOCKET_FOLDER
+    with tempfile.TemporaryDirectory("", "cardtable-", "/tmp" if too_long else None) as private:
         socket = Path(private) / "redis.sock"
         options = {
             "port": "0",
@@ -58,27 +63,30 @@ def local_redis(data_dir: Path) -> Iterator[str]:
             "dir": str(data_dir.resolve()),
             "logfile": log.name,
             "appendonly": "yes",
+            # Plain commands load into any Redis or Valkey, and their snapshots do not.
+            "aof-use-rdb-preamble": "no",
             "save": "",
         }
         arguments = [word for name, value in options.items() for word in (f"--{name}", value)]
-        keeper = [sys.executable, "-m", "cardtable.cli.keeper", str(data_dir / "lock"), private]
+        kept = [sys.executable, "-I", keeper.__file__, str(data_dir / "lock"), private]
         with subprocess.Popen(
-            [*keeper, server, *arguments], stdin=subprocess.PIPE, start_new_session=True
+            [*kept, server, *arguments], stdin=subprocess.PIPE, start_new_session=True
         ) as process:
-            _wait_until_it_answers(process, socket, data_dir, log)
-            yield f"unix://{socket}"
+            url = f"unix://{quote(str(socket))}"
+            _wait_until_it_answers(process, url, data_dir, log)
+            yield url
 
 
 def _wait_until_it_answers(
-    process: subprocess.Popen[bytes], socket: Path, data_dir: Path, log: Path
+    process: subprocess.Popen[bytes], url: str, data_dir: Path, log: Path
 ) -> None:
     give_up = time.monotonic() + START_LIMIT
     while process.poll() is None and time.monotonic() < give_up:
-        with contextlib.suppress(redis.RedisError), redis.from_url(f"unix://{socket}") as client:
+        with contextlib.suppress(redis.RedisError), redis.from_url(url) as client:
             client.ping()
             return
         time.sleep(0.02)
-    if process.returncode == IN_USE:
+    if process.returncode == keeper.IN_USE:
         raise click.ClickException(
             f"Another cardtable dev is using {data_dir}: stop it, or choose another --data-dir"
         )

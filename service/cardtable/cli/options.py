@@ -1,6 +1,8 @@
 """The settings of `serve` and `dev`. Each is a flag and an environment variable."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,6 +14,8 @@ from cardtable.runtime.limits import Limits
 from cardtable.store.link import CommitWait
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+OTHER_COMMANDS_VARIABLES = ("CARDTABLE_API_KEY", "CARDTABLE_DATA_DIR", "CARDTABLE_SERVER")
 
 
 class Setting(click.Option):
@@ -42,6 +46,18 @@ def setting(name: str, summary: str, kind: Any = str, default: Any = None) -> Ca
         show_default=default is not None,
         help=summary,
     )
+
+
+def misspelt_variables() -> Iterator[tuple[str, str]]:
+    """Each variable that is nearly a setting of the running command, with that setting."""
+    prefix = "CARDTABLE_"
+    params = click.get_current_context().command.params
+    known = [str(param.envvar).removeprefix(prefix) for param in params]
+    for name in sorted(os.environ.keys() - OTHER_COMMANDS_VARIABLES):
+        short = name.removeprefix(prefix)
+        if short != name and short not in known:
+            for meant in get_close_matches(short, known, 1, 0.8):
+                yield name, prefix + meant
 
 
 PORT = click.IntRange(0, 65535)

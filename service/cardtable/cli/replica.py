@@ -18,19 +18,23 @@ from cardtable.api.listening import bind
 from cardtable.api.options import ApiOptions
 from cardtable.cli.config import Config
 from cardtable.cli.logs import set_up_logs
+from cardtable.cli.options import misspelt_variables
 from cardtable.cli.worker import STOP_SIGNALS, Ports, run_worker
 
 log = logging.getLogger(__name__)
 
 WATCH_INTERVAL = 0.2
+RETRY_PAUSE = 2.0
 
 
 def run_replica(config: Config, on_ready: Callable[[Ports], None]) -> None:
+    set_up_logs(config.log_level)
+    for name, meant in misspelt_variables():
+        log.warning("%s is not a setting, and is ignored: did you mean %s?", name, meant)
     if config.workers == 1:
         _serve_metrics(config, REGISTRY)
         run_worker(config, on_ready)
         return
-    set_up_logs(config.log_level)
     # The workers share their ports, so they would not notice another replica on them.
     api = config.api
     ports = Ports(_free_port("HTTP", api, api.http_port), _free_port("gRPC", api, api.grpc_port))
@@ -44,7 +48,7 @@ def run_replica(config: Config, on_ready: Callable[[Ports], None]) -> None:
 
 
 class Supervisor:
-    """Replaces a worker that dies. One that cannot start, or objects to Redis, ends the replica."""
+    """Replaces a worker that dies. One that cannot start ends the replica, unless others serve."""
 
     def __init__(self, config: Config) -> None:
         self._config = config
@@ -52,22 +56,26 @@ class Supervisor:
         self._reports, self._report = self._context.Pipe(duplex=False)
         self._workers: list[BaseProcess] = []
         self._ready: set[int] = set()
+        self._objections: dict[int | None, str] = {}
+        self._announced = False
+        self._next_start = 0.0
         self._stopping = False
 
     def run(self, on_ready: Callable[[], None]) -> None:
         for number in STOP_SIGNALS:
             signal.signal(number, self._stop_soon)
-        announced = False
+        wanted = self._config.workers
         try:
-            self._workers = [self._start() for _ in range(self._config.workers)]
             while not self._stopping:
+                while len(self._workers) < wanted and time.monotonic() >= self._next_start:
+                    self._workers.append(self._start())
                 wait([self._reports, *(w.sentinel for w in self._workers)], WATCH_INTERVAL)
                 dead = [worker for worker in self._workers if not worker.is_alive()]
                 self._read_reports()
                 for worker in dead:
-                    self._replace(worker)
-                if not announced and len(self._ready) == len(self._workers):
-                    announced = True
+                    self._bury(worker)
+                if not self._announced and len(self._ready) == wanted:
+                    self._announced = True
                     on_ready()
         finally:
             self._stop_all()
@@ -82,22 +90,29 @@ class Supervisor:
 
     def _read_reports(self) -> None:
         while self._reports.poll():
-            report = self._reports.recv()
-            if isinstance(report, str):
-                raise click.ClickException(report)
-            self._ready.add(report)
+            pid, objection = self._reports.recv()
+            if objection is None:
+                self._ready.add(pid)
+            else:
+                self._objections[pid] = objection
 
-    def _replace(self, worker: BaseProcess) -> None:
+    def _bury(self, worker: BaseProcess) -> None:
         if self._stopping:
             return
-        if worker.pid not in self._ready:
-            raise click.ClickException(
-                f"A worker ended with status {worker.exitcode} as it started"
-            )
-        log.error("A worker ended with status %s, and is being replaced", worker.exitcode)
-        self._ready.remove(worker.pid)
+        self._workers.remove(worker)
         multiprocess.mark_process_dead(worker.pid)  # type: ignore[no-untyped-call]
-        self._workers[self._workers.index(worker)] = self._start()
+        objection = self._objections.pop(worker.pid, None)
+        why = objection or f"A worker ended with status {worker.exitcode}"
+        if worker.pid in self._ready:
+            self._ready.remove(worker.pid)
+            if objection:  # To Redis, which was down when it started.
+                raise click.ClickException(objection)
+            log.error("%s, and is being replaced", why)
+        elif self._announced and self._ready:
+            log.error("A worker could not start, and will be tried again: %s", why)
+            self._next_start = time.monotonic() + RETRY_PAUSE
+        else:
+            raise click.ClickException(objection or f"{why} as it started")
 
     def _stop_all(self) -> None:
         give_up = time.monotonic() + self._config.shutdown_grace * 0.97
@@ -109,11 +124,11 @@ class Supervisor:
             worker.join()
 
 
-def _work(config: Config, report: "Connection[int | str, None]") -> None:
+def _work(config: Config, report: "Connection[tuple[int, str | None], None]") -> None:
     try:
-        run_worker(config, lambda _: report.send(os.getpid()))
+        run_worker(config, lambda _: report.send((os.getpid(), None)))
     except click.ClickException as error:
-        report.send(error.format_message())
+        report.send((os.getpid(), error.format_message()))
 
 
 def _serve_metrics(config: Config, registry: CollectorRegistry) -> None:

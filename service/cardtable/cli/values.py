@@ -4,11 +4,13 @@ import base64
 import ipaddress
 import json
 import re
+import ssl
 from urllib.parse import urlsplit
 
 from cardtable.errors import quoted
 from cardtable.runtime.credentials import ISSUER
 from cardtable.runtime.identity_providers import IdentityProvider
+from cardtable.store.urls import RedisUrl, read_redis_url
 
 SHORTEST_SECRET = 32
 SHORTEST_WEBHOOK_SECRET = 24
@@ -37,6 +39,26 @@ def positive_duration(text: str) -> int:
     if length := duration(text):
         return length
     raise ValueError("it must be more than zero")
+
+
+def redis_url(text: str) -> RedisUrl:
+    """Files for TLS are tried now, since a bad one would later look like a Redis that is down."""
+    url = read_redis_url(text)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    authorities, certificate, key = map(
+        url.options.get, ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
+    )
+    try:
+        trying = "ssl_ca_certs"
+        if authorities:
+            context.load_verify_locations(authorities)
+        trying = "ssl_certfile and ssl_keyfile"
+        if certificate or key:
+            context.load_cert_chain(certificate or "", key, password="")
+    except OSError as error:
+        why = "not usable PEM" if isinstance(error, ssl.SSLError) else error.strerror
+        raise ValueError(f"cannot load its {trying}: {why}") from None
+    return url
 
 
 def tenant(name: str) -> str:
