@@ -46,7 +46,7 @@ def call(replicas):
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in DIRECTORY.glob("*.yaml")))
 async def test_seed(name, call):
-    seed = built_in()[name]
+    seed = read_seed((DIRECTORY / f"{name}.yaml").read_text("utf-8"), f"{name}.yaml")
     legal, allowed, refused, table, events = seed.expectations
     assert seed.description
     assert legal or allowed or refused or table.value or events, "it expects nothing"
