@@ -20,7 +20,7 @@ _SANE_ID = re.compile(r"[\w.:/+=@-]{1,128}", re.ASCII)
 
 
 def too_large(what: str = "request") -> Refusal:
-    detail = f"The {what} is larger than {MAX_REQUEST_BYTES // 1024} KiB."
+    detail = f"The {what} is larger than {MAX_REQUEST_BYTES // 1024} KiB"
     return Refusal(Reason.REQUEST_TOO_LARGE, detail, limit="size")
 
 
@@ -28,7 +28,7 @@ def bearer(authorization: str) -> str:
     """The credential in an `authorization` header; "" if there is no header."""
     scheme, _, credential = authorization.partition(" ")
     if authorization and scheme.lower() != "bearer":
-        detail = 'The authorization header must be "Bearer", a space, and an API key or a token.'
+        detail = 'The authorization header must be "Bearer", a space, and an API key or a token'
         raise Refusal(Reason.BAD_CREDENTIAL, detail)
     return credential.strip(" ")
 
@@ -36,9 +36,9 @@ def bearer(authorization: str) -> str:
 def check_sent_once(header_names: list[str]) -> None:
     """A proxy and this server might each believe a different one of two identities."""
     if header_names.count(AUTHORIZATION) > 1:
-        raise Refusal(Reason.BAD_CREDENTIAL, "The authorization header is given twice.")
+        raise Refusal(Reason.BAD_CREDENTIAL, "The authorization header is given twice")
     if header_names.count(PLAYER) > 1:
-        raise invalid(PLAYER, f"The {PLAYER} header is given twice.")
+        raise invalid(PLAYER, f"The {PLAYER} header is given twice")
 
 
 def request_id(given: str) -> str:

@@ -62,20 +62,20 @@ class GrpcCall:
         except TimeoutError:
             data = None
         if data is None:
-            raise invalid("body", "The call's request message did not arrive.")
+            raise invalid("body", "The call's request message did not arrive")
         caller = await self.authenticate(service)
         try:
             return caller, rpc.request.FromString(data)
         except DecodeError:
             name = rpc.request.DESCRIPTOR.full_name
-            raise invalid("body", f"The request is not a well-formed {name}.") from None
+            raise invalid("body", f"The request is not a well-formed {name}") from None
 
     async def write(self, message: bytes) -> None:
         try:
             async with asyncio.timeout(self._timeouts.stall):
                 await self._context.write(message)
         except TimeoutError:
-            detail = "The stream was not being read. Open it again, from your last cursor."
+            detail = "The stream was not being read: open it again, from your last cursor"
             raise Refusal(Reason.OVERLOADED, detail) from None
         except grpc.aio.BaseError:
             # The client has gone, and grpc.aio has yet to cancel the handler.

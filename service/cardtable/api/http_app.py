@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from typing import Any
+from urllib.parse import unquote
 
 from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
@@ -43,6 +44,9 @@ class _App(FastAPI):
         }
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if b"%" in scope["raw_path"]:  # An escaped slash in an id must not lead to another route.
+            segments = scope["raw_path"].split(b"/")
+            scope["path"] = "/".join(unquote(each).replace("/", "%2F") for each in segments)
         method, path, routes = scope["method"], scope["path"], self._by_ending
         route = routes.get((method, path.rpartition("/")[2])) or routes.get((method, ""))
         if route and (match := route.path_regex.match(path)):
@@ -89,8 +93,8 @@ def _probes(service: Service) -> list[Route]:
         if await service.ready():
             return ok()
         if service.draining:
-            return _refuse(Refusal(Reason.SHUTTING_DOWN, "This replica is stopping."))
-        return _refuse(Refusal(Reason.STORE_UNAVAILABLE, "Redis does not answer."))
+            return _refuse(Refusal(Reason.SHUTTING_DOWN, "This replica is stopping"))
+        return _refuse(Refusal(Reason.STORE_UNAVAILABLE, "Redis does not answer"))
 
     return [Route("/healthz", alive), Route("/readyz", ready)]
 
@@ -103,14 +107,12 @@ def _refuse(refusal: Refusal) -> Response:
 
 
 async def _not_upgraded(_: Request) -> Response:
-    detail = (
-        f"{SESSION_PATH} is a WebSocket. If you opened one, a proxy dropped its Upgrade header."
-    )
+    detail = f"{SESSION_PATH} is a WebSocket: if you opened one, a proxy dropped its Upgrade header"
     return _refuse(invalid("upgrade", detail))
 
 
 async def _no_route(request: Request, _: HTTPException) -> Response:
-    detail = f"There is no route {quoted(request.scope['path'], 100)}. /docs lists the routes."
+    detail = f"There is no route {quoted(request.scope['path'], 100)}: /docs lists the routes"
     return _refuse(Refusal(Reason.ROUTE_NOT_FOUND, detail))
 
 
@@ -121,7 +123,7 @@ async def _wrong_method(request: Request, _: HTTPException) -> Response:
 
     # Starlette would name only the methods of the first route with this path.
     allowed = ", ".join(filter(takes, _METHODS))
-    detail = f"This path takes {allowed}, not {request.method}."
+    detail = f"This path takes {allowed}, not {request.method}"
     response = _refuse(Refusal(Reason.METHOD_NOT_ALLOWED, detail))
     response.headers["allow"] = allowed
     return response

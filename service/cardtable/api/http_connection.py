@@ -7,7 +7,11 @@ from typing import Any
 
 import httptools
 from uvicorn import Config
-from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
+from uvicorn.protocols.http.httptools_impl import (
+    STATUS_LINE,
+    HttpToolsProtocol,
+    RequestResponseCycle,
+)
 from uvicorn.server import ServerState
 
 from cardtable.api import calls
@@ -35,10 +39,16 @@ class HttpConnection(HttpToolsProtocol):
         self._receiving = False
         # Bytes since the parser last gave us anything, all of which it may be holding.
         self._unparsed = 0
+        # uvicorn's `cycle` is the latest request to arrive, which may be queued behind this one.
+        self._answering: RequestResponseCycle | None = None
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         self._stalls = StallWatch(transport, self._timeouts.stall)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._tell_app_of_disconnect()
+        super().connection_lost(exc)
 
     def check(self, now: float) -> None:
         """Close the connection if it is overdue. One sweep costs less than a timer a request."""
@@ -112,6 +122,15 @@ class HttpConnection(HttpToolsProtocol):
         elif not self._receiving:
             self._due = self.loop.time() + self._timeouts.idle
 
+    def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
+        self._answering = cycle
+        super()._start_asgi_task(cycle, app)
+
+    def _tell_app_of_disconnect(self) -> None:
+        if cycle := self._answering:
+            cycle.disconnected = True
+            cycle.message_event.set()
+
     def _head(self, without: bytes = b"") -> bytes:
         """The request line and the headers, as they were sent."""
         version = self.parser.get_http_version().encode()
@@ -138,18 +157,17 @@ class HttpConnection(HttpToolsProtocol):
 
     def _refuse(self, refusal: Refusal) -> None:
         """Answer a request that cannot be handed to the app, and close."""
-        cycle = self.cycle
+        cycle = self._answering
         if cycle is None or cycle.response_complete or not cycle.response_started:
             status, headers, body = problem_reply(refusal)
             lines = [b"%b: %b\r\n" % header for header in (*headers, (b"connection", b"close"))]
             self.transport.write(b"".join([STATUS_LINE[status], *lines, b"\r\n", body]))
-        if cycle is not None:
-            cycle.disconnected = True
+        self._tell_app_of_disconnect()
         self.transport.close()
 
 
 def _malformed() -> Refusal:
-    return invalid("request", "This is not an HTTP/1.1 request. gRPC has a port of its own.")
+    return invalid("request", "This is not an HTTP/1.1 request: gRPC has a port of its own")
 
 
 def _head_too_large() -> Refusal:

@@ -93,13 +93,15 @@ EXAMPLES: dict[str, dict[str, Any]] = {
 
 # One for each HTTP status that a call can fail with.
 REFUSALS = (
-    Refusal(Reason.INVALID_REQUEST, 'cards must be a list, not "QS".', field="cards"),
-    Refusal(Reason.TOKEN_EXPIRED, "The token has expired. Get a new one."),
-    Refusal(Reason.NOT_SEATED, "You have no seat at this table."),
-    Refusal(Reason.TABLE_NOT_FOUND, "There is no such table."),
-    Refusal(Reason.MUST_FOLLOW_SUIT, "You hold clubs, so you must play one: 4C or JC."),
-    Refusal(Reason.REQUEST_TOO_LARGE, "The request is larger than 64 KiB.", limit="size"),
-    Refusal(Reason.RATE_LIMITED, "Too many calls. Slow down.", limit="playerRate"),
-    Refusal(Reason.INTERNAL, "Something went wrong on our side.", errorId="5f0c2a9e41d7"),
-    Refusal(Reason.SHUTTING_DOWN, "This replica is stopping. Try again."),
+    Refusal(Reason.INVALID_REQUEST, 'cards must be a list, not "QS"', field="cards"),
+    Refusal(Reason.TOKEN_EXPIRED, "The token has expired: get a new one"),
+    Refusal(Reason.NOT_SEATED, "You have no seat at this table"),
+    Refusal(Reason.TABLE_NOT_FOUND, "There is no such table"),
+    Refusal(Reason.MUST_FOLLOW_SUIT, "You hold clubs, so you must play one: 4C or JC"),
+    Refusal(Reason.REQUEST_TOO_LARGE, "The request is larger than 64 KiB", limit="size"),
+    Refusal(
+        Reason.RATE_LIMITED, "A player may make 20 calls a second: slow down", limit="playerRate"
+    ),
+    Refusal(Reason.INTERNAL, "Something went wrong on our side", errorId="5f0c2a9e41d7"),
+    Refusal(Reason.SHUTTING_DOWN, "This replica is stopping: try again, to reach another"),
 )

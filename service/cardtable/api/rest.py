@@ -86,14 +86,14 @@ class Endpoint:
             for name, value in read_fields(message, parse_query(query)).items():
                 field = message.fields_by_name[name].json_name
                 if self._rule.has_body:
-                    raise invalid(field, f"Send {field} in the JSON body, not in the URL.")
+                    raise invalid(field, f"Send {field} in the JSON body, not in the URL")
                 if name in fields:
                     raise given_twice(field)
                 fields[name] = value
         for name, value in scope["path_params"].items():
             if (other := fields.get(name)) and other != value:
                 field = message.fields_by_name[name].json_name
-                detail = f"{field} is {quoted(other)}, but the path has {quoted(value)}."
+                detail = f"{field} is {quoted(other)}, but the path has {quoted(value)}"
                 raise invalid(field, detail)
             fields[name] = value
         return self._rpc.request(**fields)

@@ -14,6 +14,7 @@ from cardtable.api import calls
 from cardtable.api.options import ApiOptions
 from cardtable.api.stalls import StallWatch
 from cardtable.errors import Reason, Refusal, invalid
+from cardtable.runtime.faults import shutting_down
 from cardtable.runtime.service import Service
 from cardtable.runtime.session import Session
 from cardtable.wire.gen.session_pb2 import SessionResponse
@@ -157,7 +158,7 @@ class WebSocket(picows.WSListener):
                 self._transport.disconnect()
 
     def shutdown(self) -> None:
-        self.end(Refusal(Reason.SHUTTING_DOWN, "This replica is stopping. Connect again."))
+        self.end(shutting_down())
         self._session.close()
 
     def abort(self) -> None:
@@ -196,10 +197,10 @@ class WebSocket(picows.WSListener):
             if self.writable:  # Or pongs would pile up for a client that pings and never reads.
                 transport.send_pong(frame.get_payload_as_bytes())
         elif kind == WSMsgType.TEXT:
-            detail = "Send each SessionRequest as binary protobuf, not as text."
+            detail = "Send each SessionRequest as binary protobuf, not as text"
             self._refuse(invalid("frame", detail), _NOT_BINARY)
         elif (kind == _BINARY) != (self._fragments is None) or _has_reserved_bits(frame):
-            self._refuse(invalid("frame", "The frame breaks RFC 6455."), _PROTOCOL_ERROR)
+            self._refuse(invalid("frame", "The frame breaks RFC 6455"), _PROTOCOL_ERROR)
         elif frame.payload_size + len(self._fragments or b"") > calls.MAX_REQUEST_BYTES:
             self._refuse(calls.too_large("message"))
         elif self._fragments is not None:

@@ -40,8 +40,8 @@ def read_fields(message: Descriptor, given: dict[str, Any], within: str = "") ->
         field = fields.get(key)
         if field is None:
             known = ", ".join(each.json_name for each in message.fields)
-            detail = f"There is no field {quoted(key)} in {within[:-1] or 'this request'}."
-            raise invalid(within + _shown(key), f"{detail} The fields are: {known}.")
+            detail = f"There is no field {quoted(key)} in {within[:-1] or 'this request'}"
+            raise invalid(within + _shown(key), f"{detail}, which has {known}")
         name, json_name, read = field
         if name in arguments:
             raise given_twice(within + json_name)
@@ -50,7 +50,7 @@ def read_fields(message: Descriptor, given: dict[str, Any], within: str = "") ->
 
 
 def given_twice(field: str) -> Refusal:
-    return invalid(field, f"{field} is given twice.")
+    return invalid(field, f"{field} is given twice")
 
 
 def _shown(key: str) -> str:

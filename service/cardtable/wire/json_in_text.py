@@ -27,7 +27,7 @@ def check_depth(body: bytes) -> None:
         return
     brackets = _ALL_BUT_BRACKETS.sub("", body.decode(json.detect_encoding(body), "replace"))
     if max(accumulate(map(_STEP.__getitem__, brackets)), default=0) > MAX_DEPTH:
-        detail = f"The request's JSON is nested more than {MAX_DEPTH} deep."
+        detail = f"The request's JSON is nested more than {MAX_DEPTH} deep"
         raise Refusal(Reason.REQUEST_TOO_LARGE, detail, limit="depth")
 
 
@@ -45,7 +45,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _constant(name: str) -> NoReturn:
-    raise invalid("body", f"The body is not JSON, which has no {name}.")
+    raise invalid("body", f"The body is not JSON, which has no {name}")
 
 
 # orjson would be a microsecond faster, but silently keeps the last of two equal keys.
@@ -59,15 +59,16 @@ def parse_body(body: bytes) -> dict[str, Any]:
         text = body.decode("utf-8" if body[:2] == b'{"' else json.detect_encoding(body))
         value = _decode(text) if text and not text.isspace() else {}
     except UnicodeDecodeError as error:
-        raise invalid("body", f"The body is not UTF-8: see byte {error.start + 1}.") from None
+        raise invalid("body", f"The body is not UTF-8: see byte {error.start + 1}") from None
     except json.JSONDecodeError as error:
         fault = error.msg.removesuffix(" at").removesuffix(" starting")
         place = f"line {error.lineno}, column {error.colno}"
-        raise invalid("body", f"The body is not JSON. {fault} at {place}.") from None
+        detail = f"The body is not JSON: {fault[0].lower()}{fault[1:]} at {place}"
+        raise invalid("body", detail) from None
     except ValueError:
-        raise invalid("body", "The body has a number with too many digits.") from None
+        raise invalid("body", "The body has a number with too many digits") from None
     if not isinstance(value, dict):
-        raise invalid("body", "The body must be a JSON object: {…}.")
+        raise invalid("body", "The body must be a JSON object: {…}")
     return value
 
 
@@ -76,5 +77,5 @@ def parse_query(query: bytes) -> dict[str, Any]:
     try:
         pairs = parse_qsl(query.decode(), keep_blank_values=True, errors="strict")
     except UnicodeDecodeError:
-        raise invalid("query", "The query string is not UTF-8.") from None
+        raise invalid("query", "The query string is not UTF-8") from None
     return _object([(name, value or None) for name, value in pairs])

@@ -31,7 +31,7 @@ def wrong(field: str, wanted: str, value: object) -> Refusal:
         given = "a list" if isinstance(value, list) else "an object"
     else:
         given = "null" if value is None else str(value).lower()[:40]
-    return invalid(field, f"{field} must be {wanted}, not {given}.")
+    return invalid(field, f"{field} must be {wanted}, not {given}")
 
 
 def read_string(value: object, field: str) -> str:
