@@ -1,0 +1,182 @@
+"""Live sessions: the same over a WebSocket and over gRPC."""
+
+from contextlib import ExitStack
+
+import pytest
+
+from tests.adapters import raw
+from tests.adapters.sessions import TRANSPORTS, GrpcSession, encoded
+from tests.support.errors import refused
+from tests.support.positions import LONG, king_lead, sasakki_lead
+from tests.support.replica import api_key
+from tests.support.tables import KING, PLAYERS, kinds, new_table
+
+
+def token(portal, player, **fields):
+    return portal.with_token(player, **fields).credential
+
+
+def test_four_sessions_on_two_replicas_play_a_match(replicas, rest, transport):
+    table = new_table(rest, KING, dealCount=1)
+    version = table.deal()["table"]["version"]
+    with ExitStack() as stack:
+        sessions = [stack.enter_context(transport(replicas[seat % 2])) for seat in range(4)]
+        for session, player in zip(sessions, PLAYERS, strict=True):
+            session.start(table, token(rest, player))
+        while "result" not in sessions[0].table:
+            mover = sessions[sessions[0].table["toAct"]]
+            turn = mover.table["turnNumber"]
+            move = mover.table["you"]["legalMoves"][0]
+            mover.send(move={"move": move, "requestId": f"m{turn}", "turnNumber": turn})
+            update = mover.answer(f"m{turn}")
+            assert update["events"][0]["moved"]["move"] == move
+            for session in sessions:
+                session.until_version(update["table"]["version"])
+        for seat, session in enumerate(sessions):
+            assert session.next() is None
+            assert session.versions == list(range(version + 1, table.view()["version"] + 1))
+            assert {update["table"]["you"]["seat"] for update in session.updates} == {seat}
+
+
+def test_a_refused_move_is_answered_and_the_session_goes_on(replica, rest, transport):
+    table = king_lead(rest)
+    with transport(replica) as session:
+        session.start(table, api_key(), playerId="ann")
+        for name, kind, cards, fields, reason in [
+            ("a", "PLAY", "3C", {}, "CARD_NOT_IN_HAND"),
+            ("b", "PLAY", "joker", {}, "INVALID_CARD"),
+            ("c", "UNSPECIFIED", "", {}, "INVALID_REQUEST"),
+            ("d", "PLAY", "2C", {"turnNumber": 99}, "STALE_TURN"),
+        ]:
+            session.move(name, kind, cards, **fields)
+            assert session.answer(name) == reason
+        session.move("e", "PLAY", "2C")
+        assert kinds(session.answer("e")["events"]) == ["moved"]
+
+
+def test_a_session_resumes_and_a_repeated_move_is_made_once(replicas, rest, transport):
+    table, ann = king_lead(rest), token(rest, "ann")
+    with transport(replicas[0]) as first:
+        before = first.start(table, ann)["table"]
+        first.move("once", "PLAY", "2C")
+        first.answer("once")
+    with transport(replicas[1]) as second:
+        assert kinds(second.start(table, ann, cursor=before["cursor"])["events"]) == ["moved"]
+        second.move("once", "PLAY", "2C")
+        assert second.answer("once")["table"]["version"] == before["version"] + 1
+        assert second.versions == [before["version"] + 1]
+
+
+def test_a_held_move_does_not_block_the_messages_behind_it(replica, rest, transport):
+    table = sasakki_lead(rest, timing={"revealWindow": "0s", "interruptWindow": LONG})
+    table.play(0, "8C")
+    with transport(replica) as session:
+        session.start(table, token(rest, "bob"))
+        session.move("held", "PLAY", "9C")
+        session.move("behind", "REVEAL")
+        assert session.answer("behind") == "CANNOT_REVEAL"
+        table.call(2, "Interrupt", cards=["8D", "8H"])
+        assert session.answer("held") == "STALE_TURN"
+
+
+@pytest.mark.parametrize(
+    ("first", "reason"),
+    [
+        (encoded(start={"tableId": "x"}), "BAD_CREDENTIAL"),
+        (encoded(start={"tableId": "x", "credential": "wrong"}), "BAD_CREDENTIAL"),
+        (encoded(start={"tableId": "x", "credential": api_key()}), "TABLE_NOT_FOUND"),
+        (encoded(move={}), "INVALID_REQUEST"),
+        (b"\xff\xff", "INVALID_REQUEST"),
+        (encoded(start={"tableId": "x" * 65_536}), "REQUEST_TOO_LARGE"),
+    ],
+    ids=["no credential", "wrong credential", "no table", "no start", "garbage", "too large"],
+)
+def test_a_bad_first_message_ends_the_session(replica, transport, first, reason):
+    with transport(replica) as session:
+        session.send_bytes(first)
+        with refused(reason):
+            session.next()
+
+
+def test_a_renewal_for_another_player_ends_the_session(replica, rest, transport):
+    with transport(replica) as session:
+        session.start(king_lead(rest), token(rest, "ann"))
+        session.send(renewal={"token": token(rest, "bob")})
+        with refused("BAD_CREDENTIAL"):
+            session.until_end()
+
+
+def test_deadlines_heartbeats_and_renewal(replica, rest):
+    """These all take real seconds, so they wait together."""
+    table = king_lead(rest)
+    with ExitStack() as stack:
+        mute, quiet, expiring, renewed = (
+            [stack.enter_context(transport(replica)) for transport in TRANSPORTS.values()]
+            for _ in range(4)
+        )
+        events = stack.enter_context(
+            replica.http.stream("GET", f"/v1/tables/{table.id}/watch", headers=rest.headers)
+        )
+        for session in quiet:
+            session.start(table, api_key())
+        for session in renewed:
+            session.start(table, token(rest, "ann", ttl="4s"))
+            session.send(renewal={"token": token(rest, "ann")})
+        for session in expiring:
+            session.start(table, token(rest, "ann", ttl="4s"))
+        for session in expiring:
+            with refused("TOKEN_EXPIRED"):
+                session.until_end()
+        for session in mute:
+            with refused("INVALID_REQUEST"):
+                session.next()
+        for session in quiet:
+            assert "serverTime" in session.next(heartbeats=True)["heartbeat"]
+        assert any(line.startswith(":") for line in events.iter_lines())
+        for session in renewed:
+            session.move("late", "PLAY", "2C")
+            assert session.answer("late")["table"]["toAct"] == 1
+
+
+def test_a_reader_that_stalls_gets_fewer_larger_updates_and_misses_nothing(
+    replica, rest, transport
+):
+    table = raw.bulky_table(rest)
+    with transport(replica) as session:
+        first = session.start(table, api_key())["table"]["version"]
+        last = raw.churn(table)
+        session.until_version(last)
+    assert session.versions == list(range(first + 1, last + 1))
+    assert len(session.updates) < (last - first) / 2
+
+
+def test_a_stopping_replica_ends_its_sessions(servers, shared_redis, rest):
+    replica, table = servers.replica(shared_redis), king_lead(rest)
+    with ExitStack() as stack:
+        sessions = {name: stack.enter_context(kind(replica)) for name, kind in TRANSPORTS.items()}
+        for session in sessions.values():
+            session.start(table, api_key())
+        assert replica.stop() == 0
+        for session in sessions.values():
+            with refused("SHUTTING_DOWN"):
+                session.until_end()
+    assert sessions["websocket"].close_frame == (1012, "SHUTTING_DOWN")
+    assert "Traceback" not in replica.logs()
+
+
+def test_grpc_takes_the_credential_from_metadata_and_outlives_a_half_close(replica, rest):
+    table = king_lead(rest)
+    with GrpcSession(replica, list(table.caller(0).headers.items())) as session:
+        assert session.start(table, "")["table"]["you"]["seat"] == 0
+        session.move("last words", "PLAY", "2C")
+        session.half_close()
+        session.answer("last words")
+        session.until_version(table.play(1, "3C")["table"]["version"])
+
+
+def test_grpc_refuses_a_wrong_credential_in_metadata(replica):
+    with (
+        GrpcSession(replica, [("authorization", "Bearer no")]) as session,
+        refused("BAD_CREDENTIAL"),
+    ):
+        session.next()
