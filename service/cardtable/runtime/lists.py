@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 from cardtable.store.index import list_name, position
 from cardtable.store.keys import digest
+from cardtable.tables.seating import MOST_SEAT_CHANGES
 from cardtable.tables.settings import Settings, Visibility
 from cardtable.tables.table import Status, Table
 from cardtable.wire.enums import STATUSES
 from cardtable.wire.games import BY_NUMBER, codec_of
 
 ENDED = (Status.FINISHED, Status.ABANDONED)
-UNFINISHED = (Status.WAITING, Status.READY, Status.PLAYING)
 
 
 def names(
@@ -41,6 +41,11 @@ def waiting_list(pool: bytes, player_id: str = "") -> bytes:
     return list_name("waiting", pool, player_id)
 
 
+def unfinished_list(tenant: str, player_id: str) -> bytes:
+    """The tables that count towards a player's limit."""
+    return list_name("unfinished", tenant, player_id)
+
+
 def entries(table: Table) -> list[bytes]:
     settings, status = table.settings, table.status
     anyone_and_players = ["", *(seat.player_id for seat in table.seats if seat.player_id)]
@@ -59,12 +64,22 @@ def entries(table: Table) -> list[bytes]:
             by_end=by_end,
         )
     ]
-    if settings.pool is not None and status is Status.WAITING:
-        pool, place = pool_key(settings), position(settings.create_time, settings.id)
+    place = position(settings.create_time, settings.id)
+    found += (unfinished_list(settings.tenant, player_id) + place for player_id in _present(table))
+    can_be_joined = status is Status.WAITING and table.seat_changes < MOST_SEAT_CHANGES
+    if settings.pool is not None and can_be_joined:
+        pool = pool_key(settings)
         found += (waiting_list(pool, player_id) + place for player_id in anyone_and_players)
     return found
 
 
 def may_differ(before: Table, after: Table) -> bool:
-    """Whether the two can have different entries. Nobody joins while a deal is being played."""
-    return not (before.turn and after.turn)
+    """Whether the two can have different entries. During a deal, only if someone has left."""
+    if not (before.turn and after.turn):
+        return True
+    return before.seats is not after.seats and _present(before) != _present(after)
+
+
+def _present(table: Table) -> list[str]:
+    seats = () if table.ending else table.seats
+    return [seat.player_id for seat in seats if seat.player_id and not seat.left]

@@ -69,7 +69,7 @@ class Lobby:
 
         def sit_down(table: Table, now: int) -> Change:
             if table.has_player(player_id) and not table.ending:
-                return Change(table, [])
+                return seating.stay(table)
             return seating.join(table, caller, seating.Join(display_name=display_name), now)
 
         await self._clock.ensure_set()
@@ -101,7 +101,7 @@ class Lobby:
         most = self._player_tables
         if caller.is_portal or not most:
             return None
-        names = lists.names(caller.tenant, player_id=caller.player_id, statuses=lists.UNFINISHED)
+        names = [lists.unfinished_list(caller.tenant, caller.require_player())]
         if sum(map(len, await self._index.ranges(SHARDS, names, most))) < most:
             return None
         return Refusal(

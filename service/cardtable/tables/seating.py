@@ -45,6 +45,11 @@ def join(table: Table, caller: Caller, request: Join, now: int) -> Change:
     return Change(table, [PlayerJoined(number, newcomer.player_id, newcomer.bot)])
 
 
+def stay(table: Table) -> Change:
+    """A seated player asks for a seat again. It counts, since its receipt is kept."""
+    return Change(_counting_a_change(table), [])
+
+
 def fill_with_bots(table: Table, now: int) -> Change:
     events: list[Event] = []
     for number in SEATS:
