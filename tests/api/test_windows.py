@@ -97,7 +97,7 @@ def test_a_reveal_fails_the_held_lead_which_can_be_sent_again(portal):
 
 
 def test_a_held_move_outlasts_changes_that_are_no_move(portal):
-    table, _ = after_a_single(portal, "2s")
+    table, _ = after_a_single(portal, "1s")
     held = in_background(lambda: table.play(1, "9C"))
     for enabled in [True, False] * 5:
         table.call(3, "SetAutopilot", enabled=enabled)

@@ -73,3 +73,13 @@ def test_a_bots_interrupt_comes_before_a_persons_play(replicas, delay, window, d
     assert interrupt["moved"]["move"] == {"kind": "MOVE_KIND_INTERRUPT", "cards": ["8D", "8H"]}
     assert seconds(interrupt["time"]) - seconds(lead["time"]) > due - 0.002
     table.call(None, "CloseTable")
+
+
+def test_a_due_interrupt_comes_first_even_if_no_timer_has_fired(servers, shared_redis, replicas):
+    victim = servers.replica(shared_redis)
+    timing = {"botDelay": "3600s", "interruptWindow": "0.2s"}
+    table, _ = lead_an_eight(victim, 2, timing, ["ann", "bob", STEADY, "dua"])
+    victim.kill()
+    table = table.at(replicas[0])
+    assert table.attempt(1, "Play", cards=["9C"], turnNumber=2) == "STALE_TURN"
+    assert table.call(None, "CloseTable")["table"]["sasakki"]["pile"]["cards"] == ["8D", "8H"]

@@ -109,6 +109,20 @@ def test_the_game_and_its_rules_are_checked(join):
         join("ann", sasakkiRules={"forbidOwnInterrupt": True})
 
 
+def test_two_players_who_find_a_pool_empty_at_once_share_one_table(replicas, new_tenant):
+    tenant = new_tenant()
+    players = [
+        replica.caller("grpc", tenant).acting_as(name)
+        for replica, name in zip(replicas, PLAYERS, strict=False)
+    ]
+    for pool in map(str, range(30)):
+        one, other = at_once(
+            partial(player.call, "QuickJoin", game=KING, pool=pool) for player in players
+        )
+        assert one["table"]["id"] == other["table"]["id"]
+        players[0].call("CloseTable", tableId=one["table"]["id"])
+
+
 def test_200_players_each_asking_twice_at_once_fill_exactly_50_tables(replicas, new_tenant):
     portal = replicas[0].caller("grpc", new_tenant())
     players = [portal.with_token(f"p{number}") for number in range(200)]

@@ -3,6 +3,7 @@
 import base64
 import json
 import threading
+import time
 
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
@@ -14,6 +15,7 @@ from tests.support.tables import SASAKKI, new_table, seconds
 from tests.support.waiting import PATIENCE, wait_until
 from tests.support.web_server import WebServer
 
+REPLY_LIMIT = 10
 # Each tenant's receiver is at the path of its name.
 TENANTS = ["good", "flaky", "slow", "moved", "dead", "orphan"]
 
@@ -113,15 +115,17 @@ def test_each_ending_is_sent_once_under_its_own_id_and_then_forgotten(replicas, 
 def test_a_slow_or_dead_receiver_delays_neither_play_nor_another_tenant(replicas, receiver):
     release = threading.Event()
     receiver.routes["/slow"] = lambda _: (release.wait(2 * PATIENCE), (200, {}, b""))[1]
+    slow = [new_table(replicas[number % 2].caller("grpc", "slow")) for number in range(80)]
+    for number in range(10):
+        closed_table(replicas[number % 2], "dead")
     try:
-        slow = [closed_table(replicas[number % 2], "slow") for number in range(120)]
-        for number in range(20):
-            closed_table(replicas[number % 2], "dead")
-        wait_until(lambda: receiver.requests_to("/slow"))
+        for table in slow:
+            table.call(None, "CloseTable")
+        first, *_ = wait_until(lambda: receiver.requests_to("/slow"))
+        time.sleep(0.7)  # Lets both replicas take on all that they will.
         assert king_lead(replicas[0].caller(tenant="slow")).play(0, "2C")["events"]
-        deliveries(receiver, closed_table(replicas[0], "good"))
-        # Had the other tenant queued behind these, they would all have been tried first.
-        assert not all(sent(receiver, table) for table in slow)
+        (other,) = deliveries(receiver, closed_table(replicas[0], "good"))
+        assert other.time < first.time + REPLY_LIMIT - 0.5, "it waited for a slow one to time out"
     finally:
         release.set()
     for table in slow:
