@@ -36,6 +36,7 @@ class Config:
     shutdown_grace: float
     log_level: str
     tracing: bool
+    dev: bool = False
 
 
 def source(options: Mapping[str, Any], name: str) -> Source:
@@ -99,6 +100,8 @@ def _check_the_rest(config: Config) -> None:
     api = config.api
     if bool(api.tls_cert) != bool(api.tls_key):
         raise click.UsageError(f"{spelt('tls-cert')} and {spelt('tls-key')} go together")
+    if config.guest_tenant and not config.page:
+        raise click.UsageError(f"{spelt('guest-tenant')} needs {spelt('page')}")
     ports = [port for port in (api.http_port, api.grpc_port, config.metrics_port) if port]
     if len(set(ports)) < len(ports):
         raise click.UsageError("--http-port, --grpc-port and --metrics-port must all differ")

@@ -44,6 +44,10 @@ def positive_duration(text: str) -> int:
 def redis_url(text: str) -> RedisUrl:
     """Files for TLS are tried now, since a bad one would later look like a Redis that is down."""
     url = read_redis_url(text)
+    if url.options.get("ssl_cert_reqs", "required") not in ("none", "optional", "required"):
+        raise ValueError("its ssl_cert_reqs must be required, optional or none")
+    if not url.seeds[0].host:
+        raise ValueError("it must have the socket's path, as in unix:///run/redis.sock")
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     authorities, certificate, key = map(
         url.options.get, ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
