@@ -32,7 +32,7 @@ class Guests:
         if not _SECRET.fullmatch(secret):
             raise invalid("secret", "secret must be one that an earlier sign-in returned.")
         player_id = "guest-" + hashlib.sha256(secret.encode()).hexdigest()[:32]
-        wanted = IssueTokenRequest(player_id=player_id, display_name=fields.get("displayName"))
+        wanted = IssueTokenRequest(player_id=player_id, display_name=fields.get("displayName", ""))
         portal = Portal(self._service, self._tenant, request.scope["request_id"])
         issued = await portal.call("IssueToken", wanted)
         return {"playerId": player_id, "secret": secret, "token": issued.token}

@@ -1,0 +1,70 @@
+import {
+  Bot,
+  CardTableError,
+  Combination,
+  Contract,
+  Game,
+  type Move,
+  MoveKind,
+  Suit,
+  type Table,
+} from "@cardtable/client";
+import { rankOf, suitOf } from "../art/glyphs.js";
+import type { Translate } from "./translate.js";
+
+interface Declared {
+  contract?: Contract;
+  trumpSuit?: Suit;
+}
+
+export const suitLetter = (suit: Suit | undefined) => (suit ? (Suit[suit]?.[0] ?? "") : "");
+export const gameName = (t: Translate, game: Game) => t.find(`game.${Game[game]}`) ?? "";
+export const botLevel = (t: Translate, bot: Bot) => t.find(`bot.${Bot[bot]}`) ?? t("bot");
+export const placeName = (t: Translate, place: number) => t.find(`place.${place}`) ?? `${place}`;
+
+export function combinationName(t: Translate, combination: Combination | undefined): string {
+  return t.find(`combination.${Combination[combination ?? 0]}`) ?? "";
+}
+
+export function contractName(t: Translate, { contract, trumpSuit }: Declared): string {
+  return (
+    t.find(`trumps.${suitLetter(trumpSuit)}`) ?? t.find(`contract.${Contract[contract ?? 0]}`) ?? ""
+  );
+}
+
+export function cardNames(t: Translate, ...cards: string[]): string {
+  const name = (card: string) =>
+    t("card", {
+      rank: t.find(`rank.${rankOf(card)}`) ?? rankOf(card),
+      suit: t.find(`suit.${suitOf(card)}`) ?? "",
+    });
+  return cards.map(name).join(", ");
+}
+
+export function moveName(t: Translate, move: Move): string {
+  if (move.kind === MoveKind.DECLARE_CONTRACT) return contractName(t, move);
+  const kind = t.find(`move.${MoveKind[move.kind]}`) ?? "";
+  return move.cards.length ? `${kind} (${cardNames(t, ...move.cards)})` : kind;
+}
+
+export function seatName(t: Translate, table: Table, number: number): string {
+  const seat = table.seats[number];
+  if (!seat?.playerId && !seat?.bot) return t("seat.open");
+  return seat.displayName.trim() || t(seat.bot ? "seat.bot" : "seat.player", { n: number + 1 });
+}
+
+/** A name within a sentence, isolated so that its direction of writing cannot turn the rest. */
+export const nameInText = (t: Translate, table: Table, number: number) =>
+  `\u2068${seatName(t, table, number)}\u2069`;
+
+export const signed = (score: number) => (score > 0 ? `+${score}` : `${score}`.replace("-", "−"));
+
+export function errorText(t: Translate, error: unknown): string {
+  const reason = error instanceof CardTableError ? error.reason : "INTERNAL";
+  return t.find(`error.${reason}`) ?? t("error.other", { reason });
+}
+
+/** The names of the house rules in a `KingRules` or a `SasakkiRules`, with whether each is on. */
+export function houseRules(rules: object | undefined): [name: string, on: boolean][] {
+  return Object.entries(rules ?? {}).filter(([, value]) => typeof value === "boolean");
+}
