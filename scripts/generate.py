@@ -46,7 +46,8 @@ def python_client(out: Path) -> None:
     project = tomllib.loads((ROOT / "clients/python/pyproject.toml").read_text())["project"]
     oldest = dict(re.findall(r"([\w-]+)>=([\d.]+)", " ".join(project["dependencies"])))
     # That release of grpcio-tools has no wheels for later Pythons.
-    uv: list[str | Path] = [TOOLS / "uv", "tool", "run", "--quiet", "--python=>=3.11,<3.14"]
+    interpreter = sys.executable if sys.version_info < (3, 14) else "3.13"
+    uv: list[str | Path] = [TOOLS / "uv", "tool", "run", "--quiet", f"--python={interpreter}"]
     uv += [f"--with={name}=={oldest[name]}" for name in ("grpcio", "protobuf")]
     python = [*uv, f"--from=grpcio-tools=={oldest['grpcio']}", "python"]
     with tempfile.TemporaryDirectory() as raw:

@@ -52,7 +52,8 @@ def library(request, tmp_path_factory):
         return
     if request.param == "python-async":
         command = [sys.executable, "-Werror", "-m", "tests.clients.puppet_async"]
-        puppet = Puppet(command, log, cwd=ROOT)
+        # gRPC's own notes, as of a server's going away, are no complaint of the client's.
+        puppet = Puppet(command, log, cwd=ROOT, env=os.environ | {"GRPC_VERBOSITY": "ERROR"})
     else:
         project = request.getfixturevalue("node_project")
         puppet = Puppet([require_program("node"), "puppet.mjs"], log, cwd=project)

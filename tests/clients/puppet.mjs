@@ -86,3 +86,5 @@ for await (const line of createInterface({ input: process.stdin })) {
   } else if (message.thrown) waiting.get(id).reject(message.thrown);
   else waiting.get(id).resolve(message.result);
 }
+// If the tests were killed, a session that they left open would reconnect for ever.
+setTimeout(() => process.exit(1), 20_000).unref();

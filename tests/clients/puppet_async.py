@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import itertools
 import json
+import signal
 import sys
 
 from cardtable_client import AsyncPlayer, AsyncPortal, CardTableError
@@ -72,6 +73,8 @@ async def main():
                 calls.create_task(answer(**message))
             else:
                 settle(**message)
+        # If the tests were killed, a session that they left open would reconnect for ever.
+        signal.alarm(20)
 
 
 if __name__ == "__main__":

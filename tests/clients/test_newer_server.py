@@ -93,7 +93,9 @@ class NewerServer:
         def response(**kind):
             return SessionResponse(**kind).SerializeToString()
 
-        next(requests)
+        if b"haunted" in next(requests):
+            yield response(error={"status": 409, "reason": "HAUNTED"})
+            return
         yield UNKNOWN_FIELD
         yield response(update={"table": table(8), "events": [newer(TableEvent(version=8))]})
         for request in requests:
@@ -145,3 +147,9 @@ def test_a_session_with_unknown_messages_events_and_moves(server, kit):
     # The reset undid event 9 before it was read.
     after = next(session)
     assert (after.reset, after.table.version, versions(after.events)) == (True, 4, [4])
+
+
+def test_a_session_ends_with_the_reason_in_its_last_message(kit):
+    """Whatever status or close code follows it, since a proxy may replace those."""
+    with fails("HAUNTED"):
+        next(kit.follow(kit.player("token"), "haunted")[0])

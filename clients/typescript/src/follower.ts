@@ -56,7 +56,8 @@ export class Follower {
       if (!(error instanceof CardTableError)) throw error;
       if (this.#liveSince !== undefined) {
         renewed = false;
-        if (performance.now() - this.#liveSince > STEADY_MS) failures = 0;
+        // Keep pauses short on a network that works between its drops.
+        failures = performance.now() - this.#liveSince > STEADY_MS ? 0 : Math.min(failures, 3);
       }
       const pause = backoffMs(failures);
       if (!renewed && transport.credential.mayCure(error)) {

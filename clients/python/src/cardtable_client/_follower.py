@@ -55,8 +55,9 @@ class Follower:
             except CardTableError as error:
                 if self._live_since is not None:
                     deadline, renewed = math.inf, False
-                    if time.monotonic() - self._live_since > STEADY:
-                        failures = 0
+                    # Keep pauses short on a network that works between its drops.
+                    steady = time.monotonic() - self._live_since > STEADY
+                    failures = 0 if steady else min(failures, 3)
                 pause = backoff(failures)
                 if not renewed and credential.may_cure(error):
                     credential.discard(self._token)
@@ -86,6 +87,9 @@ class Follower:
                     self.outbox.refuse(refusal.request_id, from_problem(refusal.problem))
                 elif message.HasField("heartbeat"):
                     self._set_clock(message.heartbeat.server_time)
+                elif message.HasField("error"):
+                    # A balancer may lose the status that follows, and with it the reason.
+                    raise from_problem(message.error)
         finally:
             self.outbox.use(None)
             if renewing:
