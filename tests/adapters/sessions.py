@@ -4,6 +4,7 @@ import queue
 from contextlib import contextmanager
 
 import grpc
+import pytest
 from google.protobuf.json_format import MessageToDict, ParseDict
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
@@ -55,8 +56,9 @@ class _Session:
             response = SessionResponse.FromString(data)
             message = MessageToDict(response, always_print_fields_with_no_presence=True)
             if "error" in message:
-                assert self._receive() is None
-                raise Refused.from_problem(message["error"])
+                refusal = Refused.from_problem(message["error"])
+                self._expect_end(refusal)
+                raise refusal
             if "update" in message:
                 self.updates.append(message["update"])
             if heartbeats or "heartbeat" not in message:
@@ -107,6 +109,9 @@ class WebSocketSession(_Session):
             self.close_frame = (closed.rcvd.code, closed.rcvd.reason)
             return None
 
+    def _expect_end(self, _):
+        assert self._receive() is None
+
     def close(self):
         self.socket.close()
 
@@ -128,6 +133,11 @@ class GrpcSession(_Session):
     def _receive(self):
         with grpc_refusals():
             return next(self._call, None)
+
+    def _expect_end(self, announced):
+        with pytest.raises(Refused) as status:
+            self._receive()
+        assert status.value.reason == announced.reason
 
     def close(self):
         self.half_close()

@@ -107,7 +107,9 @@ def test_an_unknown_route(send, path):
 
 
 @pytest.mark.parametrize(
-    "table_id", ["watch", "tables", "a%2Fplay", "%ff%00", "x" * 5000], ids=lambda s: s[:6]
+    "table_id",
+    ["watch", "tables", "a%2Fplay", "..%2Ftokens", "%ff%00", "x" * 5000],
+    ids=lambda s: s[:6],
 )
 def test_any_table_id_reaches_its_call(send, table_id):
     assert outcome(send("GET", f"/v1/tables/{table_id}")) == "TABLE_NOT_FOUND"

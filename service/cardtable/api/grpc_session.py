@@ -14,9 +14,13 @@ from cardtable.runtime.faults import as_refusal
 from cardtable.runtime.service import Service
 from cardtable.runtime.session import Session
 from cardtable.wire.descriptors import Rpc
+from cardtable.wire.problems import session_error
 
 # With this many messages waiting, the session holds its updates back and merges them.
 _BACKLOG = 8
+# gRPC resets a stream that ends before its client has half-closed, and HAProxy then drops whatever
+# came with the reset. This pause lets the last message through, and the client close its side.
+_HALF_CLOSE_PATIENCE = 0.25
 
 
 class _Peer:
@@ -39,17 +43,17 @@ class _Peer:
     def end(self, refusal: Refusal | None) -> None:
         if not self._ended:
             self._ended, self._refusal = True, refusal
+            if refusal:
+                self.send(session_error(refusal))
             self._woken.set()
 
-    async def write_all(self, session: Session) -> None:
-        """Return when the session has ended well, or raise its refusal."""
+    async def write_all(self, session: Session) -> Refusal | None:
+        """Write until the session has ended, and return why, unless it ended well."""
         while True:
             if self._waiting:
                 await self._call.write(self._waiting.popleft())
-            elif self._refusal:
-                raise self._refusal
             elif self._ended:
-                return
+                return self._refusal
             elif not self.writable:
                 self.writable = True
                 session.drained()
@@ -69,25 +73,32 @@ def session_handler(
         except grpc.aio.BaseError:
             pass  # The call is over, and its handler is about to be cancelled.
         except Exception as error:
-            peer.end(calls.refused(service, rpc.name, error))
-            session.close()
+            session.close(refusal := as_refusal(error))
+            peer.end(refusal)
 
     async def handle(_: AsyncIterator[bytes], context: Context) -> None:
         call = GrpcCall(context, timeouts)
         peer = _Peer(call)
+        caller = refusal = None
         try:
-            signed_in = calls.AUTHORIZATION in call.metadata
-            session = service.session(peer, await call.authenticate(service) if signed_in else None)
+            if calls.AUTHORIZATION in call.metadata:
+                caller = await call.authenticate(service)
         except Exception as error:
-            await call.refuse(calls.refused(service, rpc.name, error))
+            refusal = as_refusal(error)
+        session = service.session(peer, caller)
+        if refusal:
+            session.close(refusal)
+            peer.end(refusal)
         reader = asyncio.create_task(read_all(call, peer, session))
         try:
-            try:
-                await peer.write_all(session)
-            finally:
-                reader.cancel()
-                session.close()
+            refusal = await peer.write_all(session)
+            await asyncio.wait([reader], timeout=_HALF_CLOSE_PATIENCE)
         except Exception as error:
-            await call.refuse(as_refusal(error))
+            refusal = as_refusal(error)
+        finally:
+            reader.cancel()
+            session.close(refusal)
+        if refusal:
+            await call.refuse(refusal)
 
     return grpc.stream_stream_rpc_method_handler(handle)

@@ -17,8 +17,7 @@ from cardtable.errors import Reason, Refusal, invalid
 from cardtable.runtime.faults import shutting_down
 from cardtable.runtime.service import Service
 from cardtable.runtime.session import Session
-from cardtable.wire.gen.session_pb2 import SessionResponse
-from cardtable.wire.problems import STATUSES, problem
+from cardtable.wire.problems import STATUSES, session_error
 
 SESSION_PATH = "/v1/session"
 
@@ -146,7 +145,7 @@ class WebSocket(picows.WSListener):
         if refusal is None:
             transport.send_close(_NORMAL)
         else:
-            self.send(SessionResponse(error=problem(refusal)).SerializeToString())
+            self.send(session_error(refusal))
             transport.send_close(code or close_code(refusal.reason), refusal.reason.name)
 
     def check(self, now: float) -> None:
@@ -158,8 +157,7 @@ class WebSocket(picows.WSListener):
                 self._transport.disconnect()
 
     def shutdown(self) -> None:
-        self.end(shutting_down())
-        self._session.close()
+        self._refuse(shutting_down())
 
     def abort(self) -> None:
         self._transport.disconnect(graceful=False)
@@ -214,8 +212,8 @@ class WebSocket(picows.WSListener):
             self._fragments = bytearray(frame.get_payload_as_bytes())
 
     def _refuse(self, refusal: Refusal, code: int | None = None) -> None:
-        self.end(calls.refused(self._server.service, "Session", refusal), code)
-        self._session.close()
+        self.end(refusal, code)
+        self._session.close(refusal)
 
 
 def _has_reserved_bits(frame: WSFrame) -> bool:

@@ -54,13 +54,13 @@ class Feed:
     __slots__ = ("active", "catching_up", "stale", "watchers")
 
     def __init__(self) -> None:
-        self.watchers: list[Watcher] = []
+        self.watchers: set[Watcher] = set()
         self.stale = False
         self.catching_up = False
         self.active = True
 
     def wake(self) -> None:
-        for watcher in tuple(self.watchers):
+        for watcher in [w for w in self.watchers if w.has_news or w.error]:
             watcher.wake()
 
 
@@ -81,7 +81,7 @@ class Feeds:
             self._feeds[table_id] = Feed()
             self._doorbell.listen(table_id)
             metrics.WATCHED_TABLES.inc()
-        self._feeds[table_id].watchers.append(watcher)
+        self._feeds[table_id].watchers.add(watcher)
         self.refresh(table_id)
 
     def remove(self, table_id: str, watcher: Watcher) -> None:

@@ -79,9 +79,14 @@ class Session:
         """The peer is writable again."""
         self._flush()
 
-    def close(self) -> None:
-        """The peer is gone. Moves that it has sent are still made."""
-        self._leave(None)
+    def close(self, refusal: Refusal | None = None) -> None:
+        """The peer is gone, or its transport has refused it. Moves already sent are still made."""
+        if not self._closed:
+            self._closed = True
+            self._deadline.cancel()
+            if self._stream:
+                self._stream.close()
+            metrics.count_call("Session", refusal)
 
     def _work_for(self, data: bytes) -> Coroutine[Any, Any, None]:
         try:
@@ -166,6 +171,7 @@ class Session:
                 )
                 if request_id:
                     self._accepted.append(request_id)
+                    stream.watcher.has_news = True
         except Refusal as refusal:
             answer = pb.SessionRefusal(request_id=request_id, problem=problem(refusal))
             self._refusals.append(pb.SessionResponse(refusal=answer).SerializeToString())
@@ -190,7 +196,7 @@ class Session:
         # A move is answered in the update that has its events, so neither goes before the other.
         accepted = self._accepted
         waiting = self._deciding or (accepted and stream.is_catching_up)
-        if not waiting and (update := stream.take(even_if_unchanged=bool(accepted))):
+        if not waiting and (update := stream.take()):
             self._accepted = []
             peer.send(update.in_session(accepted))
         while self._refusals and stream.has_begun:
@@ -203,15 +209,6 @@ class Session:
             peer.send(pb.SessionResponse(heartbeat=beat).SerializeToString())
 
     def _end(self, refusal: Refusal | None) -> None:
-        if self._leave(refusal):
+        if not self._closed:
+            self.close(refusal)
             self._peer.end(refusal)
-
-    def _leave(self, refusal: Refusal | None) -> bool:
-        if self._closed:
-            return False
-        self._closed = True
-        self._deadline.cancel()
-        if self._stream:
-            self._stream.close()
-        metrics.count_call("Session", refusal)
-        return True

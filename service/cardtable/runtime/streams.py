@@ -43,12 +43,12 @@ class Stream:
         if self.watcher.error:
             raise self.watcher.error.with_traceback(None)
 
-    def take(self, *, even_if_unchanged: bool = False) -> Update | None:
+    def take(self) -> Update | None:
         """The next update, if there is one. Raises the refusal that ends the stream."""
         self.require_unbroken()
         watcher = self.watcher
         snapshot = watcher.snapshot
-        if snapshot is None or not (watcher.has_news or even_if_unchanged):
+        if snapshot is None or not watcher.has_news:
             return None
         self.caller.require_sight(snapshot.table)
         now = self._owner.clock.now()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from google.rpc import code_pb2
 
 from cardtable.errors import Reason, Refusal
-from cardtable.wire.gen import error_pb2
+from cardtable.wire.gen import error_pb2, session_pb2
 
 
 class Status(NamedTuple):
@@ -45,3 +45,8 @@ def problem(refusal: Refusal) -> error_pb2.Problem:
         reason=refusal.reason.name,
         metadata=refusal.metadata,
     )
+
+
+def session_error(refusal: Refusal) -> bytes:
+    """The last SessionResponse of a session that did not end well."""
+    return session_pb2.SessionResponse(error=problem(refusal)).SerializeToString()

@@ -192,8 +192,8 @@ class SessionResponse(_message.Message):
 
     @_builtins.property
     def error(self) -> _error_pb2.Problem:
-        """WebSocket only: why the session is ending, just before the close frame. Over gRPC the
-        stream's status says the same.
+        """Why the session is ending. It is the last message. The WebSocket's close code, or the gRPC
+        stream's status, then says the same, though a proxy may replace either.
         """
 
     def __init__(

@@ -213,8 +213,8 @@ export type SessionResponse = Message<"cardtable.v1.SessionResponse"> & {
     case: "heartbeat";
   } | {
     /**
-     * WebSocket only: why the session is ending, just before the close frame. Over gRPC the
-     * stream's status says the same.
+     * Why the session is ending. It is the last message. The WebSocket's close code, or the gRPC
+     * stream's status, then says the same, though a proxy may replace either.
      *
      * @generated from field: cardtable.v1.Problem error = 4;
      */
