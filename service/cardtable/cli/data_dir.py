@@ -12,6 +12,14 @@ def saved_api_key(data_dir: Path) -> str | None:
     return _saved(data_dir / "api-key")
 
 
+def lasting_credentials(data_dir: Path) -> tuple[str, str]:
+    """The API key and the token secret. Makes the folder if need be, and may raise OSError."""
+    data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not any(data_dir.iterdir()):
+        (data_dir / ".gitignore").write_text("*\n")
+    return lasting_secret(data_dir / "api-key"), lasting_secret(data_dir / "token-secret")
+
+
 def lasting_secret(path: Path) -> str:
     """The secret in this file, which is made on first use so that it survives restarts."""
     if secret := _saved(path):

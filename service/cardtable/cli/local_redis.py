@@ -47,7 +47,7 @@ def _major_version(program: str) -> int:
 
 
 @contextlib.contextmanager
-def local_redis(data_dir: Path) -> Iterator[str]:
+def local_redis(data_dir: Path, fsync: str = "everysec") -> Iterator[str]:
     """Run a Redis on the files in `data_dir`, and give its URL."""
     if sys.platform == "win32":
         raise click.ClickException("On Windows, name a running Redis with --redis-url")
@@ -63,15 +63,16 @@ def local_redis(data_dir: Path) -> Iterator[str]:
             "dir": str(data_dir.resolve()),
             "logfile": log.name,
             "appendonly": "yes",
+            "appendfsync": fsync,
             # Plain commands load into any Redis or Valkey, and their snapshots do not.
             "aof-use-rdb-preamble": "no",
             "save": "",
         }
         arguments = [word for name, value in options.items() for word in (f"--{name}", value)]
-        kept = [sys.executable, "-I", keeper.__file__, str(data_dir / "lock"), private]
-        with subprocess.Popen(
-            [*kept, server, *arguments], stdin=subprocess.PIPE, start_new_session=True
-        ) as process:
+        command = keeper.keeping(
+            [str(server), *arguments], lock=data_dir / "lock", scratch=Path(private)
+        )
+        with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as process:
             url = f"unix://{quote(str(socket))}"
             _wait_until_it_answers(process, url, data_dir, log)
             yield url
