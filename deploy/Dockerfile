@@ -1,0 +1,15 @@
+# From the project's root:  docker build --file deploy/Dockerfile --tag cardtable:0.1.0 .
+
+FROM python:3.11-slim AS build
+WORKDIR /source
+COPY . .
+RUN sh deploy/install.sh /opt/cardtable
+
+FROM python:3.11-slim
+COPY --from=build /opt/cardtable /opt/cardtable
+ENV PATH=/opt/cardtable/bin:$PATH \
+    CARDTABLE_HOST=0.0.0.0
+USER 10001:10001
+EXPOSE 8080 50051
+ENTRYPOINT ["cardtable"]
+CMD ["serve"]
