@@ -28,7 +28,7 @@ class Line:
     """The subscriber connection to one node. It never reconnects, which would hide a gap."""
 
     def __init__(self, connection: AbstractConnection, own_suffix: bytes, ring: Ring) -> None:
-        self._connection = connection
+        self.connection = connection
         self._own_suffix = own_suffix
         self._ring = ring
         self._outgoing: list[Command] = []
@@ -52,27 +52,27 @@ class Line:
     async def _run(self) -> None:
         try:
             async with asyncio.timeout(PING_INTERVAL):
-                await self._connection.connect()  # type: ignore[no-untyped-call]
+                await self.connection.connect()  # type: ignore[no-untyped-call]
             async with asyncio.TaskGroup() as tasks:
                 for job in (self._write, self._read, self._ping):
                     tasks.create_task(job())
         except* (RedisError, OSError) as errors:
             log.debug("A subscriber connection ended: %r", errors.exceptions[0])
         finally:
-            await self._connection.disconnect(nowait=True)
+            await self.connection.disconnect(nowait=True)
 
     async def _write(self) -> None:
         while await self._queued.wait():
             self._queued.clear()
             commands, self._outgoing = self._outgoing, []
-            if not self._connection.is_connected:
+            if not self.connection.is_connected:
                 raise ConnectionError("The connection was lost")
-            packed = self._connection.pack_commands(commands)
-            await self._connection.send_packed_command(packed, check_health=False)
+            packed = self.connection.pack_commands(commands)
+            await self.connection.send_packed_command(packed, check_health=False)
 
     async def _read(self) -> None:
         while True:
-            reply = await self._connection.read_response()
+            reply = await self.connection.read_response()
             self._heard = True
             if not isinstance(reply, list):
                 continue
@@ -124,8 +124,10 @@ class Doorbell:
                 for address in lines.keys() - set(addresses):
                     lines.pop(address).task.cancel()
                 for address in set(filter(None, addresses)):
-                    if address not in lines or lines[address].task.done():
-                        connection = self._nodes.url.connection(address)
+                    old = lines.get(address)
+                    if old is None or old.task.done():
+                        # A new connection object would load the TLS certificates all over again.
+                        connection = old.connection if old else self._nodes.url.connection(address)
                         lines[address] = Line(connection, self.own_suffix, ring)
                 for shard, found in enumerate(addresses):
                     if found:

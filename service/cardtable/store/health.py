@@ -22,6 +22,8 @@ def judge(node: str, report: bytes, *, waits_for_aof: bool, cluster: bool) -> Ve
     policy = info.get("maxmemory_policy", "noeviction")
 
     verdict = Verdict([], [])
+    if "sentinel" in (info.get("redis_mode"), info.get("server_mode")):
+        return Verdict([f"Redis at {node} is a sentinel: use a redis+sentinel:// URL"], [])
     if version[0] < OLDEST_VERSION:
         verdict.errors.append(
             f"Redis at {node} is version {found}, and cardtable needs {OLDEST_VERSION} or later"

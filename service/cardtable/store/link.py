@@ -1,15 +1,15 @@
 """One connection to one Redis node, on which all waiting calls travel as a single pipeline."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum
 from typing import Any, NamedTuple, TypeAlias
 
 from redis.asyncio.connection import AbstractConnection
-from redis.exceptions import ConnectionError, RedisError, ResponseError, TimeoutError
+from redis.exceptions import AskError, ConnectionError, RedisError, ResponseError, TimeoutError
 
 from cardtable.store import lua
-from cardtable.store.keys import key
+from cardtable.store.keys import SHARDS, key
 
 Command: TypeAlias = Sequence[bytes | str | int]
 
@@ -57,6 +57,7 @@ class Link:
     async def close(self) -> None:
         self._pump.cancel()
         await asyncio.wait([self._pump])
+        _fail(self._queue, ConnectionError("The connection was closed"))
         await self._connection.disconnect(nowait=True)
 
     async def _run(self) -> None:
@@ -69,7 +70,7 @@ class Link:
                 if batch:
                     await self._serve(batch)
         finally:
-            _fail([*batch, *self._queue], ConnectionError("The connection was closed"))
+            _fail(batch, ConnectionError("The connection was closed"))
 
     async def _serve(self, batch: list[Call]) -> None:
         waits = self._wait is not CommitWait.NONE
@@ -92,9 +93,10 @@ class Link:
             if call.asking:
                 packed += connection.pack_command("ASKING")
             packed += connection.pack_command(*call.command)
-        guarded = [call for call in batch if call.confirmed_in is not None] if waits else ()
-        if guarded:
-            packed += connection.pack_commands(self._confirmation(guarded[-1]))
+        shards = [c.confirmed_in for c in batch if c.confirmed_in is not None] if waits else ()
+        if shards:
+            confirmation = self._confirmation(shards[-1:])
+            packed += connection.pack_commands(confirmation)
         await connection.send_packed_command(b"".join(packed), check_health=False)
 
         held = []
@@ -106,19 +108,27 @@ class Link:
                 held.append((call, result))
             else:
                 _answer(call, result)
-        if guarded:
-            *_, barrier, count = [await self._read() for _ in self._confirmation(guarded[-1])]
-            count = count[0] if isinstance(count, list) else count
-            safe = barrier == 1 and isinstance(count, int) and count >= 1
+        if shards:
+            safe = await self._is_confirmed(confirmation)
             for call, result in held:
                 _answer(call, result if safe else NotSafeYet(f"No {self._wait.value} confirmed"))
 
-    def _confirmation(self, call: Call) -> list[Command]:
-        assert call.confirmed_in is not None
+    async def _is_confirmed(self, sent: list[Command]) -> bool:
+        *barriers, count = [await self._read() for _ in sent]
+        if isinstance(barriers[0], AskError):
+            # That shard is on its way to or from this node. A write to any shard will do.
+            *writes, wait = self._confirmation(SHARDS)
+            sent = [*(command for write in writes for command in (("ASKING",), write)), wait]
+            packed = self._connection.pack_commands(sent)
+            await self._connection.send_packed_command(packed, check_health=False)
+            *barriers, count = [await self._read() for _ in sent]
+        count = count[0] if isinstance(count, list) else count
+        return 1 in barriers and isinstance(count, int) and count >= 1
+
+    def _confirmation(self, shards: Iterable[int]) -> list[Command]:
         limit = int(COMMIT_WAIT_LIMIT * 1000)
         return [
-            *([("ASKING",)] if call.asking else []),
-            ("EVAL", lua.BARRIER.source, 1, key(call.confirmed_in, "barrier")),
+            *(("EVAL", lua.BARRIER.source, 1, key(shard, "barrier")) for shard in shards),
             ("WAITAOF", 1, 0, limit) if self._wait is CommitWait.AOF else ("WAIT", 1, limit),
         ]
 

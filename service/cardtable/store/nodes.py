@@ -7,7 +7,7 @@ from typing import Any
 from redis.exceptions import ConnectionError, RedisError
 
 from cardtable.store.keys import SHARDS, SLOTS
-from cardtable.store.link import Command, CommitWait, Link
+from cardtable.store.link import CommitWait, Link
 from cardtable.store.urls import Address, RedisUrl, Topology
 
 log = logging.getLogger(__name__)
@@ -61,19 +61,18 @@ class Nodes:
     async def close(self) -> None:
         if self._locating:
             self._locating.cancel()
+            await asyncio.wait([self._locating])
         for link in (*self._links.values(), *self._guide_links.values()):
             await link.close()
 
     async def _ask_guides(self) -> RedisError | None:
         sentinel = self.url.topology is Topology.SENTINEL
-        question: Command = (
-            ("SENTINEL", "MASTER", self.url.service) if sentinel else ("CLUSTER", "SLOTS")
-        )
+        ask = self._ask_sentinel if sentinel else _ask_cluster_node
         for guide in self._guide_links.keys() - self._guides:
             await self._guide_links.pop(guide).close()
         for guide in self._guides - self._guide_links.keys():
             self._guide_links[guide] = Link(self.url.connection(guide, sentinel=sentinel))
-        asked = {link.call(question): guide for guide, link in self._guide_links.items()}
+        asked = {asyncio.create_task(ask(link)): at for at, link in self._guide_links.items()}
         answers, error = await _answers(asked)
         if not answers:
             return error
@@ -81,18 +80,26 @@ class Nodes:
             self._believe_sentinels([answer for _, answer in answers])
         else:
             self._believe_cluster(answers)
+        # Calls that wait on a replaced master fail now, and are sent again to the new one.
+        for address in self._links.keys() - set(self.addresses):
+            await self._links.pop(address).close()
         return None
 
-    def _believe_sentinels(self, answers: list[list[bytes]]) -> None:
-        masters = [dict(zip(answer[::2], answer[1::2], strict=True)) for answer in answers]
-        latest = max(masters, key=lambda master: int(master[b"config-epoch"]))
-        epoch = int(latest[b"config-epoch"])
+    async def _ask_sentinel(self, link: Link) -> Any:
+        # While a sentinel leads a failover, MASTER has the new epoch but still the old address.
+        questions = ("MASTER", "GET-MASTER-ADDR-BY-NAME")
+        return [await link.call(("SENTINEL", verb, self.url.service)) for verb in questions]
+
+    def _believe_sentinels(self, answers: list[list[list[bytes]]]) -> None:
+        epoch, (host, port) = max(
+            (int(facts[facts.index(b"config-epoch") + 1]), master) for facts, master in answers
+        )
         # A sentinel that was cut off still names the old master. If all of them have gone back in
         # time, though, they were set up anew.
         if epoch >= self._epoch or len(answers) == len(self._guides):
             self._epoch = epoch
             for shard in SHARDS:
-                self.move(shard, Address(latest[b"ip"].decode(), int(latest[b"port"])))
+                self.move(shard, Address(host.decode(), int(port)))
 
     def _believe_cluster(self, answers: list[tuple[Address, list[Any]]]) -> None:
         guides = set(self.url.seeds)
@@ -113,8 +120,12 @@ class Nodes:
                 self.move(shard, max(named, key=named.count))
 
 
+async def _ask_cluster_node(link: Link) -> Any:
+    return await link.call(("CLUSTER", "SLOTS"))
+
+
 async def _answers(
-    asked: dict[asyncio.Future[Any], Address],
+    asked: dict[asyncio.Task[Any], Address],
 ) -> tuple[list[tuple[Address, Any]], RedisError]:
     """Wait for one answer and briefly for the rest, so that a hung node holds nothing up."""
     answers: list[tuple[Address, Any]] = []

@@ -39,12 +39,18 @@ redis.call('ZADD', timers, due, id)
 -- The table's hash lists its index entries and claims, so that they can be removed with it.
 if extra.index then
   local size = tonumber(extra.entry_size)
-  local old = redis.call('HGET', table_key, 'index') or ''
-  for at = 1, #old, size do
-    redis.call('ZREM', index, old:sub(at, at + size - 1))
-  end
+  local old, new = redis.call('HGET', table_key, 'index') or '', {}
+  -- Adding comes first. An index that emptied could not be made again in a slot that is migrating.
   for at = 1, #extra.index, size do
-    redis.call('ZADD', index, 0, extra.index:sub(at, at + size - 1))
+    local entry = extra.index:sub(at, at + size - 1)
+    new[entry] = true
+    redis.call('ZADD', index, 0, entry)
+  end
+  for at = 1, #old, size do
+    local entry = old:sub(at, at + size - 1)
+    if not new[entry] then
+      redis.call('ZREM', index, entry)
+    end
   end
   redis.call('HSET', table_key, 'index', extra.index)
 end
