@@ -1,0 +1,226 @@
+"""Many tables in play at once."""
+
+import asyncio
+import contextlib
+import random
+import time
+import uuid
+from collections import Counter
+
+from tests.chaos.clients import CALL_LIMIT, PASSING, Client, back_off
+from tests.chaos.http_client import Connection, Failure
+from tests.chaos.journal import Journal
+from tests.chaos.transports import TRANSPORTS, GrpcCalls, Route
+from tests.support.replica import api_key
+
+PLAYERS = ("ann", "bob", "cem", "dua")
+ABSENT = "eda"
+BOTS = ({"bot": "BOT_STEADY"}, {"bot": "BOT_RANDOM"})
+WEIGHTS = (7, 1, 1, 1)
+"""Of the transports. The others cost several times the CPU of a WebSocket."""
+PATIENCE = 40.0
+
+
+class Stuck(Exception):
+    """What should have happened by itself did not."""
+
+
+async def until(condition, what, limit=PATIENCE, interval=0.05):
+    deadline = time.monotonic() + limit
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise Stuck(f"waited {limit:g} s for {what() if callable(what) else what}")
+        await asyncio.sleep(interval)
+    return value
+
+
+def random_table(deals):
+    seats = [{"playerId": name} for name in random.sample(PLAYERS, 4)]
+    window = random.choice(["0s", "0.02s"])
+    # The long clock runs out only on a replica that believes its own wrong time.
+    timing = {"turnTimeout": random.choice(["0s", "55s"]), "autoDeal": "0s", "botDelay": "0.01s"}
+    timing |= {"interruptWindow": window, "revealWindow": window}
+    if random.random() < 0.25:
+        seats[random.randrange(4)] = random.choice(BOTS)
+    elif random.random() < 0.1:
+        seats[random.randrange(4)], timing["turnTimeout"] = {"playerId": ABSENT}, "0.3s"
+    game = random.choice(["GAME_KING", "GAME_SASAKKI"])
+    return {"game": game, "seats": seats, "timing": timing, "dealCount": random.randint(1, deals)}
+
+
+class Match:
+    def __init__(self, crowd, request, journal):
+        self.crowd = crowd
+        self.request = request
+        self.journal = journal
+        self.table_id = journal.table_id
+        self.route = Route(crowd.stage.balancer)
+        self._routes = [self.route]
+        self.is_damaged = False
+        self.turn_number = 0
+        self.moved_time = time.time()
+        self.tasks = {}
+        """Each client's."""
+
+    def add(self, seat=None, kind=None, route=None, credential=None):
+        kind = kind or random.choices(TRANSPORTS, WEIGHTS)[0]
+        transport = kind(route or self.route, self.table_id, credential or api_key())
+        client = Client(self, transport, seat)
+        self.journal.streams.append(client.stream)
+        self.tasks[client] = self.crowd.start(client.run())
+        return client
+
+    def seat_players(self, tokens):
+        for seat, who in enumerate(self.request["seats"]):
+            if token := tokens.get(who.get("playerId")):
+                self.add(seat, credential=token)
+
+    def route_to(self, replica, *, narrow=False):
+        self._routes.append(Route(replica, narrow=narrow))
+        return self._routes[-1]
+
+    def stand_in(self, transport):
+        return GrpcCalls(self.route, self.table_id, transport.credential)
+
+    def saw(self, view):
+        self.crowd.resets += view.update.reset
+        if view.turn_number > self.turn_number or view.update.reset:
+            now, crowd = view.update.time, self.crowd
+            if self in crowd.in_play:
+                crowd.longest_stall = max(crowd.longest_stall, now - self.moved_time)
+            self.turn_number, self.moved_time = view.turn_number, now
+
+    @property
+    def is_over(self):
+        return all(task.done() for task in self.tasks.values())
+
+    async def wait(self):
+        while not self.is_over:
+            await asyncio.wait(self.tasks.values())
+        await self.close()
+
+    async def close(self):
+        for route in self._routes:
+            await route.close()
+
+    def recall(self):
+        """Have the clients that have left resume once more. A failover can undo an ending."""
+        for client, task in self.tasks.items():
+            if task.done():
+                self.tasks[client] = self.crowd.start(client.run())
+
+
+class Crowd:
+    def __init__(self, stage, tasks):
+        self.stage = stage
+        self.start = tasks.create_task
+        self.matches = []
+        self.in_play = set()
+        self.tokens = {}
+        self.may_connect = asyncio.Event()
+        self.may_connect.set()
+        self.share_cancelled = 0.0
+        self.longest_stall = 0.0
+        self.resets = 0
+        self.moves, self.cancelled = Counter(), Counter()
+        """By transport."""
+        self.refusals, self.stream_ends = Counter(), Counter()
+        """By reason."""
+        self.surprises = []
+        self._is_leaving = False
+        self._hosts = []
+
+    async def call(self, path, body=None, *, at=None):
+        """As the portal, until there is an answer."""
+        port = (at or self.stage.balancer).http_port
+        with contextlib.closing(Connection(port, api_key())) as connection:
+            for failures in range(200):
+                try:
+                    async with asyncio.timeout(CALL_LIMIT):
+                        return await connection.call(path, body)
+                except TimeoutError:
+                    pass
+                except Failure as failure:
+                    if failure.reason not in PASSING:
+                        raise
+                await back_off(failures)
+        raise Stuck(f"{path} was never answered")
+
+    async def token(self, player_id):
+        return (await self.call("/v1/tokens", {"playerId": player_id}))["token"]
+
+    async def create(self, request, *, at=None):
+        asked = time.time()
+        reply = await self.call("/v1/tables", request | {"requestId": uuid.uuid4().hex}, at=at)
+        journal = Journal(reply["table"]["id"], asked)
+        journal.deliveries = self.stage.receiver.deliveries[journal.table_id]
+        self.matches.append(match := Match(self, request, journal))
+        return match
+
+    async def close_table(self, match):
+        reply = await self.call(f"/v1/tables/{match.table_id}/close", {})
+        match.journal.end_reason = reply["table"]["result"]["endReason"]
+
+    async def arrive(self, tables, deals):
+        """Keep this many tables in play, until `leave`."""
+        self.tokens = {name: await self.token(name) for name in PLAYERS}
+        self._hosts = [self.start(self._host(deals)) for _ in range(tables)]
+
+    async def leave(self):
+        self._is_leaving = True
+
+        def all_over():
+            hosts_done = all(host.done() for host in self._hosts)
+            return hosts_done and all(match.is_over for match in self.matches)
+
+        await until(all_over, lambda: self._laggards(time.time()), 4 * PATIENCE)
+
+    async def play_resumes(self, *, recall=False):
+        """Wait until every table has moved again, or has ended."""
+        since = nudged = time.time()
+
+        def resumed():
+            nonlocal nudged
+            waiting = [match for match in self.in_play if match.moved_time < since]
+            if recall and time.time() > nudged + 1:
+                nudged = time.time()
+                for match in waiting:
+                    match.recall()
+            return not waiting and any(match.moved_time > since for match in self.in_play)
+
+        await until(resumed, lambda: self._laggards(since))
+
+    def recall(self, since):
+        for match in self.matches:
+            if match.moved_time >= since and match.is_over:
+                match.recall()
+                self.start(match.wait())
+            elif match.moved_time >= since:
+                match.recall()
+
+    def surprise(self, table_id, what):
+        self.surprises.append((time.time(), table_id, what))
+
+    async def _host(self, deals):
+        while not self._is_leaving:
+            try:
+                match = await self.create(random_table(deals))
+            except Failure as failure:
+                self.surprise("", f"CreateTable failed with {failure.reason}")
+                continue
+            match.seat_players(self.tokens)
+            if random.random() < 0.1:
+                match.add()
+            self.in_play.add(match)
+            await match.wait()
+            self.in_play.remove(match)
+
+    def _laggards(self, since):
+        late = [match for match in self.matches if not match.is_over and match.moved_time < since]
+        return f"play at {len(late)} tables" + "".join(
+            f"\n  {match.table_id} {match.request}: "
+            + ", ".join(
+                f"{client}{' (left)' * task.done()}" for client, task in match.tasks.items()
+            )
+            for match in late[:5]
+        )

@@ -1,0 +1,39 @@
+"""The portal's end of the webhooks."""
+
+import base64
+import itertools
+from collections import defaultdict
+
+from standardwebhooks import Webhook
+
+from tests.chaos.journal import Delivery
+from tests.support.replica import TENANT
+from tests.support.web_server import WebServer
+
+SECRET = "whsec_" + base64.b64encode(b"the fault suite's webhook secret").decode()
+REFUSED_ONE_IN = 20
+
+
+class Receiver(WebServer):
+    """Takes only what is signed, and turns away some first attempts."""
+
+    def __init__(self):
+        super().__init__()
+        self.deliveries = defaultdict(list)
+        """By table."""
+        self.settings = {
+            "WEBHOOKS": f"{TENANT}={self.url}/ended",
+            "WEBHOOK_SECRETS": f"{TENANT}:{SECRET}",
+        }
+        self.routes["/ended"] = self._receive
+        self._count = itertools.count(1)
+        self._refused = set()
+
+    def _receive(self, request):
+        self.requests.clear()
+        table = Webhook(SECRET).verify(request.body, request.headers)["data"]["table"]
+        if next(self._count) % REFUSED_ONE_IN == 0 and table["id"] not in self._refused:
+            self._refused.add(table["id"])
+            return 503, {}, b""
+        self.deliveries[table["id"]].append(Delivery(request.time, table["cursor"]))
+        return 200, {}, b""

@@ -1,0 +1,110 @@
+"""Running one plan: play, faults, and then the checks."""
+
+import contextlib
+import time
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+import uvloop
+
+from tests.chaos.checker import Finding, check, during, undone_moves
+from tests.chaos.crowd import PATIENCE, Stuck, until
+from tests.chaos.effects import NoEffect
+from tests.chaos.stage import Stage
+
+
+@dataclass
+class Outcome:
+    findings: list[Finding] = field(default_factory=list)
+    stalls: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+    """For each fault that took effect, the longest that a table went without a move."""
+    counts: Counter = field(default_factory=Counter)
+    moves: Counter = field(default_factory=Counter)
+    """Those that were acknowledged, by transport."""
+    failovers: list = field(default_factory=list)
+    tables: list = field(default_factory=list)
+    """Each one's journal and history, in a short run."""
+
+
+def run_plan(servers, plan, say=print):
+    stage = Stage(servers, plan.redis(servers), COMMIT_WAIT=plan.commit_wait)
+    stage.plan = plan
+    return perform(stage, lambda outcome: _run(stage, outcome, say))
+
+
+def perform(stage, run):
+    outcome = Outcome(failovers=stage.failovers)
+    try:
+        uvloop.run(run(outcome))
+    except* (NoEffect, Stuck) as errors:
+        for error in errors.exceptions:
+            kind = "stuck" if isinstance(error, Stuck) else "no effect"
+            outcome.findings.append(Finding(kind, "", f"{stage.doing}: {error}"))
+    outcome.findings += [Finding("error", "", line) for line in stage.logged_errors()]
+    return outcome
+
+
+async def _run(stage, outcome, say):
+    plan = stage.plan
+    async with stage.open() as crowd:
+        outcome.moves = crowd.moves
+        await crowd.arrive(plan.tables, plan.deals)
+        await crowd.play_resumes()
+        faults = plan.schedule()
+        for number, fault in enumerate(faults, 1):
+            stage.doing, crowd.longest_stall, started = fault.__doc__, 0, time.monotonic()
+            await fault(stage)
+            await crowd.play_resumes()
+            outcome.stalls[stage.doing].append(crowd.longest_stall)
+            say(
+                f"{number:3}/{len(faults)} {stage.doing}: {time.monotonic() - started:.1f} s, "
+                f"longest stall {crowd.longest_stall:.1f} s, {crowd.moves.total():,} moves so far"
+            )
+            while crowd.moves.total() < plan.moves * number / len(faults):
+                await crowd.play_resumes()
+        stage.doing, calm = "Finishing", time.time()
+        await until(lambda: crowd.matches[-1].journal.asked_time > calm, "a new table")
+        await crowd.leave()
+        await _audit(stage, outcome)
+
+
+async def _audit(stage, outcome):
+    crowd = stage.crowd
+    for match in crowd.matches:
+        history = await audit_table(stage, match, outcome)
+        if stage.plan.is_short:
+            outcome.tables.append((match.journal, history))
+    audit_surprises(stage, outcome)
+    listed = Counter(await stage.listed_tables())
+    for table_id in listed - Counter(match.table_id for match in crowd.matches):
+        outcome.findings.append(Finding("twice", table_id, "nobody was told of this table"))
+    if listed.total() < outcome.counts["tables"]:
+        outcome.findings.append(Finding("lost", "", "ListTables leaves some tables out"))
+
+
+def audit_surprises(stage, outcome):
+    for when, table_id, what in stage.crowd.surprises:
+        if not (what.endswith("TABLE_NOT_FOUND") and during(stage.failovers, when)):
+            outcome.findings.append(Finding("error", table_id, what))
+
+
+async def audit_table(stage, match, outcome):
+    journal = match.journal
+    history = await stage.history(match.table_id)
+    if history:
+
+        def delivered():
+            return any(cursor == history.table.cursor for _, cursor in journal.deliveries)
+
+        # The checker will say so if it never comes.
+        with contextlib.suppress(Stuck):
+            await until(delivered, "a webhook", match.moved_time + PATIENCE - time.time())
+        outcome.counts["tables"] += 1
+        outcome.counts["stored moves"] += sum(event.HasField("moved") for event in history.events)
+    outcome.findings += check(journal, history, stage.failovers)
+    outcome.counts["undone moves"] += undone_moves(journal, history)
+    outcome.counts["webhooks"] += len(journal.deliveries)
+    for stream in journal.streams:
+        outcome.counts["updates"] += len(stream.updates)
+        outcome.counts["resets"] += sum(update.reset for update in stream.updates)
+    return history

@@ -1,0 +1,109 @@
+"""The servers of one run: Redis, three replicas, HAProxy and a receiver of webhooks."""
+
+import asyncio
+import contextlib
+import json
+import resource
+
+import httpx
+from google.protobuf.json_format import ParseDict
+from prometheus_client.parser import text_string_to_metric_families
+
+from cardtable.store.client import Client
+from cardtable.store.tables import TableStore, event_of, mark_of
+from cardtable.store.urls import read_redis_url
+from cardtable.wire.gen.event_pb2 import TableEvent
+from cardtable.wire.gen.table_pb2 import Table
+from tests.chaos.crowd import Crowd
+from tests.chaos.journal import History
+from tests.chaos.receiver import Receiver
+from tests.support.ports import free_port
+from tests.support.topologies import Single, start_balancer
+
+EVERY_VERSION = range(1, 1_000_000)
+
+
+class Stage:
+    """On a single Redis, the first replica reaches it through `proxy`."""
+
+    def __init__(self, servers, redis, **settings):
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+        self.redis = redis
+        self.may_undo = settings.get("COMMIT_WAIT", "none") == "none"
+        """Whether a failover may."""
+        self.failovers = []
+        self.damaged_tables = []
+        self.turns = 0
+        self.doing = "Starting"
+        self.receiver = servers.add(Receiver())
+        self.proxy = servers.proxy(redis.master()) if isinstance(redis, Single) else None
+        settings |= self.receiver.settings
+        self.replicas = [
+            servers.replica(way, wait=False, METRICS_PORT=free_port(), **settings)
+            for way in (self.proxy or redis, redis, redis)
+        ]
+        for replica in self.replicas:
+            replica.wait_ready()
+        self.balancer = start_balancer(servers, self.replicas)
+
+    @contextlib.asynccontextmanager
+    async def open(self):
+        """Gives a crowd, whose tasks all end with the block."""
+        client = Client(read_redis_url(self.redis.url))
+        self._store = TableStore(client, b"")
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                self.crowd = Crowd(self, tasks)
+                yield self.crowd
+        finally:
+            for match in self.crowd.matches:
+                await match.close()
+            await client.close()
+
+    def next_replica(self):
+        self.turns += 1
+        return self.replicas[self.turns % len(self.replicas)]
+
+    async def metric(self, replica, name, **labels):
+        """The sum of the samples that have these labels."""
+        url = f"http://127.0.0.1:{replica.env['CARDTABLE_METRICS_PORT']}/metrics"
+        reply = await asyncio.to_thread(httpx.get, url, timeout=30, trust_env=False, verify=False)
+        return sum(
+            sample.value
+            for family in text_string_to_metric_families(reply.text)
+            for sample in family.samples
+            if sample.name == name and labels.items() <= sample.labels.items()
+        )
+
+    async def history(self, table_id):
+        """The log comes straight from Redis, with the marks that tell two histories apart."""
+        found = await self._store.read(table_id, versions=EVERY_VERSION)
+        if found.revision is None:
+            return None
+        table = ParseDict((await self.crowd.call(f"/v1/tables/{table_id}"))["table"], Table())
+        events = [TableEvent.FromString(event_of(entry)) for entry in found.entries]
+        cursors = [f"{at}-{mark_of(entry).hex()}" for at, entry in enumerate(found.entries, 1)]
+        return History(table, events, cursors)
+
+    async def listed_tables(self):
+        found, token = [], ""
+        while True:
+            page = await self.crowd.call(f"/v1/tables?pageSize=200&pageToken={token}")
+            found += [table["id"] for table in page["tables"]]
+            if not (token := page["nextPageToken"]):
+                return found
+
+    def logged_errors(self):
+        """But for those about a table that was damaged on purpose."""
+        expected = {"DamagedTable"} if self.damaged_tables else set()
+        return [
+            json.dumps(line)
+            for replica in self.replicas
+            for line in log_lines(replica)
+            if line["level"] in ("error", "critical") and line.get("error") not in expected
+        ]
+
+
+def log_lines(replica):
+    return [json.loads(line) for line in replica.logs().splitlines() if line.startswith('{"')]

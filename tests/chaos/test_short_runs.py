@@ -1,0 +1,35 @@
+"""The suite and the soak at a small size. The short Sentinel run is in test_checker.py."""
+
+import pytest
+
+from tests.chaos.plans import SHORT
+from tests.chaos.replica_faults import faketime_library, pause_replica
+from tests.chaos.running import run_plan
+from tests.chaos.soak import SHORT_SOAK, run_soak
+from tests.chaos.transports import TRANSPORTS
+from tests.support.processes import Process
+
+
+@pytest.mark.parametrize("name", ["single", "cluster-wait"])
+def test_nothing_is_lost(servers, name):
+    faketime_library()
+    plan = SHORT[name]
+    outcome = run_plan(servers, plan)
+    assert outcome.findings == []
+    assert len(outcome.stalls) == len(plan.faults)
+    assert outcome.counts["undone moves"] == 0
+    assert outcome.moves.keys() == {transport.name for transport in TRANSPORTS}
+
+
+def test_a_fault_that_has_no_effect_fails_the_run(servers, monkeypatch):
+    monkeypatch.setattr(Process, "pause", lambda _: None)
+    outcome = run_plan(servers, SHORT["single"]._replace(faults={pause_replica: 1}))
+    assert [finding.kind for finding in outcome.findings] == ["no effect"]
+    assert not outcome.stalls
+
+
+def test_tasks_streams_subscriptions_and_keys_are_let_go(servers):
+    outcome = run_soak(servers, SHORT_SOAK)
+    assert outcome.findings == []
+    assert outcome.counts["tables"] == SHORT_SOAK.tables
+    assert outcome.counts["streams cut"] > SHORT_SOAK.tables
