@@ -139,6 +139,7 @@ def test_a_webhook_outlives_the_replica_that_ended_the_table(servers, receiver):
     table = closed_table(victim, "orphan")
     deliveries(receiver, table)
     wait_until(lambda: "orphan" in victim.logs(), "the failure to be logged")
+    time.sleep(0.3)  # Until it has stored the retry, the wait would be for its 15 s lease.
     victim.kill()
     tried = len(sent(receiver, table))
     del receiver.routes["/orphan"]
