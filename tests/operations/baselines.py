@@ -1,0 +1,77 @@
+"""What has been released of the API and the stored schema, and what would break it.
+
+After a compatible addition, record it with `python -m tests.operations.baselines`.
+"""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from cardtable.api.openapi import document
+
+ROOT = Path(__file__).parents[2]
+RELEASED = Path(__file__).with_name("released")
+OPENAPI = RELEASED / "openapi.json"
+IMAGES = {"proto": RELEASED / "api.binpb", "service/proto": RELEASED / "stored.binpb"}
+
+_BUF = Path(sys.executable).with_name("buf")
+_PROSE = {"description", "summary", "title", "example", "examples", "tags", "info", "deprecated"}
+# Each of these narrows what is accepted or changes what is sent, so none may be added later.
+_DEMANDS = {"required", "pattern", "minimum", "maximum", "maxLength", "maxItems", "security"}
+
+
+def proto_breaks(folder, image):
+    """What `buf breaking` says of a folder of protos."""
+    result = _buf("breaking", folder, "--against", image, check=False)
+    assert result.returncode in (0, 100), result.stderr
+    return result.stdout.splitlines()
+
+
+def openapi_breaks(released, current):
+    return list(_breaks(released, essence(current), ""))
+
+
+def essence(node, is_names=False):
+    """An OpenAPI document without its prose. Under `properties`, any word is a field's name."""
+    if isinstance(node, list):
+        return [essence(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    kept = {key: value for key, value in node.items() if is_names or key not in _PROSE}
+    if isinstance(kept.get("parameters"), list):
+        kept["parameters"] = {p.get("$ref") or p["name"]: p for p in kept["parameters"]}
+    return {
+        key: essence(value, key == "properties" and not is_names) for key, value in kept.items()
+    }
+
+
+def _breaks(old, new, path):
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key, value in old.items():
+            if key in new:
+                yield from _breaks(value, new[key], f"{path} {key}")
+            else:
+                yield f"{path} {key} is gone"
+        for key in new.keys() - old.keys():
+            demanded = key in _DEMANDS and new[key] and not path.endswith(" properties")
+            if demanded or (path.endswith(" parameters") and new[key].get("required")):
+                yield f"{path} {key} is a new demand"
+    elif isinstance(old, list) and isinstance(new, list):
+        yield from (f"{path} has lost {item}" for item in old if item not in new)
+        if path.endswith("Request required"):
+            yield from (f"{path} {item} is a new demand" for item in new if item not in old)
+    elif old != new:
+        yield f"{path} was {old!r} and is {new!r}"
+
+
+def _buf(*words, check=True):
+    config = {"version": "v2", "breaking": {"use": ["FILE"]}}
+    command = [_BUF, *words, "--config", json.dumps(config)]
+    return subprocess.run(command, cwd=words[1], capture_output=True, text=True, check=check)
+
+
+if __name__ == "__main__":
+    for name, path in IMAGES.items():
+        _buf("build", ROOT / name, "--exclude-source-info", "--output", path)
+    OPENAPI.write_text(json.dumps(essence(document()), indent=1, sort_keys=True) + "\n")

@@ -1,0 +1,133 @@
+"""A table that this replica cannot read, and the recipes in docs/operations.md."""
+
+import os
+import re
+import shutil
+import subprocess
+import zlib
+from pathlib import Path
+
+import pytest
+
+from cardtable.store.keys import SHARD_KEYS, table_keys
+from cardtable.wire.stored import FORMAT, HEADER
+from tests.operations.probes import log_lines
+from tests.store.stores import contents
+from tests.support.errors import refused
+from tests.support.processes import require_program
+from tests.support.tables import KING, STEADY, new_table
+from tests.support.topologies import Single
+from tests.support.waiting import PATIENCE, wait_until
+
+DOCS = Path(__file__).parents[2] / "docs" / "operations.md"
+
+
+@pytest.fixture(scope="module")
+def redis(module_servers):
+    return Single(module_servers)
+
+
+@pytest.fixture(scope="module")
+def replica(module_servers, redis):
+    return module_servers.replica(redis)
+
+
+@pytest.fixture
+def client(redis):
+    redis.master().client.flushall()
+    return redis.master().client
+
+
+def rewrite(client, table, change):
+    """Store another state, as a replica would, and make the table's timer due."""
+    keys = table_keys(table.id)
+    state = change(client.hget(keys.table, "state"))
+    client.hset(keys.table, mapping={"state": state, "revision": os.urandom(8)})
+    client.zadd(SHARD_KEYS[keys.shard].timers, {table.id: 0})
+
+
+def was_swept(client, table):
+    return client.zscore(SHARD_KEYS[table_keys(table.id).shard].timers, table.id) > 0
+
+
+def run_recipe(heading, folder, **variables):
+    require_program("redis-cli")
+    section = DOCS.read_text().partition(f"# {heading}\n")[2]
+    script = re.search(r"```sh\n(.*?)```", section, re.DOTALL)[1]
+    env = os.environ | variables
+    subprocess.run(["sh", "-ec", script], cwd=folder, env=env, check=True, timeout=PATIENCE)
+
+
+def test_a_newer_format_is_refused_and_never_overwritten(replica, client, protocol):
+    def newer(state):
+        body = state[HEADER.size :] + b"\xf8\x07\x01"
+        return HEADER.pack(FORMAT + 1, zlib.crc32(body)) + body
+
+    table = new_table(replica.caller(protocol))
+    rewrite(client, table, newer)
+    stored = client.hgetall(table_keys(table.id).table)
+    for rpc in ("Deal", "GetTable", "CloseTable", "DeleteTable", "ListEvents"):
+        with refused("STORE_UNAVAILABLE") as caught:
+            table.call(None, rpc)
+        assert f"format {FORMAT + 1}" in caught.value.detail
+    with refused("STORE_UNAVAILABLE"):
+        table.watch()
+    wait_until(lambda: was_swept(client, table))
+    assert client.hgetall(table_keys(table.id).table) == stored
+
+
+DAMAGE = {
+    "a flipped bit": lambda state: state[:40] + bytes([state[40] ^ 1]) + state[41:],
+    "cut short": lambda state: state[:3],
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_table_harms_no_other_and_the_recipe_erases_it(
+    replica, redis, client, damage, tmp_path
+):
+    portal = replica.caller()
+    sound = new_table(portal, seats=[STEADY] * 4, dealCount=1)
+    table = new_table(portal, requestId=damage)
+    rewrite(client, table, DAMAGE[damage])
+    for rpc in ("GetTable", "Deal"):
+        with refused("INTERNAL") as caught:
+            table.call(None, rpc)
+    error_id = caught.value.metadata["errorId"]
+    (line,) = [line for line in log_lines(replica) if line.get("errorId") == error_id]
+    assert line["error"] == "DamagedTable"
+    assert table.id in str(line)
+    wait_until(lambda: was_swept(client, table))
+    assert [listed["id"] for listed in portal.call("ListTables")["tables"]] == [sound.id]
+    sound.deal()
+    sound.wait_for(lambda view: "result" in view)
+
+    run_recipe("A damaged table", tmp_path, REDIS=redis.url, TABLE=table.id)
+    with refused("TABLE_NOT_FOUND"):
+        table.view()
+    wait_until(lambda: table.id not in str(contents(redis)))
+    assert sound.view()
+
+
+def test_a_backup_taken_in_play_is_restored_and_later_watchers_are_reset(
+    servers, replica, redis, client, tmp_path
+):
+    table = new_table(replica.caller(), KING, dealCount=1)
+    table.play_until(lambda view: view["turnNumber"] == 10)
+    saved = table.view(0), table.events()
+    run_recipe("Backup", tmp_path, REDIS=redis.url)
+    later = table.play_until(lambda view: view["turnNumber"] == 15)
+
+    restored = servers.redis()
+    restored.kill()
+    shutil.rmtree(restored.directory / "appendonlydir")
+    shutil.copy(tmp_path / "cardtable.rdb", restored.directory)
+    run_recipe("Restore", restored.directory)
+    table = table.at(servers.replica(restored.start()))
+    with table.watch(0, later["cursor"]) as watch:
+        assert watch.first["reset"]
+    assert (watch.table | {"serverTime": 0}, table.events()) == (
+        saved[0] | {"serverTime": 0},
+        saved[1],
+    )
+    assert table.play_out()["status"] == "TABLE_STATUS_FINISHED"

@@ -1,0 +1,103 @@
+"""Tables that a released version stored still open, list, repeat requests and play on."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from cardtable.store.keys import shard_of
+from cardtable.wire.stored import FORMAT
+from tests.operations import dumps
+from tests.store.stores import connected, contents
+from tests.support.tables import STEADY, Table, kinds
+from tests.support.topologies import Single
+
+NAMES = [f"{g} {s}" for g in ("king", "sasakki") for s in ("waiting", "mid-deal", "ended")]
+
+
+@pytest.fixture(scope="module", params=range(1, FORMAT + 1), ids="format {}".format)
+def server(request, module_servers):
+    redis = Single(module_servers)
+    keys, tables = dumps.read(dumps.RELEASED / f"format-{request.param}.jsonl")
+    return redis, module_servers.replica(redis), keys, {table["name"]: table for table in tables}
+
+
+@pytest.fixture
+def old(server):
+    redis, replica, keys, saved = server
+    with redis.master().client.pipeline() as transaction:
+        dumps.load(keys, transaction.flushall())
+        transaction.execute()
+    portal = replica.caller()
+    tables = {name: Table.of(portal, table["views"][0]) for name, table in saved.items()}
+    return SimpleNamespace(redis=redis, portal=portal, saved=saved, tables=tables)
+
+
+def as_then(now, then):
+    """What is answered now, without the fields that have been added since."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        kept = {key: as_then(value, then[key]) for key, value in now.items() if key in then}
+        return kept | ({"serverTime": then["serverTime"]} if "serverTime" in then else {})
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(as_then, now, then))
+    return now
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_table_opens_as_it_was_and_repeats_its_requests(old, name):
+    table, saved = old.tables[name], old.saved[name]
+    for request in saved["requests"]:
+        reply = old.portal.acting_as(request["player"]).call(request["rpc"], **request["fields"])
+        assert reply["table"]["id"] == table.id
+        assert as_then(reply["events"], request["events"]) == request["events"]
+    seats = [seat for seat, player in enumerate(table.players) if player]
+    views = [table.view(seat) for seat in (None, *seats)]
+    assert as_then(views, saved["views"]) == saved["views"]
+    assert as_then(table.events(), saved["events"]) == saved["events"]
+    with table.watch(cursor=saved["views"][0]["cursor"]) as watch:
+        assert (watch.first["reset"], watch.first["events"]) == (False, [])
+
+
+def test_the_tables_are_listed(old):
+    names = {table.id: name for name, table in old.tables.items()}
+
+    def listed(caller, **wanted):
+        return [names[table["id"]] for table in caller.call("ListTables", **wanted)["tables"]]
+
+    assert listed(old.portal) == list(old.tables)[::-1]
+    assert listed(old.portal, endedAfter="2001-01-01T00:00:00Z") == ["king ended", "sasakki ended"]
+    assert listed(old.portal, game="GAME_SASAKKI", playerId="bob") == NAMES[:3:-1]
+    stranger = old.portal.with_token("zoe")
+    assert listed(stranger, status="TABLE_STATUS_WAITING")[-2:] == [NAMES[3], NAMES[0]]
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if "ended" not in name])
+def test_a_table_plays_on_to_its_end(old, name):
+    table = old.tables[name]
+    while table.view()["status"] == "TABLE_STATUS_WAITING":
+        table.call(None, "JoinTable", **STEADY)
+    assert table.play_out()["result"]["endReason"] == "END_REASON_COMPLETED"
+
+
+def test_timers_that_have_long_passed_punish_nobody(old):
+    for name, event in [("overdue turn", "clockRestarted"), ("overdue quick join", "playerJoined")]:
+        table, version = old.tables[name], old.saved[name]["views"][0]["version"]
+        table.wait_for(lambda view, version=version: view["version"] > version)
+        assert kinds(table.events())[version] == event
+    (request,) = old.saved["overdue quick join"]["requests"]
+    again = old.portal.acting_as("eve").call("QuickJoin", **request["fields"])
+    assert again["table"]["id"] == table.id
+
+
+async def test_deleting_the_tables_leaves_only_their_webhooks(old):
+    for table in old.tables.values():
+        table.call(None, "CloseTable")
+        table.call(None, "DeleteTable")
+    async with connected(old.redis.url) as store:
+        for name in ("king ended", "sasakki ended"):
+            table_id = old.tables[name].id
+            assert ("acme", table_id) in await store.outbox.take_due(
+                shard_of(table_id), ["acme"], 2**50, 2**49, 4
+            )
+            assert b'"table.ended"' in (await store.outbox.read(table_id)).body
+            await store.outbox.remove("acme", table_id)
+    assert contents(old.redis) == {}
