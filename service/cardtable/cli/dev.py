@@ -4,6 +4,7 @@ import contextlib
 import shlex
 import signal
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,8 @@ def dev(data_dir: Path, **options: Any) -> None:
             read_config(options | {"redis_url": "redis://unused"})  # Fail before starting Redis.
             options["redis_url"] = stack.enter_context(local_redis(data_dir))
         config = read_config(options)
+        first_tenant, _ = config.secrets.read().api_keys[0]
+        config = replace(config, dev=True, guest_tenant=config.guest_tenant or first_tenant)
         run_replica(config, lambda ports: click.echo(_welcome(config, ports)))
 
 
@@ -65,7 +68,8 @@ def _welcome(config: Config, ports: Ports) -> str:
     curl = ["curl", f"{url}/v1/tables", "-H", f"authorization: Bearer {key}", "-d", FIRST_TABLE]
     return (
         "cardtable is running. Ctrl-C stops it, and its tables are kept.\n\n"
-        f"  REST      {url}/v1\n"
+        + (f"  Play      {url}/\n" if config.page else "")
+        + f"  REST      {url}/v1\n"
         f"  API docs  {url}/docs\n"
         f"  gRPC      {address(api.host, ports.grpc)}\n"
         f"  API key   {key} (tenant {tenant})\n\n"

@@ -16,6 +16,7 @@ import click
 
 from cardtable.api.grpc_server import GrpcServer
 from cardtable.api.http_server import HttpServer
+from cardtable.api.page.routes import page_routes
 from cardtable.cli.config import Config
 from cardtable.cli.logs import set_up_logs
 from cardtable.cli.wiring import wired
@@ -56,7 +57,14 @@ async def _live(config: Config, tracer: Tracer | None, on_ready: Callable[[Ports
         stop.set()
 
     async with wired(config, tracer, refuse_store) as (service, start_jobs):
-        http = HttpServer(service, config.api)
+        page = page_routes(
+            service,
+            config.api,
+            page=config.page,
+            guest_tenant=config.guest_tenant,
+            dev=config.dev,
+        )
+        http = HttpServer(service, config.api, page)
         grpc = GrpcServer(service, config.api)
         async with contextlib.AsyncExitStack() as on_failure:
             try:

@@ -9,7 +9,9 @@ from cardtable.runtime.clock import Clock
 from cardtable.runtime.receipts import Ticket
 from cardtable.runtime.recent import Recent
 from cardtable.runtime.snapshots import Committed, Snapshot, snapshot_of
-from cardtable.store.keys import TABLE_ID
+from cardtable.runtime.uptime import Uptime
+from cardtable.store.client import StoreUnavailable
+from cardtable.store.keys import TABLE_ID, shard_of
 from cardtable.store.notices import Notice
 from cardtable.store.tables import Claimed, Commit, Extras, Found, TableStore, Webhook
 from cardtable.tables.schedule import next_due
@@ -31,7 +33,12 @@ class Reading(NamedTuple):
 
 class Ledger:
     def __init__(
-        self, store: TableStore, clock: Clock, lifetimes: Lifetimes, webhook_tenants: Container[str]
+        self,
+        store: TableStore,
+        clock: Clock,
+        uptime: Uptime,
+        lifetimes: Lifetimes,
+        webhook_tenants: Container[str],
     ) -> None:
         self.store = store
         self.cache: Recent[str, Snapshot] = Recent(CACHED_TABLES)
@@ -39,6 +46,7 @@ class Ledger:
         self.on_doubt: list[Callable[[str], None]] = []
         """Called for a table that may have changed with no notice to this replica."""
         self._clock = clock
+        self._uptime = uptime
         self._lifetimes = lifetimes
         self._webhook_tenants = webhook_tenants
 
@@ -87,7 +95,9 @@ class Ledger:
         )
         try:
             obstacle = await self.store.commit(commit)
-        except BaseException:
+        except BaseException as error:
+            if isinstance(error, StoreUnavailable):
+                self._uptime.lost(shard_of(table_id))
             self._doubt(table_id)
             raise
 
@@ -113,7 +123,7 @@ class Ledger:
         """Learn of a commit from its notice."""
         snapshot = guess = self.cache.get(table_id)
         if snapshot is None or snapshot.revision != notice.revision:
-            snapshot = self._decode(notice.revision, notice.state, guess)
+            snapshot = self._decode(table_id, notice.revision, notice.state, guess)
             if guess is None or guess.table.version <= snapshot.table.version:
                 self._remember(snapshot)
         previous = Cursor(snapshot.table.version - len(notice.events), notice.previous_mark)
@@ -133,14 +143,19 @@ class Ledger:
             return Reading(None)
         if guess is None or guess.revision != found.revision:
             self.cache.drop(table_id)
-            guess = self._decode(found.revision, found.state or b"", guess)
+            guess = self._decode(table_id, found.revision, found.state or b"", guess)
             self._remember(guess)
         return Reading(guess, found.receipt, found.entries)
 
-    def _decode(self, revision: bytes, state: bytes, similar: Snapshot | None) -> Snapshot:
-        return snapshot_of(
-            revision, stored.load(state, similar.stored if similar else None), similar
-        )
+    def _decode(
+        self, table_id: str, revision: bytes, state: bytes, similar: Snapshot | None
+    ) -> Snapshot:
+        try:
+            loaded = stored.load(state, similar.stored if similar else None)
+        except Exception as error:
+            error.add_note(f"while reading table {table_id}")
+            raise
+        return snapshot_of(revision, loaded, similar)
 
     def _remember(self, snapshot: Snapshot) -> None:
         table_id = snapshot.table.settings.id

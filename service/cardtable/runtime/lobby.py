@@ -97,7 +97,7 @@ class Lobby:
         raise too_contended()
 
     async def objection_to_another_table(self, caller: Caller) -> Refusal | None:
-        """Calls at the same moment do not see each other, so the limit can be passed by a few."""
+        """Calls at the same moment do not see each other, so a burst can pass the limit."""
         most = self._player_tables
         if caller.is_portal or not most:
             return None

@@ -12,6 +12,7 @@ from cardtable.runtime.calls import Calls
 from cardtable.runtime.faults import as_refusal
 from cardtable.runtime.moves import Moves
 from cardtable.runtime.receipts import move_ticket
+from cardtable.runtime.referee import Repeat
 from cardtable.runtime.streams import Stream, Streams
 from cardtable.runtime.tasks import Tasks
 from cardtable.runtime.tracing import Trace
@@ -59,6 +60,8 @@ class Session:
         self._in_hand = 0
         self._deciding = 0
         self._accepted: list[str] = []
+        self._unseen: list[bytes] = []
+        """Events of accepted moves, which the watcher did not have when they were made."""
         self._refusals: list[bytes] = []
         late = invalid("start", f"Send start within {START_DEADLINE:g} seconds of connecting")
         self._deadline = asyncio.get_running_loop().call_later(START_DEADLINE, self._end, late)
@@ -154,6 +157,7 @@ class Session:
             self._flush()
 
         async def make(stream: Stream) -> None:
+            stream.from_now = False
             request = read_session_move(message)
             ticket = move_ticket(stream.caller, request_id, request)
             outcome = await self._desk.moves.make(
@@ -161,6 +165,8 @@ class Session:
             )
             if stream.watcher.cursor != outcome.snapshot.cursor:
                 self._desk.streams.feeds.refresh(stream.table_id)
+                if not isinstance(outcome, Repeat):
+                    self._unseen += outcome.events
 
         request_id = message.request_id
         try:
@@ -197,7 +203,9 @@ class Session:
         accepted = self._accepted
         waiting = self._deciding or (accepted and stream.is_catching_up)
         if not waiting and (update := stream.take()):
-            self._accepted = []
+            if any(event not in update.events for event in self._unseen):
+                update.events, update.reset = (), True  # A failover has undone the move already.
+            self._accepted, self._unseen = [], []
             peer.send(update.in_session(accepted))
         while self._refusals and stream.has_begun:
             peer.send(self._refusals.pop(0))

@@ -27,6 +27,8 @@ class Stream:
         self.caller = caller
         self.table_id = table_id
         self.has_begun = False
+        self.from_now = not cursor
+        """The first update is to have no events, even if some come before it is taken."""
         self.is_over = False
         """The table has ended, and the last update has been taken."""
         self.needs_heartbeat = False
@@ -51,6 +53,8 @@ class Stream:
         if snapshot is None or not watcher.has_news:
             return None
         self.caller.require_sight(snapshot.table)
+        if self.from_now:
+            watcher.events, watcher.reset, self.from_now = [], False, False
         now = self._owner.clock.now()
         update = Update(snapshot.views, self.caller, now, watcher.events, watcher.reset)
         if watcher.reset:
