@@ -7,7 +7,7 @@ from random import Random
 from statistics import fmean, stdev
 from typing import NamedTuple
 
-from cardtable.bots.levels import Bot, choose
+from cardtable.bots.levels import Bot, choose, warm_up
 from cardtable.games.game import Deal, DealResult, Game, Knowledge
 from cardtable.games.moves import Move
 from cardtable.games.seats import SEATS, BySeat, onward
@@ -50,6 +50,8 @@ class Contest(NamedTuple):
 
     def play_set(self, number: int) -> SetResult:
         """Play the same cards four times, with the bot in each seat in turn."""
+        if Bot.EXPERT in (self.bot, self.against):
+            warm_up()  # Or its first move would be charged for the loading.
         cards = Random(f"cards {self.seed} {number}")
         deals = [
             shuffled_hands(self.game.pack, cards.randbytes(SEED_SIZE), "")
