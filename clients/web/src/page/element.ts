@@ -6,7 +6,7 @@ import { stored } from "../stored.js";
 import "../table/element.js";
 import { LANGUAGES, languageOf, translator } from "../text/translate.js";
 import theme from "../theme.css";
-import { chosenName, Guest, SERVER } from "./guest.js";
+import { chosenName, Guest, isFirstVisit, SERVER } from "./guest.js";
 import "./lobby.js";
 import fields from "./styles/fields.css";
 import page from "./styles/page.css";
@@ -23,6 +23,7 @@ class Page extends LitElement {
   seeds = false;
   #t = translator(languageOf(chosenLanguage.get(), ...navigator.languages));
   #guest = this.#newGuest();
+  #isNewcomer = isFirstVisit();
 
   constructor() {
     super();
@@ -34,7 +35,13 @@ class Page extends LitElement {
     const address = new URLSearchParams(location.hash.slice(1));
     const tableId = address.get("table");
     const token = address.get("token") || (this.guests && this.#guest.token);
-    return tableId && token ? this.#table(tableId, token) : this.#home();
+    if (!tableId || !token) {
+      this.#isNewcomer = false;
+      return this.#home();
+    }
+    return this.#isNewcomer && !address.has("token")
+      ? this.#welcome()
+      : this.#table(tableId, token);
   }
 
   #newGuest(): Guest {
@@ -56,6 +63,23 @@ class Page extends LitElement {
         <a slot="corner" class="button round" href="#" aria-label=${t("page.lobby")}
           title=${t("page.lobby")}>${icon("back")}</a>
       </cardtable-table>
+    </main>`;
+  }
+
+  /** Someone who comes by an invitation has not passed the lobby, where a name is given. */
+  #welcome() {
+    const enter = (event: Event) => {
+      event.preventDefault();
+      this.#isNewcomer = false;
+      this.requestUpdate();
+    };
+    return html`<main>
+      <form class="home welcome" @submit=${enter}>
+        <h1>cardtable</h1>
+        <p>${this.#t("page.invited")}</p>
+        ${this.#nameField()}
+        <button class="button primary">${this.#t("page.enter")}</button>
+      </form>
     </main>`;
   }
 

@@ -7,6 +7,8 @@ export const chosenName = stored("localStorage", "cardtable.name");
 /** The page is at the server's root, which a proxy may have given a path. */
 export const SERVER = new URL(".", location.href).href;
 
+export const isFirstVisit = () => !secret.get() && !chosenName.get();
+
 export interface SeedListing {
   name: string;
   description: string;

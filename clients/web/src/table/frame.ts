@@ -51,12 +51,12 @@ function around(measures: Measures, side: number, topSeat: number, top: number):
 
 function wide(width: number, height: number): Frame {
   const short = height < 560;
-  const card = clamp(44, Math.min(width / 9, height / 6.6), 132);
-  const hand = card * (short ? 1.25 : 1.62);
+  const card = clamp(44, Math.min(width / 9, height / (short ? 6 : 6.6)), 132);
+  const hand = card * (short ? 1.3 : 1.66);
   const dock = short ? 52 : 76;
   const top = short ? 52 : 96 + card * 0.4;
   const played = clamp(30, (height - hand - dock - top) / 2.9, card * 0.92);
-  const side = Math.max(short ? 70 : 90, (width - height * 1.6) / 2 + 70, width * 0.085);
+  const side = Math.max(short ? 60 : 90, (width - height * (short ? 2.2 : 1.6)) / 2 + 70);
   const room = Math.min(width - 2 * side - 2.4 * card, card * 5);
   const size = short ? "short" : "wide";
   const measures = { size, width, height, card, played, dock, hand, row: 13, room } as const;
@@ -65,7 +65,7 @@ function wide(width: number, height: number): Frame {
 
 function tall(width: number, height: number): Frame {
   const card = clamp(50, Math.min(width / 5, height / 9), 92);
-  const hand = card * 2.2;
+  const hand = card * 2.25;
   const dock = 92;
   const top = 138;
   const played = clamp(30, (height - hand - dock - top) / 3, card * 0.86);

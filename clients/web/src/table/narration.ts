@@ -1,6 +1,6 @@
 import { MoveKind, type Table, type TableEvent } from "@cardtable/client";
 import type { Key, Translate } from "../text/translate.js";
-import { cardNames, contractName, nameInText, placeName, signed } from "../text/words.js";
+import { cardNames, contractName, listOf, nameInText, placeName, signed } from "../text/words.js";
 import { findMove } from "./moves.js";
 
 /** An event in a sentence, or "" if it needs none. */
@@ -25,7 +25,7 @@ export function narrate(t: Translate, table: Table, { kind }: TableEvent): strin
     }
     case "sidesRevealed": {
       const { redSeats, multiplier } = kind.value;
-      return t("said.sides", { names: redSeats.map(nameOf).join(", "), n: multiplier });
+      return t("said.sides", { names: listOf(t, redSeats.map(nameOf)), n: multiplier });
     }
     case "wentOut":
       return t("said.out", { name, place: placeName(t, kind.value.place) });
@@ -66,7 +66,10 @@ export function narrateChance(t: Translate, { you, toAct }: Table): string {
 
 export function verdict(t: Translate, table: Table): string {
   const winners = table.result?.winners ?? [];
-  const names = winners.map((seat) => nameInText(t, table, seat)).join(", ");
+  const names = listOf(
+    t,
+    winners.map((seat) => nameInText(t, table, seat)),
+  );
   if (!winners.length) return t("result.ended");
   if (winners.length > 1) return t("result.winners", { names });
   return winners[0] === table.you?.seat ? t("result.youWin") : t("result.winner", { names });

@@ -35,7 +35,7 @@ export function inHand(frame: Frame, index: number, count: number): Spot {
   const step = Math.min(card * 0.6, (width - card * 1.45) / Math.max(length - 1, 1));
   const across = offset * step;
   const radius = card * (size === "tall" ? 13 : size === "short" ? 30 : 19);
-  const drop = size === "tall" && !isUpper ? card * (upper ? 0.8 : 0.4) : 0;
+  const drop = size === "tall" && !isUpper ? card * (upper ? 0.9 : 0.45) : 0;
   return {
     x: width / 2 + across,
     y: height - hand + card * 0.2 + tall / 2 + drop + across ** 2 / (2 * radius),
@@ -63,12 +63,12 @@ export function inPile(frame: Frame, place: number, depth: number, index: number
   const step = Math.min(width * (tidy ? 1.04 : 0.42), (room - width) / Math.max(count - 1, 1));
   const offset = index - (count - 1) / 2;
   const { x, y } = towards(place);
-  const aside = played * (depth && !tidy ? 0.62 : 0);
+  const aside = played * (depth && !tidy ? 0.7 : 0);
   const fan = tidy ? 0 : Math.min(4, 16 / count);
   return {
     x: centre.x + offset * step + x * aside * (count > 4 ? 0.3 : 1),
-    y: centre.y - played * 0.3 + y * aside * 0.5 + (offset * fan) ** 2 * played * 0.001,
-    turn: offset * fan + (depth && !tidy ? (x || y) * 9 : 0),
+    y: centre.y - played * 0.3 + y * aside * 0.35 + (offset * fan) ** 2 * played * 0.001,
+    turn: offset * fan + (depth && !tidy ? (x || y) * 12 : 0),
     width,
   };
 }
@@ -78,8 +78,9 @@ export function inFan(frame: Frame, place: number, index: number, count: number)
   const seat = atSeat(frame, place);
   const { x, y } = towards(place);
   const roomy = frame.size === "wide";
-  const angle = Math.atan2(-y, -x) + (index - (count - 1) / 2) * 0.135;
-  const reach = roomy ? 22 + frame.card * 0.22 : 22;
+  // At the sides it leans upwards, clear of the name.
+  const angle = Math.atan2(-y, -x) + x * 0.3 + (index - (count - 1) / 2) * 0.115;
+  const reach = roomy ? 26 + frame.card * 0.24 : 24;
   return {
     x: seat.x + Math.cos(angle) * reach,
     y: seat.y + Math.sin(angle) * reach,

@@ -57,6 +57,9 @@ export function seatName(t: Translate, table: Table, number: number): string {
 export const nameInText = (t: Translate, table: Table, number: number) =>
   `\u2068${seatName(t, table, number)}\u2069`;
 
+export const listOf = (t: Translate, items: string[]) =>
+  new Intl.ListFormat(t.language).format(items);
+
 export const signed = (score: number) => (score > 0 ? `+${score}` : `${score}`.replace("-", "−"));
 
 export function errorText(t: Translate, error: unknown): string {

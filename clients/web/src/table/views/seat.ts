@@ -79,7 +79,7 @@ function chips(view: View, number: number) {
   const away = left ? t("seat.left") : autopilot && t("action.autopilot");
   return [
     inPlay && kingChips(view, number),
-    inPlay && sasakkiChips(view, number),
+    sasakkiChips(view, number),
     away && badge("away", icon(left ? "leave" : "autopilot"), away),
   ].map((chip) => chip || nothing);
 }
@@ -93,17 +93,17 @@ function kingChips({ t, table: { king } }: View, number: number) {
     king.contract
       ? html`<span class="chip tricks">${tricks}</span>
           <span class="chip points ${points < 0 ? "loss" : points ? "gain" : ""}">
-            <span class="unseen">${t("seat.points")}</span>${signed(points)}
+            ${signed(points)}<span class="word">${t("seat.points")}</span>
           </span>`
       : nothing,
   ];
 }
 
-function sasakkiChips({ t, table: { sasakki } }: View, number: number) {
+function sasakkiChips({ t, table: { sasakki, dealResults, dealNumber } }: View, number: number) {
   if (!sasakki) return nothing;
   const { redSeats, multiplier, finishOrder } = sasakki;
   const place = finishOrder.indexOf(number) + 1;
-  const allKnown = multiplier > 1 || redSeats.length > 1;
+  const allKnown = multiplier > 1 || redSeats.length > 1 || dealResults.length === dealNumber;
   const isRed = redSeats.includes(number);
   return [
     isRed || allKnown ? side(t, isRed) : nothing,

@@ -14,7 +14,8 @@ import { waiting } from "./waiting.js";
 
 export function felt(view: View | undefined) {
   return html`<div class="felt" aria-hidden="true"></div>
-    <div class="emblem" aria-hidden="true" data-name=${view ? gameName(view.t, view.table.game) : ""}>
+    <div class="emblem ${view?.scene.plays.length ? "covered" : ""}" aria-hidden="true"
+      data-name=${view ? gameName(view.t, view.table.game) : ""}>
       <span>${[..."SHCD"].map(suitIcon)}</span>
     </div>`;
 }

@@ -1,0 +1,107 @@
+from tests.support.positions import LONG, sasakki_lead
+from tests.support.tables import of_kind
+from tests.web.browser import PHONE, WATCH
+
+
+def test_a_whole_deal_by_clicks(server, portal, screen):
+    table = sasakki_lead(portal, dealCount=2)
+    screen.show(server, table, "ann").hurry()
+    screen.tap("3C", "5C")
+    screen.button("Play").click(force=True)
+    screen.wait_for_text(".notice", "not a combination")
+    screen.tap("3C", "5C")
+    assert screen.cards(".hand .selected") == []
+
+    # Seat 0 is the only one in the browser. The others move from here, so that nothing races.
+    clicks = 0
+    while "toAct" in (view := table.view()):
+        seat = view["toAct"]
+        move = table.call(seat, "SuggestMove")["move"]
+        if seat:
+            table.move(seat, move)
+            continue
+        screen.wait_for(".seat.bottom.acting")
+        screen.wait_for(".dock.asked")
+        screen.tap(*move["cards"])
+        screen.press(move["kind"].removeprefix("MOVE_KIND_").title())
+        clicks += 1
+        table.wait_for(lambda now, then=view: now["turnNumber"] > then["turnNumber"])
+        if table.view().get("toAct") != 0:
+            screen.wait_gone(".seat.bottom.acting")
+        screen.wait_gone(".held")
+
+    moves = of_kind("moved", table.events())
+    assert clicks == sum(not move["viaPortal"] for move in moves) > 3
+    screen.wait_for_text(".standings h2", "Deal 1 is over")
+    (result,) = view["dealResults"]
+    assert screen.numbers(".standings td b") == sorted(result["scores"], reverse=True)
+    assert screen.texts(".standings .side").count("Red") == len(result["sasakki"]["redSeats"])
+    assert screen.count(".seat .place") == len(result["sasakki"]["finishOrder"])
+    screen.press("Deal")
+    screen.wait_for_text(".title", "Deal 2 of 2")
+    assert screen.cards() == table.view(0)["you"]["hand"]
+
+
+def test_a_tap_on_the_avatar_overtakes_a_held_move_in_another_browser(server, portal, new_screen):
+    table = sasakki_lead(portal, timing={"interruptWindow": LONG})
+    bob = new_screen().show(server, table, "bob")
+    cem = new_screen(**PHONE).show(server, table, "cem")
+    assert cem.count(".lit") == 0
+    bob.tap("9C")
+
+    table.play(0, "8C")
+    bob.press("Play")
+    bob.wait_for_text(".prompt", "Your move waits")
+    assert bob.cards(".hand .held") == ["9C"]
+    assert cem.numbers(".seat.bottom [role=timer]")[0] <= 10
+    cem.button("Interrupt: 8 of diamonds, 8 of hearts").tap()
+
+    bob.wait_for_text(".notice", "Player 3 interrupted first, so your move was not made.")
+    assert "9C" in bob.cards()
+    assert bob.cards(".hand .held") == []
+    for screen in (bob, cem):
+        screen.wait_for_text(".caption", "Interrupt pair Player 3")
+        assert screen.cards(".centre .card:not(.beaten)") == ["8D", "8H"]
+    assert cem.count(".lit") == 0
+
+
+def test_a_reveal_on_a_watch_shows_a_spectator_the_sides(server, portal, new_screen):
+    table = sasakki_lead(portal, visibility="VISIBILITY_UNLISTED")
+    spectator = new_screen().show(server, table, "eve")
+    assert spectator.count(".side") == spectator.count(".face") == 0
+    spectator.wait_for_text(".prompt", "Watching · Waiting for Player 1")
+    bob = new_screen(**WATCH).show(server, table, "bob")
+    bob.button("Reveal").tap()
+    spectator.wait_for_text(".stakes", "×2")
+    sides = [spectator.texts(f".seat.{at} .side")[0] for at in ("bottom", "right", "top", "left")]
+    assert sides == ["Black", "Red", "Black", "Red"]
+
+    table.play(0, "5C 5D")
+    bob.tap("KC", "KD", touch=True)
+    bob.button("Play").tap()
+    spectator.wait_for_text(".caption", "Pair Player 2")
+
+
+def test_the_keyboard_alone_plays_and_every_move_is_announced(server, portal, screen):
+    table = sasakki_lead(portal)
+    screen.show(server, table, "cem").hurry()
+    for _ in range(12):
+        screen.keys("Tab")
+        if screen.cards(".hand .card:focus"):
+            break
+    table.play(0, "8C")
+    screen.wait_for_text("[role=log]", "Player 1 plays 8 of clubs.")
+    screen.wait_for_text("[role=log]", "You can interrupt with 8 of diamonds, 8 of hearts")
+    screen.keys("i")
+    screen.wait_for_text("[role=log]", "Player 3 interrupts with")
+
+    second = screen.cards()[1]
+    screen.keys("Home", "ArrowRight", "Space", "Enter")
+    screen.wait_for(f".centre [data-card='{second}']")
+    assert len(screen.cards(".hand .card:focus")) == 1
+    table.play(3, table.view(3)["you"]["hand"][-1])
+    table.call(0, "Pass")
+    table.call(1, "Pass")
+    screen.wait_for(".seat.bottom.acting")
+    screen.keys("p")
+    screen.wait_for_text("[role=log]", "Player 4 takes the pile.")
