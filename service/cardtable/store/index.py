@@ -76,3 +76,7 @@ class Index:
             *(self._client.script(s, lua.SCAN, [SHARD_KEYS[s].lists], arguments) for s in shards)
         )
         return [[entry[NAME_SIZE:] for entry in part] for reply in replies for part in reply]
+
+    async def remove(self, shard: int, entry: bytes) -> None:
+        """An entry is a list's name and a position."""
+        await self._client.call(shard, ("ZREM", SHARD_KEYS[shard].lists, entry))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from enum import Enum
 from typing import Any, NamedTuple, TypeAlias
 
+from hiredis import pack_command
 from redis.asyncio.connection import AbstractConnection
 from redis.exceptions import AskError, ConnectionError, RedisError, ResponseError, TimeoutError
 
@@ -91,8 +92,8 @@ class Link:
         packed: list[bytes] = []
         for call in batch:
             if call.asking:
-                packed += connection.pack_command("ASKING")
-            packed += connection.pack_command(*call.command)
+                packed.append(pack_command(("ASKING",)))
+            packed.append(pack_command(tuple(call.command)))
         shards = [c.confirmed_in for c in batch if c.confirmed_in is not None] if waits else ()
         if shards:
             confirmation = self._confirmation(shards[-1:])
