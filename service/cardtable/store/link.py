@@ -93,7 +93,7 @@ class Link:
         for call in batch:
             if call.asking:
                 packed.append(pack_command(("ASKING",)))
-            packed.append(pack_command(tuple(call.command)))
+            packed.append(pack_command(tuple(call.command)))  # type: ignore[arg-type]
         shards = [c.confirmed_in for c in batch if c.confirmed_in is not None] if waits else ()
         if shards:
             confirmation = self._confirmation(shards[-1:])
