@@ -63,7 +63,8 @@ class Game(Protocol):
     ) -> Board:
         """The board of the deal after `results`. By default the rules pick the first seat."""
 
-    def for_display(self, hand: Cards) -> list[Card]: ...
+    @staticmethod
+    def for_display(hand: Cards) -> list[Card]: ...
 
 
 class Knowledge(NamedTuple):

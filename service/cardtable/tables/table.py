@@ -1,6 +1,7 @@
 """The whole state of a table, secrets included."""
 
 from enum import Enum, auto
+from operator import attrgetter
 from typing import NamedTuple
 
 from cardtable.bots.levels import Bot
@@ -8,6 +9,8 @@ from cardtable.errors import Reason, Refusal
 from cardtable.games.game import Deal, DealResult, Event
 from cardtable.games.seats import BySeat, with_seat
 from cardtable.tables.settings import Lifetimes, Settings
+
+PLAYER_ID = attrgetter("player_id")
 
 
 class Status(Enum):
@@ -121,7 +124,7 @@ class Table(NamedTuple):
         return None
 
     def has_player(self, player_id: str | None) -> bool:
-        return any(seat.player_id == player_id for seat in self.seats)
+        return player_id in map(PLAYER_ID, self.seats)
 
     def seating(self, number: int, seat: Seat) -> "Table":
         return self._replace(seats=with_seat(self.seats, number, seat))

@@ -15,7 +15,7 @@ from cardtable.wire.json_out import converter
 
 
 class Field:
-    """A field that holds a message, or a list of them."""
+    """A field whose values are written with their length: messages or, in binary, strings."""
 
     def __init__(self, parent: type[Message], name: str) -> None:
         field: Any = parent.DESCRIPTOR.fields_by_name[name]
@@ -24,6 +24,9 @@ class Field:
 
 
 class Encoding(Hashable, Protocol):
+    separator: bytes
+    """Goes between pieces. No piece is empty in an encoding that has one."""
+
     def piece(self, message: Message, names: tuple[str, ...] | None = None) -> bytes:
         """The named fields, or all. No other field of the message may be set."""
 
@@ -31,12 +34,10 @@ class Encoding(Hashable, Protocol):
 
     def repeated(self, field: Field, bodies: Sequence[bytes]) -> bytes: ...
 
-    def join(self, pieces: Sequence[bytes]) -> bytes: ...
-
-    def whole(self, body: bytes) -> bytes: ...
-
 
 class Binary:
+    separator = b""
+
     def piece(self, message: Message, names: tuple[str, ...] | None = None) -> bytes:
         return message.SerializeToString()
 
@@ -46,14 +47,10 @@ class Binary:
     def repeated(self, field: Field, bodies: Sequence[bytes]) -> bytes:
         return b"".join([field.tag + _varint(len(body)) + body for body in bodies])
 
-    def join(self, pieces: Sequence[bytes]) -> bytes:
-        return b"".join(pieces)
-
-    def whole(self, body: bytes) -> bytes:
-        return body
-
 
 class Json:
+    separator = b","
+
     def piece(self, message: Message, names: tuple[str, ...] | None = None) -> bytes:
         return orjson.dumps(converter(message.DESCRIPTOR, names)(message))[1:-1]
 
@@ -62,12 +59,6 @@ class Json:
 
     def repeated(self, field: Field, bodies: Sequence[bytes]) -> bytes:
         return b"%b[{%b}]" % (field.key, b"},{".join(bodies)) if bodies else field.key + b"[]"
-
-    def join(self, pieces: Sequence[bytes]) -> bytes:
-        return b",".join(filter(None, pieces))
-
-    def whole(self, body: bytes) -> bytes:
-        return b"{%b}" % body
 
 
 BINARY: Encoding = Binary()

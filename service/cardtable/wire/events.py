@@ -12,7 +12,7 @@ from cardtable.wire.games import codec_of, result_message
 from cardtable.wire.gen import cards_pb2, table_pb2
 from cardtable.wire.gen import event_pb2 as pb
 from cardtable.wire.moves import move_message
-from cardtable.wire.times import timestamp
+from cardtable.wire.times import set_time, timestamp
 
 
 def event_message(game: Game, event: Event) -> pb.TableEvent:
@@ -57,8 +57,7 @@ def encode_events(game: Game, happened: list[Event], after_version: int, now: in
     for version, event in enumerate(happened, after_version + 1):
         message = event_message(game, event)
         message.version = version
-        time = message.time
-        time.seconds, time.nanos = now // 1000, now % 1000 * 1_000_000
+        set_time(message.time, now)
         encoded.append(message.SerializeToString())
     return encoded
 

@@ -20,6 +20,8 @@ TABLE, EVENTS = Field(pb.WatchTableResponse, "table"), Field(pb.WatchTableRespon
 TABLES = Field(pb.ListTablesResponse, "tables")
 PAGE_EVENTS = Field(pb.ListEventsResponse, "events")
 SESSION_UPDATE = Field(session_pb2.SessionResponse, "update")
+REQUEST_IDS = Field(session_pb2.SessionUpdate, "request_ids")
+FEW_EVENTS = 8
 
 
 class Reply(Protocol):
@@ -31,22 +33,23 @@ class Reply(Protocol):
 class PiecedReply:
     __slots__ = ()
 
-    def pieces(self, encoding: Encoding) -> Sequence[bytes]:
+    def piece(self, encoding: Encoding) -> bytes:
+        """All the reply's fields."""
         raise NotImplementedError
 
     def binary(self) -> bytes:
-        return BINARY.join(self.pieces(BINARY))
+        return self.piece(BINARY)
 
     def json(self) -> bytes:
-        return JSON.whole(JSON.join(self.pieces(JSON)))
+        return b"{%b}" % self.piece(JSON)
 
 
 @dataclass(slots=True)
 class MessageReply(PiecedReply):
     message: Message
 
-    def pieces(self, encoding: Encoding) -> Sequence[bytes]:
-        return (encoding.piece(self.message),)
+    def piece(self, encoding: Encoding) -> bytes:
+        return encoding.piece(self.message)
 
 
 @dataclass(slots=True)
@@ -55,8 +58,8 @@ class TableReply(PiecedReply):
     caller: Caller
     now: int
 
-    def pieces(self, encoding: Encoding) -> Sequence[bytes]:
-        return (encoding.nested(TABLE, self.views.piece(encoding, self.caller, self.now)),)
+    def piece(self, encoding: Encoding) -> bytes:
+        return encoding.nested(TABLE, self.views.piece(encoding, self.caller, self.now))
 
 
 @dataclass(slots=True)
@@ -66,24 +69,21 @@ class ChangeReply(PiecedReply):
     now: int
     events: Sequence[bytes]
 
-    def pieces(self, encoding: Encoding) -> Sequence[bytes]:
-        return (
-            encoding.nested(TABLE, self.views.piece(encoding, self.caller, self.now)),
-            encoding.repeated(EVENTS, _events(encoding, self.views, self.caller, self.events)),
-        )
+    def piece(self, encoding: Encoding) -> bytes:
+        views, caller = self.views, self.caller
+        table = encoding.nested(TABLE, views.piece(encoding, caller, self.now))
+        return table + encoding.separator + _events(encoding, EVENTS, views, caller, self.events)
 
 
 @dataclass(slots=True)
 class OutsiderReply(ChangeReply):
     """Answers the repeated request of a player who may no longer see the table."""
 
-    def pieces(self, encoding: Encoding) -> Sequence[bytes]:
+    def piece(self, encoding: Encoding) -> bytes:
         settings = self.views.table.settings
         table = table_pb2.Table(id=settings.id, game=codec_of(settings.game).number)
-        return (
-            encoding.nested(TABLE, encoding.piece(table)),
-            encoding.repeated(EVENTS, _events(encoding, self.views, self.caller, self.events)),
-        )
+        events = _events(encoding, EVENTS, self.views, self.caller, self.events)
+        return encoding.nested(TABLE, encoding.piece(table)) + encoding.separator + events
 
 
 @dataclass(slots=True)
@@ -96,14 +96,14 @@ class Update(ChangeReply):
     def cursor(self) -> str:
         return str(self.views.cursor)
 
-    def pieces(self, encoding: Encoding) -> Sequence[bytes]:
-        return (*ChangeReply.pieces(self, encoding), _reset(encoding, self.reset))
+    def piece(self, encoding: Encoding) -> bytes:
+        return ChangeReply.piece(self, encoding) + encoding.separator + _reset(encoding, self.reset)
 
     def in_session(self, request_ids: Sequence[str]) -> bytes:
         """As a SessionResponse that answers these moves."""
-        update = self.binary()
+        update = self.piece(BINARY)
         if request_ids:
-            update += session_pb2.SessionUpdate(request_ids=request_ids).SerializeToString()
+            update += BINARY.repeated(REQUEST_IDS, [*map(str.encode, request_ids)])
         return BINARY.nested(SESSION_UPDATE, update)
 
 
@@ -114,11 +114,12 @@ class TablePage(PiecedReply):
     now: int
     next_page_token: str
 
-    def pieces(self, encoding: Encoding) -> Sequence[bytes]:
+    def piece(self, encoding: Encoding) -> bytes:
         onlooker = self.caller._replace(player_id=None)
         tables = [views.piece(encoding, onlooker, self.now) for views in self.tables]
         rest = pb.ListTablesResponse(next_page_token=self.next_page_token)
-        return encoding.repeated(TABLES, tables), encoding.piece(rest, ("next_page_token",))
+        token = encoding.piece(rest, ("next_page_token",))
+        return encoding.repeated(TABLES, tables) + encoding.separator + token
 
 
 @dataclass(slots=True)
@@ -127,23 +128,32 @@ class EventPage(PiecedReply):
     caller: Caller
     events: Sequence[bytes]
 
-    def pieces(self, encoding: Encoding) -> Sequence[bytes]:
-        events = _events(encoding, self.views, self.caller, self.events)
+    def piece(self, encoding: Encoding) -> bytes:
+        events = _events(encoding, PAGE_EVENTS, self.views, self.caller, self.events)
         rest = pb.ListEventsResponse(table_version=self.views.table.version)
-        return encoding.repeated(PAGE_EVENTS, events), encoding.piece(rest, ("table_version",))
+        return events + encoding.separator + encoding.piece(rest, ("table_version",))
 
 
 def _events(
-    encoding: Encoding, views: Views, caller: Caller, events: Sequence[bytes]
-) -> Sequence[bytes]:
-    if views.table.settings.hide_proofs and not caller.is_portal:
+    encoding: Encoding, field: Field, views: Views, caller: Caller, events: Sequence[bytes]
+) -> bytes:
+    hide_proofs = views.table.settings.hide_proofs and not caller.is_portal
+    encode = _encode_few_events if len(events) <= FEW_EVENTS else _encode_events
+    return encode(encoding, field, tuple(events), hide_proofs)
+
+
+def _encode_events(
+    encoding: Encoding, field: Field, events: Sequence[bytes], hide_proofs: bool
+) -> bytes:
+    if hide_proofs:
         events = [without_proof(event) for event in events]
-    return events if encoding is BINARY else [_recoded(encoding, event) for event in events]
+    if encoding is not BINARY:
+        events = [encoding.piece(event_pb2.TableEvent.FromString(event)) for event in events]
+    return encoding.repeated(field, events)
 
 
-@lru_cache(maxsize=1024)
-def _recoded(encoding: Encoding, event: bytes) -> bytes:
-    return encoding.piece(event_pb2.TableEvent.FromString(event))
+# The events of one move go to every watcher of its table.
+_encode_few_events = lru_cache(maxsize=1024)(_encode_events)
 
 
 @cache

@@ -1,13 +1,13 @@
 """A table as each caller may see it, built up from what they are allowed."""
 
 from functools import lru_cache
+from itertools import repeat
 
 from cardtable.games.cards import NAMES, Cards
-from cardtable.games.game import DealResult, Game
+from cardtable.games.game import Game
 from cardtable.games.moves import Move
 from cardtable.games.shuffle import commitment
 from cardtable.tables.callers import Caller
-from cardtable.tables.settings import Settings
 from cardtable.tables.table import Seat, Table, totals
 from cardtable.wire.cursors import Cursor
 from cardtable.wire.encodings import Encoding, Field
@@ -16,14 +16,14 @@ from cardtable.wire.events import table_result
 from cardtable.wire.games import CODECS, codec_of, result_message
 from cardtable.wire.gen import table_pb2 as pb
 from cardtable.wire.moves import move_message
-from cardtable.wire.times import duration, timestamp
+from cardtable.wire.times import duration, set_time, timestamp
 
 SEATS, YOU = Field(pb.Table, "seats"), Field(pb.Table, "you")
 LEGAL_MOVES = Field(pb.PlayerView, "legal_moves")
 
 SETTLED_FIELDS = (
     *("id", "game", "deal_count", "timing", "visibility", "managed", "hide_proofs"),
-    *("create_time", "deal_results"),
+    *("create_time", "deal_results", "commitment", "next_commitment"),
     *(f"{codec.field}_rules" for codec in CODECS.values()),
 )
 LIVE_FIELDS = tuple(
@@ -34,13 +34,18 @@ LIVE_FIELDS = tuple(
 
 
 class Settled:
-    """The part of a view that changes at most once a deal."""
+    """The part of a view that changes only when a deal begins or ends."""
 
-    def __init__(self, settings: Settings, results: tuple[DealResult, ...]) -> None:
-        self.settings = settings
-        self.results = results
-        self.scores = totals(results)
+    def __init__(self, table: Table) -> None:
+        self.settings = table.settings
+        self.results = table.results
+        self.scores = totals(table.results)
+        self._seeds = (table.shuffle.seed, table.next_seed)
         self._pieces: dict[Encoding, bytes] = {}
+
+    def holds_for(self, table: Table) -> bool:
+        same_sheet = table.settings is self.settings and table.results is self.results
+        return same_sheet and (table.shuffle.seed, table.next_seed) == self._seeds
 
     def piece(self, encoding: Encoding) -> bytes:
         if encoding not in self._pieces:
@@ -61,6 +66,8 @@ class Settled:
             hide_proofs=settings.hide_proofs,
             create_time=timestamp(settings.create_time),
             deal_results=[result_message(game, *line) for line in enumerate(self.results, 1)],
+            commitment=commitment(self._seeds[0]),
+            next_commitment=commitment(self._seeds[1]),
         )
         getattr(message, f"{codec.field}_rules").CopyFrom(codec.rules(game))
         return message
@@ -69,84 +76,91 @@ class Settled:
 class Views:
     """Every view of one version of a table. What they share is encoded once."""
 
-    __slots__ = ("_public", "_settled", "cursor", "table")
+    __slots__ = ("_public", "_settled", "_stamped", "cursor", "table")
 
     def __init__(self, table: Table, cursor: Cursor, previous: "Views | None" = None) -> None:
         self.table = table
         self.cursor = cursor
         self._public: dict[Encoding, bytes] = {}
-        same_deals = previous and previous.table.results is table.results
-        if previous and same_deals and previous.table.settings is table.settings:
-            self._settled: Settled = previous._settled
-        else:
-            self._settled = Settled(table.settings, table.results)
+        self._stamped: tuple[Encoding | None, int, bytes] = (None, 0, b"")
+        reusable = previous and previous._settled.holds_for(table)
+        self._settled: Settled = previous._settled if previous and reusable else Settled(table)
 
     def piece(self, encoding: Encoding, caller: Caller, now: int) -> bytes:
         """All the fields of the Table that this caller is sent."""
         table = self.table
+        stamped_as, stamped_at, public = self._stamped
+        if stamped_at != now or stamped_as is not encoding:
+            live = self._public.get(encoding) or self._encode_public(encoding)
+            parts = (self._settled.piece(encoding), live, _server_time(encoding, now))
+            public = encoding.separator.join(parts)
+            self._stamped = (encoding, now, public)
+
+        labels = _labels(encoding, table.settings.labels if caller.is_portal else ())
         seat = table.seat_of(caller.player_id)
-        return encoding.join(
-            (
-                self._settled.piece(encoding),
-                self._public.get(encoding) or self._encode_public(encoding),
-                _server_time(encoding, now),
-                _labels(encoding, table.settings.labels if caller.is_portal else ()),
-                b"" if seat is None else _you(encoding, table, seat),
-            )
-        )
+        if seat is None:
+            return encoding.separator.join((public, labels))
+        deal, game = table.deal, type(table.settings.game)
+        hand = deal.hands[seat] if deal else 0
+        if deal and table.turn and (moves := deal.board.legal_moves(seat, hand)):
+            you = _you(encoding, game, seat, hand, moves)
+        else:
+            you = _you_with_no_move(encoding, game, seat, hand)
+        return encoding.separator.join((public, labels, you))
 
     def _encode_public(self, encoding: Encoding) -> bytes:
         table, scores = self.table, self._settled.scores
-        hands = table.deal.hands if table.deal else (0, 0, 0, 0)
-        seats = [
-            _seat(encoding, seat, hand.bit_count(), score)
-            for seat, hand, score in zip(table.seats, hands, scores, strict=True)
-        ]
+        counts = map(int.bit_count, table.deal.hands if table.deal else (0, 0, 0, 0))
+        seats = encoding.repeated(
+            SEATS, [*map(_seat, repeat(encoding), table.seats, counts, scores)]
+        )
         message = _live_message(table, self.cursor)
         if table.ending:
             message.result.CopyFrom(table_result(table.ending, scores))
-        piece = encoding.join(
-            (encoding.repeated(SEATS, seats), encoding.piece(message, LIVE_FIELDS))
-        )
+        piece = seats + encoding.separator + encoding.piece(message, LIVE_FIELDS)
         self._public[encoding] = piece
         return piece
 
 
 def _live_message(table: Table, cursor: Cursor) -> pb.Table:
-    message = pb.Table(
-        status=STATUSES.number(table.status),
-        version=table.version,
-        cursor=str(cursor),
-        turn_number=table.turn_number,
-        deal_number=table.deal_number,
-        to_act=table.to_act,
-        deadline=timestamp(table.deadline),
-        next_deal_time=timestamp(table.next_deal_time),
-        commitment=commitment(table.shuffle.seed),
-        next_commitment=commitment(table.next_seed),
-    )
+    message = pb.Table()
+    message.status = STATUSES.number(table.status)
+    message.version, message.cursor = table.version, str(cursor)
+    message.turn_number, message.deal_number = table.turn_number, table.deal_number
     if table.deal:
-        board = table.deal.board
-        codec_of(table.settings.game).write_view(board, message)
-        if table.turn and (end := timestamp(table.turn.window_end)):
-            message.window.kind = WINDOW_KINDS.number(board.window)
-            message.window.end_time.CopyFrom(end)
+        codec_of(table.settings.game).write_view(table.deal.board, message)
+    if table.turn is None:
+        if (deal_time := table.next_deal_time) is not None:
+            set_time(message.next_deal_time, deal_time)
+        return message
+
+    assert table.deal is not None
+    message.to_act = table.deal.board.to_act or 0
+    if (deadline := table.deadline) is not None:
+        set_time(message.deadline, deadline)
+    if table.turn.window_end is not None:
+        message.window.kind = WINDOW_KINDS.number(table.deal.board.window)
+        set_time(message.window.end_time, table.turn.window_end)
     return message
 
 
-def _you(encoding: Encoding, table: Table, seat: int) -> bytes:
-    hand = table.deal.hands[seat] if table.deal else 0
-    moves = table.deal.board.legal_moves(seat, hand) if table.deal and table.turn else ()
-    pieces = (
-        _hand(encoding, type(table.settings.game), seat, hand),
-        encoding.repeated(LEGAL_MOVES, [_move(encoding, move) for move in moves]),
+def _you(
+    encoding: Encoding, game: type[Game], seat: int, hand: Cards, moves: tuple[Move, ...]
+) -> bytes:
+    legal_moves = encoding.repeated(LEGAL_MOVES, [*map(_move, repeat(encoding), moves)])
+    return encoding.nested(
+        YOU, _hand(encoding, game, seat, hand) + encoding.separator + legal_moves
     )
-    return encoding.nested(YOU, encoding.join(pieces))
+
+
+@lru_cache(maxsize=16384)
+def _you_with_no_move(encoding: Encoding, game: type[Game], seat: int, hand: Cards) -> bytes:
+    return _you(encoding, game, seat, hand, ())
 
 
 @lru_cache(maxsize=16384)
 def _hand(encoding: Encoding, game: type[Game], seat: int, hand: Cards) -> bytes:
-    names = [NAMES[card] for card in game().for_display(hand)]
+    names = [NAMES[card] for card in game.for_display(hand)]
     return encoding.piece(pb.PlayerView(seat=seat, hand=names), ("seat", "hand"))
 
 
@@ -172,7 +186,9 @@ def _seat(encoding: Encoding, seat: Seat, card_count: int, score: int) -> bytes:
 
 @lru_cache(maxsize=4)
 def _server_time(encoding: Encoding, now: int) -> bytes:
-    return encoding.piece(pb.Table(server_time=timestamp(now)), ("server_time",))
+    message = pb.Table()
+    set_time(message.server_time, now)
+    return encoding.piece(message, ("server_time",))
 
 
 @lru_cache(maxsize=256)

@@ -42,5 +42,6 @@ class King:
             raise invalid("firstSeat", f"Seat {first_seat} has no contract that it could declare")
         return KingBoard(self.rules, quotas, first_seat)
 
-    def for_display(self, hand: Cards) -> list[Card]:
+    @staticmethod
+    def for_display(hand: Cards) -> list[Card]:
         return by_suit(hand)

@@ -37,5 +37,6 @@ class Sasakki:
             )
         return SasakkiBoard(self.rules, first_seat)
 
-    def for_display(self, hand: Cards) -> list[Card]:
+    @staticmethod
+    def for_display(hand: Cards) -> list[Card]:
         return by_rank(hand)
