@@ -1,0 +1,73 @@
+"""Run the benchmark, and write bench.json and bench.svg."""
+
+import json
+import os
+import platform
+import re
+import resource
+import subprocess
+from collections.abc import Callable, Coroutine
+from pathlib import Path
+from typing import Any
+
+import click
+import uvloop
+
+from bench import growth
+from bench.chart import chart
+from bench.comparison import PATHS, compare
+from bench.experts import beside_experts
+from cardtable.cli.local_redis import find_server
+
+PARTS = ("comparison", "match_length", "connected_tables", "stored_tables", "experts")
+
+
+@click.command(help=__doc__)
+@click.option("--node", default="node", help="Node 22 or later, for the peers.")
+@click.option("--rounds", type=click.IntRange(1), default=5, show_default=True)
+@click.option("--part", "parts", type=click.Choice(PARTS), multiple=True, help="Default: all.")
+@click.option("--path", "paths", type=click.Choice(PATHS), multiple=True, help="Default: all.")
+@click.option("--out", type=click.Path(path_type=Path), default="build", show_default=True)
+def main(node: str, rounds: int, parts: tuple[str, ...], paths: tuple[str, ...], out: Path) -> None:
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    jobs: dict[str, Callable[[], Coroutine[Any, Any, dict[str, Any]]]] = {
+        "comparison": lambda: compare(node, rounds, paths or PATHS),
+        "match_length": growth.match_length,
+        "connected_tables": lambda: growth.connected_tables(node, rounds),
+        "stored_tables": lambda: growth.stored_tables(rounds),
+        "experts": lambda: beside_experts(rounds),
+    }
+    results: dict[str, Any] = {"machine": _machine(node), "rounds": rounds}
+    out.mkdir(parents=True, exist_ok=True)
+    for part in parts or PARTS:
+        found = uvloop.run(jobs[part]())
+        results |= found if part == "comparison" else {part: found}
+        (out / "bench.json").write_text(json.dumps(results, indent=2) + "\n")
+        if part == "comparison":
+            (out / "bench.svg").write_text(chart(found["saturated"]))
+    for name, figures in results.items():
+        if name not in ("saturated", "steady"):
+            click.echo(f"{name}: {json.dumps(figures)}")
+    click.echo(f"All the figures are in {out / 'bench.json'}")
+
+
+def _machine(node: str) -> dict[str, Any]:
+    cpu_info = Path("/proc/cpuinfo")
+    model = cpu_info.exists() and re.search(r"model name\s*: (.*)", cpu_info.read_text())
+    return {
+        "processor": model[1] if model else platform.processor(),
+        "cores": os.cpu_count(),
+        "python": platform.python_version(),
+        "node": _version(node),
+        "redis": _version(str(find_server())),
+    }
+
+
+def _version(program: str) -> str:
+    banner = subprocess.run([program, "--version"], capture_output=True, text=True).stdout
+    return str(re.findall(r"\d+\.\d+\.\d+", banner)[0])
+
+
+if __name__ == "__main__":
+    main()

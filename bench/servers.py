@@ -1,0 +1,119 @@
+"""The servers under test, as real processes on loopback."""
+
+import asyncio
+import contextlib
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from cardtable.cli.local_redis import find_server
+
+HOST = "127.0.0.1"
+PEERS = Path(__file__).parent / "peers"
+START_LIMIT = 60
+
+
+@dataclass
+class Replica:
+    process: psutil.Process
+    http_port: int
+    grpc_port: int
+    metrics_port: int
+
+
+@dataclass
+class Stack:
+    """Replicas of cardtable on one Redis."""
+
+    replicas: list[Replica]
+    redis: psutil.Process
+    redis_port: int
+    api_key: str
+
+    @property
+    def servers(self) -> list[psutil.Process]:
+        return [replica.process for replica in self.replicas]
+
+
+def cpu_seconds(processes: Sequence[psutil.Process]) -> float:
+    """User and system time, with that of children that have ended, such as Redis's rewrites."""
+    return sum(sum(process.cpu_times()[:4]) for process in processes)
+
+
+def free_port() -> int:
+    with socket.create_server((HOST, 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+@contextlib.asynccontextmanager
+async def running(
+    command: Sequence[str | Path], port: int, settings: dict[str, str] | None = None
+) -> AsyncIterator[psutil.Process]:
+    """A process, once it listens on the port."""
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("CARDTABLE_")}
+    with tempfile.TemporaryFile() as log:
+        process = await asyncio.create_subprocess_exec(
+            *command,
+            env=environment | (settings or {}),
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+        )
+        try:
+            async with asyncio.timeout(START_LIMIT):
+                while not _is_listening(port):
+                    if process.returncode is not None:
+                        log.seek(0)
+                        raise RuntimeError(f"{command[0]} did not start:\n{log.read().decode()}")
+                    await asyncio.sleep(0.1)
+            yield psutil.Process(process.pid)
+        finally:
+            if process.returncode is None:
+                process.kill()
+            await process.wait()
+
+
+@contextlib.asynccontextmanager
+async def cardtable(replicas: int = 1) -> AsyncIterator[Stack]:
+    """With credentials, metrics and default logging, and a Redis that keeps an append-only file."""
+    async with contextlib.AsyncExitStack() as processes:
+        folder = processes.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+        port = free_port()
+        options = ["--bind", HOST, "--port", str(port), "--dir", folder]
+        command = [str(find_server()), *options, "--appendonly", "yes", "--save", ""]
+        stack = Stack(
+            [],
+            await processes.enter_async_context(running(command, port)),
+            port,
+            secrets.token_hex(16),
+        )
+        token_secret = secrets.token_hex(16)
+        for _ in range(replicas):
+            http, grpc, metrics = free_port(), free_port(), free_port()
+            settings = {
+                "CARDTABLE_REDIS_URL": f"redis://{HOST}:{port}",
+                "CARDTABLE_API_KEYS": f"bench:{stack.api_key}",
+                "CARDTABLE_TOKEN_SECRET": token_secret,
+                "CARDTABLE_HTTP_PORT": str(http),
+                "CARDTABLE_GRPC_PORT": str(grpc),
+                "CARDTABLE_METRICS_PORT": str(metrics),
+                # The limit is still counted, but these players are quicker than any person.
+                "CARDTABLE_PLAYER_RATE": "1000",
+            }
+            serve = [sys.executable, "-m", "cardtable", "serve"]
+            process = await processes.enter_async_context(running(serve, grpc, settings))
+            stack.replicas.append(Replica(process, http, grpc, metrics))
+        yield stack
+
+
+def _is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex((HOST, port)) == 0
