@@ -8,7 +8,7 @@ LOCK := $(BIN)/uv pip compile --quiet --universal --generate-hashes --python-ver
 # Without npm, the tests of the TypeScript clients skip and say so.
 NODE_MODULES := $(if $(shell command -v npm),node_modules/.package-lock.json)
 
-.PHONY: run test lint format generate lock
+.PHONY: run test lint format generate lock cluster chaos soak bench
 
 run: $(VENV)/.run
 	@exec $(BIN)/cardtable dev
@@ -34,6 +34,19 @@ format: $(VENV)/.dev node_modules/.package-lock.json
 
 generate: $(VENV)/.dev node_modules/.package-lock.json
 	$(BIN)/python scripts/generate.py
+
+cluster: $(VENV)/.run
+	@exec $(BIN)/python deploy/cluster.py $(ARGS)
+
+chaos: $(VENV)/.dev
+	$(BIN)/python -m tests.chaos $(ARGS)
+
+soak: $(VENV)/.dev
+	$(BIN)/python -m tests.chaos soak $(ARGS)
+
+bench: $(VENV)/.dev
+	folder=$$(bench/node22.sh) && export PATH="$$folder:$$PATH" && \
+		npm ci --prefix bench/peers && $(BIN)/python -m bench $(ARGS)
 
 lock:
 	$(LOCK) --output-file requirements.lock

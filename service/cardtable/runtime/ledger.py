@@ -1,7 +1,7 @@
 """Tables as Redis has them, with a cache of guesses in front."""
 
-import os
 from collections.abc import Callable, Container, Sequence
+from random import Random
 from typing import NamedTuple
 
 from cardtable.runtime import lists, metrics
@@ -47,6 +47,8 @@ class Ledger:
         """Called for a table that may have changed with no notice to this replica."""
         self._clock = clock
         self._uptime = uptime
+        # Revisions need to be unique but not secret, and this spares each move a system call.
+        self._new_revision = Random().randbytes
         self._lifetimes = lifetimes
         self._webhook_tenants = webhook_tenants
 
@@ -74,7 +76,7 @@ class Ledger:
         """Store the change, or else return what Redis has instead of `before`."""
         table = change.stamped(now, self._lifetimes)
         table_id, previous = table.settings.id, before.cursor if before else NOWHERE
-        revision = os.urandom(MARK_SIZE)
+        revision = self._new_revision(MARK_SIZE)
         mark = revision if change.events else previous.mark
         prepared = stored.prepare(table, mark, before.stored if before else None)
         snapshot = snapshot_of(revision, prepared, before)
