@@ -17,7 +17,7 @@ from tests.chaos.soak import FULL_SOAK, SHORT_SOAK, run_soak
 from tests.support.processes import require_program
 from tests.support.servers import Servers
 
-FINDINGS_SHOWN = 20
+SHOWN_OF_A_KIND = 10
 
 
 @click.command()
@@ -45,8 +45,11 @@ def main(names, short):
                 outcome = run_plan(servers, chosen[name], say)
         outcomes.append(outcome)
         say(_listed({"acknowledged moves": outcome.moves.total(), **outcome.counts}))
-        for finding in outcome.findings[:FINDINGS_SHOWN]:
-            say(f"FOUND {finding.kind} {finding.table_id}: {finding.detail}")
+        shown = Counter()
+        for kind, table_id, detail in outcome.findings:
+            shown[kind] += 1
+            if shown[kind] <= SHOWN_OF_A_KIND:
+                say(f"FOUND {kind} {table_id}: {detail}")
     _sum_up(outcomes, time.monotonic() - started)
     if findings := Counter(finding.kind for outcome in outcomes for finding in outcome.findings):
         say(f"FAILED: {_listed(findings)}. The logs and Redis's files are in {directory}")

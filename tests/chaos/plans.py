@@ -60,11 +60,11 @@ _OF_SENTINEL = {kill_master: 2, pause_master: 1, switch_master: 2, kill_replica:
 _OF_CLUSTER = {kill_master: 2, pause_master: 1, switch_master: 1, migrate_slot: 5, kill_replica: 1}
 
 FULL = {
-    "single": Plan(FSYNC_ALWAYS, _OF_ONE_REDIS, moves=100_000),
     "sentinel": Plan(SentinelSet, _OF_SENTINEL, moves=30_000),
     "sentinel-wait": Plan(SentinelSet, _OF_SENTINEL, "replica", moves=20_000),
     "cluster": Plan(Cluster, _OF_CLUSTER, moves=30_000),
     "cluster-wait": Plan(Cluster, _OF_CLUSTER, "replica", moves=20_000),
+    "single": Plan(FSYNC_ALWAYS, _OF_ONE_REDIS, moves=100_000),
 }
 
 _short = partial(Plan, tables=12, deals=1, storm=200, is_short=True)
