@@ -28,7 +28,7 @@ x-replica: &replica
 
 services:
   haproxy:
-    image: haproxy:2.8-alpine
+    image: haproxy:2.6-alpine
     ports: ["${LISTEN:-127.0.0.1:8080}:8080"]
     volumes: ["./haproxy.cfg:/usr/local/etc/haproxy/haproxy.cfg:ro"]
     environment:

@@ -12,6 +12,7 @@ from cardtable.cli import serve as serve_module
 from cardtable.cli.dev import dev
 from cardtable.cli.main import main
 from cardtable.cli.options import misspelt_variables
+from cardtable.cli.spans import OpenTelemetry
 from tests.support.replica import environment
 
 DOCS = Path(__file__).parents[2] / "docs" / "settings.md"
@@ -120,6 +121,12 @@ def test_settings_that_disagree_are_one_line(run, settings, complaint):
 def test_tracing_without_its_extra_says_what_to_install(run, monkeypatch):
     monkeypatch.setitem(sys.modules, "cardtable.cli.spans", None)
     assert "[tracing]" in run("--tracing")
+
+
+def test_a_wrong_variable_of_opentelemetry_is_no_traceback(monkeypatch):
+    monkeypatch.setenv("OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT", "many")
+    with pytest.raises(click.UsageError, match="An OTEL_ variable is wrong"):
+        OpenTelemetry()
 
 
 def test_a_flag_beats_its_variable_and_an_empty_variable_is_unset(run):

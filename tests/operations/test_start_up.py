@@ -1,5 +1,7 @@
 """What a replica says about its ports and its Redis as it starts."""
 
+import json
+import re
 import socket
 
 import pytest
@@ -55,9 +57,11 @@ class _Backdating:
 @pytest.mark.parametrize("workers", [1, 2])
 def test_an_old_redis_is_refused(servers, shared_redis, workers):
     old = servers.add(Backdated(shared_redis.port))
-    line = only_line(servers.replica(old, wait=False, WORKERS=workers))
-    assert "is version 6.2." in line
-    assert "needs 7 or later" in line
+    replica = servers.replica(old, wait=False, WORKERS=workers)
+    assert replica.wait() == 1
+    *before, last = replica.logs().splitlines()
+    assert re.fullmatch(r"cardtable: Redis .* is version 6\.2\..* needs 7 or later", last)
+    assert all(map(json.loads, before))
 
 
 def test_a_redis_that_is_down_is_waited_for_and_then_examined(servers, shared_redis):

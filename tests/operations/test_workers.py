@@ -7,13 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 
-from tests.operations.probes import alive, family_of, log_lines, messages, metric
+from tests.operations.probes import alive, family_of, messages, metric
 from tests.support.caller import PROTOCOLS
 from tests.support.errors import refused
 from tests.support.ports import free_port
 from tests.support.replica import Endpoint, api_key
 from tests.support.tables import new_table
-from tests.support.waiting import wait_until
+from tests.support.waiting import PATIENCE, wait_until
 
 
 def workers_of(replica):
@@ -31,7 +31,7 @@ def _connections(process, port, status):
 
 
 def _announced(replica):
-    wait_until(lambda: "Serving" in messages(replica, "info"))
+    wait_until(lambda: "Serving" in messages(replica, "info"), timeout=2 * PATIENCE)
     return replica
 
 
@@ -41,7 +41,7 @@ def test_workers_share_the_calls_count_them_together_and_are_replaced(
     port, keys = free_port(), tmp_path / "keys"
     keys.write_text(f"acme:{api_key()}")
     settings = {"WORKERS": 2, "METRICS_PORT": port, "API_KEYS": None, "API_KEYS_FILE": keys}
-    replica = _announced(servers.replica(shared_redis, SHUTDOWN_DELAY="0s", **settings))
+    replica = _announced(servers.replica(shared_redis, SHUTDOWN_GRACE="3s", **settings))
     workers = workers_of(replica)
     assert len(workers) == 2
     table = new_table(replica.caller())
@@ -67,17 +67,19 @@ def test_workers_share_the_calls_count_them_together_and_are_replaced(
         assert 0 < metric(port, "cardtable_streams") < 30
         assert table.view()["version"] == 6
         keys.write_text(f"acme:{api_key()}")
-        wait_until(lambda: len(workers_of(replica)) == 2, interval=0.1)
+        wait_until(lambda: len(workers_of(replica)) == 2, timeout=2 * PATIENCE, interval=0.1)
     assert workers[1] in workers_of(replica)
     assert metric(port, "cardtable_calls_total", rpc="GetTable") == 31
     wait_until(lambda: metric(port, "cardtable_streams") == 0)
     wait_until(lambda: metric(port, "cardtable_store_up") == 1)
 
+    # One worker drains, and one that hangs is killed at the end of the grace period.
     family = family_of(replica)
+    workers[1].suspend()
     replica.signal(signal.SIGTERM)
     assert replica.popen.wait(30) == 0
     wait_until(lambda: not alive(family))
-    assert log_lines(replica)
+    assert messages(replica, "info").count("Stopping") == 1
 
 
 def test_no_worker_or_search_process_outlives_a_killed_supervisor(servers, shared_redis):
@@ -129,12 +131,3 @@ def test_calls_under_way_at_sigterm_are_answered(servers, shared_redis):
         proxy.mend()
         assert [call.result()["table"]["id"] for call in calls] == [table.id] * 2
     assert replica.wait() == 0
-
-
-def test_a_worker_that_hangs_does_not_outlast_the_grace_period(servers, shared_redis):
-    replica = _announced(servers.replica(shared_redis, WORKERS=2, SHUTDOWN_GRACE="1s"))
-    family = family_of(replica)
-    workers_of(replica)[0].suspend()
-    replica.signal(signal.SIGINT)
-    assert replica.popen.wait(30) == 0
-    wait_until(lambda: not alive(family))

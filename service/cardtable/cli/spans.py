@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import click
 from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
 from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import TracerProvider
@@ -21,9 +22,12 @@ SERVICE = "cardtable.v1.CardTableService"
 class OpenTelemetry:
     def __init__(self) -> None:
         name = os.environ.get("OTEL_SERVICE_NAME", "cardtable")
-        resource = Resource.create({"service.name": name})
-        self._provider = TracerProvider(resource=resource, shutdown_on_exit=False)
-        self._provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
+        try:
+            resource = Resource.create({"service.name": name})
+            self._provider = TracerProvider(resource=resource, shutdown_on_exit=False)
+            self._provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
+        except ValueError as error:
+            raise click.UsageError(f"An OTEL_ variable is wrong: {error}") from None
         self._tracer = self._provider.get_tracer("cardtable")
         self._propagator = TraceContextTextMapPropagator()
 
