@@ -15,7 +15,7 @@ from tests.operations.probes import log_lines
 from tests.store.stores import contents
 from tests.support.errors import refused
 from tests.support.processes import require_program
-from tests.support.tables import KING, STEADY, new_table
+from tests.support.tables import KING, STEADY, Table, new_table
 from tests.support.topologies import Single
 from tests.support.waiting import PATIENCE, wait_until
 
@@ -131,3 +131,15 @@ def test_a_backup_taken_in_play_is_restored_and_later_watchers_are_reset(
         saved[1],
     )
     assert table.play_out()["status"] == "TABLE_STATUS_FINISHED"
+
+
+def test_a_damaged_waiting_table_does_not_block_its_pool(replica, client):
+    def quick_join(player):
+        return replica.caller().with_token(player).call("QuickJoin", game=KING)["table"]
+
+    damaged = Table.of(replica.caller(), quick_join("ann"))
+    rewrite(client, damaged, lambda state: state[:-1])
+
+    other = quick_join("bob")
+    assert other["id"] != damaged.id
+    assert quick_join("ann")["id"] == other["id"]

@@ -17,10 +17,10 @@ def lasting_credentials(data_dir: Path) -> tuple[str, str]:
     data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not any(data_dir.iterdir()):
         (data_dir / ".gitignore").write_text("*\n")
-    return lasting_secret(data_dir / "api-key"), lasting_secret(data_dir / "token-secret")
+    return _lasting_secret(data_dir / "api-key"), _lasting_secret(data_dir / "token-secret")
 
 
-def lasting_secret(path: Path) -> str:
+def _lasting_secret(path: Path) -> str:
     """The secret in this file, which is made on first use so that it survives restarts."""
     if secret := _saved(path):
         return secret

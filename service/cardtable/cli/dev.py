@@ -12,7 +12,7 @@ import click
 
 from cardtable.api.listening import address
 from cardtable.cli.config import Config, read_config, source
-from cardtable.cli.data_dir import DEFAULT_DATA_DIR, DEV_TENANT, lasting_secret
+from cardtable.cli.data_dir import DEFAULT_DATA_DIR, DEV_TENANT, lasting_credentials
 from cardtable.cli.local_redis import local_redis
 from cardtable.cli.options import FILE, server_settings, setting
 from cardtable.cli.replica import run_replica
@@ -48,17 +48,15 @@ def dev(data_dir: Path, **options: Any) -> None:
 
 def _fill_in_secrets(data_dir: Path, options: dict[str, Any]) -> None:
     try:
-        data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if not any(data_dir.iterdir()):
-            (data_dir / ".gitignore").write_text("*\n")
-        if not source(options, "api_keys").is_given:
-            options["api_keys"] = f"{DEV_TENANT}:{lasting_secret(data_dir / 'api-key')}"
-        if not source(options, "token_secret").is_given:
-            options["token_secret"] = lasting_secret(data_dir / "token-secret")
+        api_key, token_secret = lasting_credentials(data_dir)
     except OSError as error:
         raise click.UsageError(
             f"{spelt('data-dir')}: cannot write to {data_dir}: {error.strerror}"
         ) from None
+    if not source(options, "api_keys").is_given:
+        options["api_keys"] = f"{DEV_TENANT}:{api_key}"
+    if not source(options, "token_secret").is_given:
+        options["token_secret"] = token_secret
 
 
 def _welcome(config: Config, ports: Ports) -> str:

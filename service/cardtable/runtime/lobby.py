@@ -8,6 +8,7 @@ from cardtable.errors import Reason, Refusal
 from cardtable.runtime import lists
 from cardtable.runtime.chores import new_seed
 from cardtable.runtime.clock import Clock
+from cardtable.runtime.faults import as_refusal
 from cardtable.runtime.ledger import Ledger
 from cardtable.runtime.receipts import Ticket
 from cardtable.runtime.referee import MOST_ATTEMPTS, Outcome, Referee, too_contended
@@ -20,6 +21,7 @@ from cardtable.tables import opening, seating
 from cardtable.tables.callers import Caller
 from cardtable.tables.settings import Settings
 from cardtable.tables.table import Change, Seat, Table
+from cardtable.wire.stored import DamagedTable
 
 # What a player finds when others got to the waiting table first.
 TOO_LATE = (Reason.TABLE_FULL, Reason.TABLE_ENDED, Reason.TABLE_NOT_FOUND, Reason.RATE_LIMITED)
@@ -89,7 +91,10 @@ class Lobby:
                     except Refusal as refusal:
                         if refusal.reason not in TOO_LATE:
                             raise
-                        continue
+                    except DamagedTable as error:
+                        as_refusal(error)  # It is logged, and must not block its pool.
+                        await self._index.remove(shard, names[0 if own else 1] + waiting[0])
+                    continue
                 change = self._opening(caller, shard, settings, [seat])
                 extras = Extras(claim=claim, vacant=names[1])
                 if outcome := await self._open(caller, ticket, change, extras):
