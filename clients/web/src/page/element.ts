@@ -44,6 +44,11 @@ class Page extends LitElement {
       : this.#table(tableId, token);
   }
 
+  override updated(): void {
+    // So that the table's keys work at once.
+    this.renderRoot.querySelector<HTMLElement>("cardtable-table")?.focus();
+  }
+
   #newGuest(): Guest {
     return new Guest(chosenName.get() || this.#t("page.guest"));
   }

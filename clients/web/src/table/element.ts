@@ -62,6 +62,10 @@ export class CardTable extends LitElement {
     this.#visit?.close();
   }
 
+  override focus(options?: FocusOptions): void {
+    this.updateComplete.then(() => this.renderRoot.querySelector("section")?.focus(options));
+  }
+
   override willUpdate(changed: PropertyValues): void {
     // A framework may pass a new function on every render, which is no reason to reconnect.
     const sameSource = [this.token, changed.get("token")].every((it) => typeof it === "function");

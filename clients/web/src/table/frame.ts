@@ -55,7 +55,7 @@ function wide(width: number, height: number): Frame {
   const hand = card * (short ? 1.3 : 1.66);
   const dock = short ? 52 : 76;
   const top = short ? 52 : 96 + card * 0.4;
-  const played = clamp(30, (height - hand - dock - top) / 2.9, card * 0.92);
+  const played = clamp(30, (height - hand - dock - top) / 3.1, card * 0.92);
   const side = Math.max(short ? 60 : 90, (width - height * (short ? 2.2 : 1.6)) / 2 + 70);
   const room = Math.min(width - 2 * side - 2.4 * card, card * 5);
   const size = short ? "short" : "wide";
@@ -68,7 +68,8 @@ function tall(width: number, height: number): Frame {
   const hand = card * 2.25;
   const dock = 92;
   const top = 138;
-  const played = clamp(30, (height - hand - dock - top) / 3, card * 0.86);
+  const fits = Math.min((height - hand - dock - top) / 3.2, (width - 170) / 3.3);
+  const played = clamp(30, fits, card * 0.9);
   const measures = { width, height, card, played, dock, hand, row: 7, room: width - 170 };
   return around({ size: "tall", ...measures }, 44, 92, top);
 }

@@ -30,6 +30,8 @@ export function onHandKey(event: KeyboardEvent, controls: Controls): void {
 export class FocusKeeper {
   #had = false;
   #opener: Element | null = null;
+  /** The focus rests on the table itself only for want of anything better. */
+  #parked = false;
 
   beforeDrawing(root: ShadowRoot): void {
     this.#had = root.activeElement !== null;
@@ -40,10 +42,12 @@ export class FocusKeeper {
     if (!this.#had) return;
     const active = root.activeElement;
     const panel = root.querySelector<HTMLElement>(".panel");
-    if (panel ? panel.contains(active) : active && !active.matches(":disabled, .root")) return;
+    const lost = !active || active.matches(this.#parked ? ":disabled, .root" : ":disabled");
+    if (panel ? panel.contains(active) : !lost) return;
     const opener = this.#opener?.matches(":enabled") && this.#opener.isConnected && this.#opener;
     const next = [".sheet", ".hand [tabindex='0']", ".root"].map((s) => root.querySelector(s));
     const target = panel || opener || next.find(Boolean);
+    this.#parked = target === next.at(-1);
     (target as HTMLElement | undefined)?.focus({ preventScroll: true });
   }
 }

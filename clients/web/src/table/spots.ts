@@ -48,9 +48,9 @@ export function inTrick({ centre, played, size }: Frame, place: number): Spot {
   const { x, y } = towards(place);
   const tidy = size === "watch";
   return {
-    x: centre.x + x * played * (tidy ? 1.12 : 0.98),
-    y: centre.y + y * played * (tidy ? 0.73 : 0.6),
-    turn: tidy ? 0 : ([2, 7, -3, -7][place] ?? 0),
+    x: centre.x + x * played * 1.12,
+    y: centre.y + y * played * 0.73,
+    turn: tidy ? 0 : ([1.5, 5, -2, -5][place] ?? 0),
     width: played,
   };
 }

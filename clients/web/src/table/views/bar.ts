@@ -6,6 +6,9 @@ import { contractName, gameName, suitLetter } from "../../text/words.js";
 import type { View } from "../view.js";
 import { roundButton } from "./parts.js";
 
+/** In a narrower bar they would run into the top seat. */
+const ROOM_FOR_TOOLS = 1060;
+
 export interface Tool {
   icon: Icon;
   label: string;
@@ -16,6 +19,7 @@ export interface Tool {
 export function bar(view: View) {
   const { t, table, frame } = view;
   const deal = t("table.deal", { n: table.dealNumber || 1, count: table.dealCount });
+  const roomy = frame.size === "wide" && frame.width >= ROOM_FOR_TOOLS;
   return html`<div class="bar">
     <div class="title">
       <slot name="corner"></slot>
@@ -23,8 +27,7 @@ export function bar(view: View) {
     </div>
     ${stakes(view)}
     <div class="tools">
-      ${frame.size === "wide" ? tools(view).map(toolButton) : nothing}
-      ${frame.size === "tall" || frame.size === "short" ? menuButton(view) : nothing}
+      ${roomy ? tools(view).map(toolButton) : frame.size === "watch" ? nothing : menuButton(view)}
     </div>
   </div>`;
 }

@@ -47,14 +47,14 @@ function caption(view: View) {
   const { t, table, frame, scene, window } = view;
   const { taken, plays } = scene;
   const top = table.sasakki && plays.at(-1);
-  const below = table.king ? 1.2 : top ? 0.56 : -0.2;
+  const below = table.king ? 1.3 : top ? 0.56 : -0.2;
   const what = top && combinationName(t, top.combination);
   const who = taken ? t("table.takes", { name: view.nameInText(taken.seat) }) : "";
   if (scene.leaving) return nothing;
   return html`<div class="captions" .style="top:${frame.centre.y + frame.played * below}px">
     ${
       top || taken
-        ? html`<p class="caption ${taken ? "taken" : ""}">
+        ? html`<p class="caption ${taken ? "taken" : ""} ${top ? "" : "trick"}">
             ${what ? html`<b>${what}</b>` : nothing}
             <bdi>${who || (top && view.name(top.seat))}</bdi>
             ${taken?.points ? html`<b>${signed(taken.points)}</b>` : nothing}

@@ -1,4 +1,4 @@
-import { durationMs, type Timing } from "@cardtable/client";
+import { durationMs, type Timing, timestampMs } from "@cardtable/client";
 import { html } from "lit";
 import { face } from "../../art/card.js";
 import { type Icon, icon } from "../../art/icons.js";
@@ -19,6 +19,11 @@ export function countdown(view: View, end: number, clock: Exclude<keyof Timing, 
   const length = view.table.timing?.[clock];
   return html`<cardtable-countdown .end=${end} .length=${length ? durationMs(length) : 0}
     .t=${view.t} .now=${() => view.visit.session.serverNow()}></cardtable-countdown>`;
+}
+
+export function turnCountdown(view: View) {
+  const { deadline } = view.table;
+  return deadline && countdown(view, timestampMs(deadline), "turnTimeout");
 }
 
 export function windowCountdown(view: View) {

@@ -1,11 +1,10 @@
-import { timestampMs } from "@cardtable/client";
 import { html, nothing } from "lit";
 import { suitIcon } from "../../art/glyphs.js";
 import { icon } from "../../art/icons.js";
 import { botLevel, cardNames, placeName, signed } from "../../text/words.js";
 import { interruptFor } from "../moves.js";
 import type { View } from "../view.js";
-import { countdown, windowCountdown } from "./parts.js";
+import { turnCountdown, windowCountdown } from "./parts.js";
 
 const PLACES = ["bottom", "right", "top", "left"];
 
@@ -33,7 +32,7 @@ export function seat(view: View, number: number) {
     <div class="about">
       <p class="plate">
         <bdi>${view.name(number)}</bdi>
-        <span class="quiet">${t("seat.total", { score: signed(score) })}</span>
+        <span class="quiet">${table.dealNumber ? t("seat.total", { score: signed(score) }) : ""}</span>
       </p>
       <p class="chips">${chips(view, number)}</p>
     </div>
@@ -56,10 +55,7 @@ export function portrait({ t, table, name }: View, number: number) {
 }
 
 function avatar(view: View, number: number) {
-  const { deadline } = view.table;
-  const clock = deadline
-    ? countdown(view, timestampMs(deadline), "turnTimeout")
-    : html`<span class="thinking"></span>`;
+  const clock = turnCountdown(view) ?? html`<span class="thinking"></span>`;
   return html`${portrait(view, number)}${view.toAct === number ? clock : nothing}`;
 }
 

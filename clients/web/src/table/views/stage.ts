@@ -13,8 +13,9 @@ import { standings } from "./standings.js";
 import { waiting } from "./waiting.js";
 
 export function felt(view: View | undefined) {
+  const bare = view?.inPlay && !view.scene.plays.length && !view.window;
   return html`<div class="felt" aria-hidden="true"></div>
-    <div class="emblem ${view?.scene.plays.length ? "covered" : ""}" aria-hidden="true"
+    <div class="emblem ${bare ? "" : "covered"}" aria-hidden="true"
       data-name=${view ? gameName(view.t, view.table.game) : ""}>
       <span>${[..."SHCD"].map(suitIcon)}</span>
     </div>`;

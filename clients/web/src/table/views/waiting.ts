@@ -13,12 +13,21 @@ export function waiting(view: View) {
   const join = table.you
     ? button(t("action.addBot"), () => visit.attempt((player) => player.addBot(table, level)))
     : button(t("action.sit"), () => visit.attempt((player) => player.joinTable(table)), "primary");
+  const invites = table.you && view.inviteUrl;
   return sheet(
     "waiting",
     t("waiting.title"),
     html`<p class="quiet">${t("waiting.seats", { n: open })}</p>
-      ${botsComing(view)}${table.you ? invitation(view) : nothing}
-      ${table.managed ? nothing : html`<div class="buttons">${join}</div>`}`,
+      ${botsComing(view)}
+      ${
+        invites
+          ? html`<input class="invitation" readonly aria-label=${t("waiting.link")}
+              .value=${view.inviteUrl} />`
+          : nothing
+      }
+      <div class="buttons">
+        ${table.managed ? nothing : join}${invites ? copyButton(view) : nothing}
+      </div>`,
   );
 }
 
@@ -41,10 +50,9 @@ function botsComing(view: View) {
   return html`<p class="soon">${countdown(view, end, "botFill")}${view.t("waiting.bots")}</p>`;
 }
 
-function invitation({ t, inviteUrl, visit }: View) {
-  if (!inviteUrl) return nothing;
+function copyButton({ t, inviteUrl, visit }: View) {
   const copy = async ({ currentTarget }: Event) => {
-    (currentTarget as HTMLElement).parentElement?.querySelector("input")?.select();
+    (currentTarget as HTMLElement).closest(".sheet")?.querySelector("input")?.select();
     try {
       await navigator.clipboard.writeText(inviteUrl);
       visit.say("notice.copied");
@@ -53,8 +61,7 @@ function invitation({ t, inviteUrl, visit }: View) {
       visit.say("notice.copyYourself");
     }
   };
-  return html`<div class="invitation">
-    <input readonly aria-label=${t("waiting.link")} .value=${inviteUrl} />
-    <button class="button primary" @click=${copy}>${icon("link")}${t("action.invite")}</button>
-  </div>`;
+  return html`<button class="button primary" @click=${copy}>
+    ${icon("link")}${t("action.invite")}
+  </button>`;
 }
