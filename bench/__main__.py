@@ -1,5 +1,6 @@
 """Run the benchmark, and write bench.json and bench.svg."""
 
+import asyncio
 import json
 import os
 import platform
@@ -11,12 +12,12 @@ from pathlib import Path
 from typing import Any
 
 import click
-import uvloop
 
 from bench import growth
 from bench.chart import chart
 from bench.comparison import PATHS, compare
 from bench.experts import beside_experts
+from cardtable.api.grpc_loop import GrpcLoop
 from cardtable.cli.local_redis import find_server
 
 PARTS = ("comparison", "match_length", "connected_tables", "stored_tables", "experts")
@@ -41,7 +42,8 @@ def main(node: str, rounds: int, parts: tuple[str, ...], paths: tuple[str, ...],
     results: dict[str, Any] = {"machine": _machine(node), "rounds": rounds}
     out.mkdir(parents=True, exist_ok=True)
     for part in parts or PARTS:
-        found = uvloop.run(jobs[part]())
+        with asyncio.Runner(loop_factory=GrpcLoop) as runner:
+            found = runner.run(jobs[part]())
         results |= found if part == "comparison" else {part: found}
         (out / "bench.json").write_text(json.dumps(results, indent=2) + "\n")
         if part == "comparison":

@@ -127,9 +127,9 @@ def _when_told_to_stop() -> asyncio.Event:
 def _new_loop() -> asyncio.AbstractEventLoop:
     if sys.platform == "win32":
         return asyncio.new_event_loop()
-    import uvloop
+    from cardtable.api.grpc_loop import GrpcLoop
 
-    return uvloop.new_event_loop()
+    return GrpcLoop()
 
 
 def _allow_many_connections() -> None:
