@@ -180,3 +180,13 @@ def test_grpc_refuses_a_wrong_credential_in_metadata(replica):
         refused("BAD_CREDENTIAL"),
     ):
         session.next()
+
+
+def test_a_move_pinned_both_ways_can_be_repeated_as_a_call(replicas):
+    table = new_table(replicas[0].caller(), "GAME_SASAKKI")
+    table.deal("5C", firstSeat=0)
+    with GrpcSession(replicas[0], [("authorization", f"Bearer {api_key()}")]) as session:
+        assert session.start(table, "", playerId="ann")["table"]["you"]["seat"] == 0
+        session.move("r", "PLAY", "5C", turnNumber=1, dealNumber=1)
+        events = session.answer("r")["events"]
+    assert table.play(0, "5C", turnNumber=1, requestId="r")["events"] == events

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.errors import refused
 from tests.support.positions import king_lead, without
-from tests.support.tables import KING, SASAKKI, STEADY, kinds, new_table, of_kind
+from tests.support.tables import SASAKKI, STEADY, kinds, new_table, of_kind
 
 
 def test_leaving_before_the_first_deal_frees_the_seat(portal):
@@ -29,11 +29,10 @@ def test_a_repeat_of_leaving_a_private_table_shows_nothing_new(portal):
     portal.acting_as("eve").call("JoinTable", tableId=table.id)
     again = bob.call("LeaveTable", tableId=table.id, requestId="r")
     assert again["events"] == first["events"]
-    shown = without(again["table"]).items()
-    assert {k: v for k, v in shown if v and "UNSPECIFIED" not in str(v)} == {
-        "id": table.id,
-        "game": KING,
-    }
+    shown = again["table"]
+    assert (shown["id"], shown["status"], shown["version"]) == (table.id, "TABLE_STATUS_WAITING", 0)
+    assert [seat["playerId"] for seat in shown["seats"]] == [""] * 4
+    assert shown["nextCommitment"] == ""
     with refused("TABLE_NOT_FOUND"):
         bob.call("GetTable", tableId=table.id)
 

@@ -6,6 +6,7 @@ import httpx
 import psutil
 import pytest
 
+from cardtable.runtime.thinking import LONGEST_WAIT
 from tests.support.ports import free_port
 from tests.support.tables import GAMES, KING, SASAKKI, new_table, of_kind, seconds
 from tests.support.waiting import wait_until
@@ -118,3 +119,16 @@ def test_with_no_search_workers_experts_play_as_steady(servers, game):
     assert table.wait_for(lambda view: "result" in view)["status"] == "TABLE_STATUS_FINISHED"
     assert watched.count("pool_full") > 0
     assert watched.searchers() == []
+
+
+def test_with_an_ordinary_delay_a_hung_search_makes_no_move_late(watched):
+    table = new_table(watched.portal, KING, [EXPERT, "bob", "cem", "dua"], {"botDelay": "0.3s"})
+    (searcher,) = wait_until(watched.searchers)
+    searcher.suspend()
+    try:
+        table.deal(firstSeat=0)
+        table.wait_for(lambda view: view["toAct"] == 1)
+    finally:
+        searcher.resume()
+    dealt, declared, led = (seconds(event["time"]) for event in table.events()[-3:])
+    assert min(declared - dealt, led - declared) < LONGEST_WAIT / 1000

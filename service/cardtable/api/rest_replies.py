@@ -36,7 +36,9 @@ def problem_reply(refusal: Refusal) -> tuple[int, list[Header], bytes]:
     ]
     if status == 401:
         headers.append((b"www-authenticate", b"Bearer"))
-    elif status == 503 or refusal.reason is Reason.RATE_LIMITED:
+    elif status == 503 or (
+        refusal.reason is Reason.RATE_LIMITED and refusal.metadata.get("limit") != "seatChanges"
+    ):
         headers.append((b"retry-after", b"1"))
     return status, headers, body
 

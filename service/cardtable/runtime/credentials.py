@@ -26,6 +26,13 @@ def _fingerprint(secret: str) -> bytes:
     return hashlib.sha256(secret.encode(errors="replace")).digest()
 
 
+def acting_as(caller: Caller, player_id: str | None) -> Caller:
+    if player_id is None or player_id == caller.player_id:
+        return caller
+    caller.require_portal("act as another player")
+    return caller._replace(player_id=read_player_id(player_id, "cardtable-player"))
+
+
 class Credentials:
     def __init__(self, keyring: Keyring, providers: IdentityProviders, clock: Clock) -> None:
         self._providers = providers
@@ -57,14 +64,8 @@ class Credentials:
             caller = await self._verify(credential)
             if caller.voucher:  # A provider can withdraw a key at any time, so ask again.
                 self.verified.put(fingerprint, caller)
-        if caller.is_portal:
-            if player_id is None:
-                return caller
-            return caller._replace(player_id=read_player_id(player_id, "cardtable-player"))
         self.require_still_valid(caller)
-        if player_id is not None and player_id != caller.player_id:
-            caller.require_portal("act as another player")
-        return caller
+        return acting_as(caller, player_id)
 
     def require_still_valid(self, caller: Caller) -> None:
         if caller.voucher and (caller.tenant, caller.voucher) not in self._valid:

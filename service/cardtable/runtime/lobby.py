@@ -1,7 +1,8 @@
 """Calls that name no table, and end with the caller at one."""
 
 import asyncio
-from collections.abc import Sequence
+import contextlib
+from collections.abc import AsyncIterator, Sequence
 from weakref import WeakValueDictionary
 
 from cardtable.errors import Reason, Refusal
@@ -27,6 +28,28 @@ from cardtable.wire.stored import DamagedTable
 TOO_LATE = (Reason.TABLE_FULL, Reason.TABLE_ENDED, Reason.TABLE_NOT_FOUND, Reason.RATE_LIMITED)
 
 
+class Queue:
+    """Lets a pool's callers through one at a time, or a rush would spend itself on conflicts."""
+
+    def __init__(self) -> None:
+        self._lock = asyncio.Lock()
+        self._outage: Refusal | None = None
+
+    @contextlib.asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        known_outage = self._outage
+        async with self._lock:
+            # Those who waited behind a call that found Redis down need not each find it again.
+            if self._outage and self._outage is not known_outage:
+                raise self._outage.with_traceback(None)
+            try:
+                yield
+            except Refusal as refusal:
+                if is_outage(refusal):
+                    self._outage = refusal
+                raise
+
+
 class Lobby:
     def __init__(
         self, referee: Referee, ledger: Ledger, index: Index, clock: Clock, player_tables: int
@@ -36,7 +59,7 @@ class Lobby:
         self._index = index
         self._clock = clock
         self._player_tables = player_tables
-        self._queues: WeakValueDictionary[bytes, asyncio.Lock] = WeakValueDictionary()
+        self._queues: WeakValueDictionary[bytes, Queue] = WeakValueDictionary()
 
     async def create(
         self, caller: Caller, ticket: Ticket, settings: Settings, seats: Sequence[Seat]
@@ -75,8 +98,7 @@ class Lobby:
             return seating.join(table, caller, seating.Join(display_name=display_name), now)
 
         await self._clock.ensure_set()
-        # One at a time on each replica, or a rush would spend itself on conflicts.
-        async with self._queues.setdefault(pool, asyncio.Lock()):
+        async with self._queues.setdefault(pool, Queue()).turn():
             for _ in range(MOST_ATTEMPTS):
                 own, anyone = await self._index.ranges([shard], names, 1)
                 if table_id := await self._ledger.store.claimed(shard, claim):

@@ -46,6 +46,7 @@ def move_ticket(caller: Caller, request_id: str, request: MoveRequest) -> Ticket
     if not request_id:
         return fresh_ticket()
     (kind, cards, contract, suit), turn, deal = request
+    turn, deal = (turn, None) if kind.in_turn else (None, deal)  # A call has only the one.
     return _ticket(caller, request_id, f"{kind.name} {cards} {contract} {suit} {turn} {deal}")
 
 

@@ -19,12 +19,14 @@ from cardtable.tables import dealing, ending, opening, playing, seating
 from cardtable.tables.callers import Caller
 from cardtable.tables.table import Change, Table
 from cardtable.wire import replies, requests
+from cardtable.wire.cursors import NOWHERE
 from cardtable.wire.games import read_game
 from cardtable.wire.gen import service_pb2 as pb
 from cardtable.wire.moves import MOVE_READERS, move_message
 from cardtable.wire.replies import Reply
 from cardtable.wire.text import read_ascii, read_display_name
 from cardtable.wire.times import timestamp
+from cardtable.wire.views import Views
 
 Handler: TypeAlias = Callable[[Caller, Any], Awaitable[Reply]]
 
@@ -165,7 +167,8 @@ class Rpcs:
 
     def _changed(self, caller: Caller, outcome: Outcome) -> Reply:
         snapshot, events = outcome
-        # A player who leaves a private table is shown it as they left it, but not on a repeat.
-        hidden = isinstance(outcome, Repeat) and not caller.may_see(snapshot.table)
-        kind = replies.OutsiderReply if hidden else replies.ChangeReply
-        return kind(snapshot.views, caller, self._clock.now(), events)
+        views = snapshot.views
+        # A player who has left a private table could otherwise follow it by repeating a request.
+        if isinstance(outcome, Repeat) and not caller.may_see(snapshot.table):
+            views = Views(Table(snapshot.table.settings, next_seed=b""), NOWHERE)
+        return replies.ChangeReply(views, caller, self._clock.now(), events)

@@ -9,6 +9,7 @@ from google.protobuf.message import DecodeError
 from cardtable.errors import Reason, Refusal, invalid
 from cardtable.runtime import metrics
 from cardtable.runtime.calls import Calls
+from cardtable.runtime.credentials import acting_as
 from cardtable.runtime.faults import as_refusal
 from cardtable.runtime.moves import Moves
 from cardtable.runtime.receipts import move_ticket
@@ -125,7 +126,8 @@ class Session:
     async def _start(self, start: pb.SessionStart) -> None:
         streams, caller = self._desk.streams, self._caller
         if start.credential or caller is None:
-            caller = await streams.credentials.identify(start.credential, start.player_id or None)
+            caller = await streams.credentials.identify(start.credential, None)
+        caller = acting_as(caller, start.player_id or None)
         self._deadline.cancel()
         if not self._closed:
             self._stream = streams.open(caller, start.table_id, start.cursor, self._flush)

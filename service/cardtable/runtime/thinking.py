@@ -14,13 +14,14 @@ from cardtable.runtime.faults import as_refusal
 from cardtable.runtime.recent import Recent
 from cardtable.runtime.search_pool import SearchPool
 from cardtable.runtime.snapshots import Committed
-from cardtable.tables.schedule import bots_with_an_offer, offer_time
+from cardtable.tables.opening import SHORTEST_BOT_DELAY_FOR_TOKENS
+from cardtable.tables.schedule import bot_turn_time, bots_with_an_offer, offer_time
 from cardtable.tables.table import Table
 
 LONGEST_WAIT = 1_500
-"""How long after its time a bot's turn waits for the search."""
-WINDOW_MARGIN = 100
-"""An interrupt or reveal is decided this long before its window closes."""
+"""How long past its time a turn waits for the search, where `botDelay` is too short for one."""
+MARGIN = 100
+"""A search is told to finish this long before its answer is needed."""
 PONDERED_TABLES = 10_000
 
 
@@ -55,19 +56,18 @@ class Thinking:
             return
         if turn.window_end is not None and offer_time(table) is not None:
             for seat in set(bots_with_an_offer(table)).intersection(experts):
-                self._search(table, seat, turn.window_end - WINDOW_MARGIN)
+                self._search(table, seat, turn.window_end - MARGIN)
         if table.to_act in experts and table.deal and not _is_forced(table, table.to_act):
-            due = max(turn.start + table.settings.timing.bot_delay, turn.window_end or 0)
-            self._search(table, table.to_act, due + LONGEST_WAIT)
+            self._search(table, table.to_act, bot_turn_time(table) + _patience(table) - MARGIN)
 
     async def in_turn(self, table: Table, seat: int) -> Move:
-        move = await self._move(table, seat, self._clock.now() + LONGEST_WAIT)
+        move = await self._move(table, seat, self._clock.now() + _patience(table))
         assert move is not None
         return move
 
     async def out_of_turn(self, table: Table, seat: int, *, hurry: bool) -> Move | None:
         assert table.turn is not None
-        by = 0 if hurry else (table.turn.window_end or 0) - WINDOW_MARGIN
+        by = 0 if hurry else (table.turn.window_end or 0) - MARGIN
         move = await self._move(table, seat, by)
         return None if move is None or move.kind.in_turn else move
 
@@ -110,6 +110,12 @@ class Thinking:
                 del searches[seat]
                 if result:
                     result.cancel()
+
+
+def _patience(table: Table) -> int:
+    """A move that came late would show that the bot had a choice, so normally none may."""
+    hurried = table.settings.timing.bot_delay < SHORTEST_BOT_DELAY_FOR_TOKENS
+    return LONGEST_WAIT if hurried else 0
 
 
 def _is_forced(table: Table, seat: int) -> bool:

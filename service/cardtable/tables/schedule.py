@@ -6,6 +6,9 @@ from typing import NamedTuple
 from cardtable.tables.events import ClockRestarted
 from cardtable.tables.table import Change, Status, Table
 
+# A player who comes back from autopilot during a window has a move waiting for its end.
+HELD_MOVE_HEAD_START = 250
+
 
 class Chore(Enum):
     OFFER = auto()
@@ -48,6 +51,16 @@ def offer_time(table: Table) -> int | None:
     return turn.start + min(table.settings.timing.bot_delay, window // 2)
 
 
+def bot_turn_time(table: Table) -> int:
+    turn, seat = table.turn, table.to_act
+    assert turn is not None
+    assert seat is not None
+    thought = turn.start + table.settings.timing.bot_delay
+    if turn.window_end is None:
+        return thought
+    return max(thought, turn.window_end + HELD_MOVE_HEAD_START * table.seats[seat].autopilot)
+
+
 def bots_with_an_offer(table: Table) -> list[int]:
     """The seats played by bots that could interrupt or reveal now."""
     assert table.deal is not None
@@ -77,8 +90,7 @@ def _in_play(table: Table) -> Due | None:
     assert turn is not None
     assert seat is not None
     if table.seats[seat].played_by:
-        thought = turn.start + table.settings.timing.bot_delay
-        return Due(max(thought, turn.window_end or 0), Chore.BOT_TURN)
+        return Due(bot_turn_time(table), Chore.BOT_TURN)
     return None if turn.deadline is None else Due(turn.deadline, Chore.TIMEOUT)
 
 

@@ -32,7 +32,13 @@ def join(table: Table, caller: Caller, request: Join, now: int) -> Change:
         newcomer = Seat(display_name=request.display_name, bot=request.bot)
     table.require_unended()
     if newcomer.player_id and table.has_player(newcomer.player_id):
-        raise Refusal(Reason.ALREADY_SEATED, "You already have a seat at this table")
+        left = table.seat_of(newcomer.player_id) is None
+        detail = (
+            "You left this table, and a bot has your seat for good"
+            if left
+            else "You already have a seat at this table"
+        )
+        raise Refusal(Reason.ALREADY_SEATED, detail)
 
     open_seats = [number for number in SEATS if table.seats[number].is_open]
     if not open_seats:
@@ -41,7 +47,8 @@ def join(table: Table, caller: Caller, request: Join, now: int) -> Change:
     if number not in open_seats:
         choices = in_words(map(str, open_seats), "or")
         raise Refusal(Reason.SEAT_TAKEN, f"Seat {number} is taken: choose seat {choices}")
-    table = _counting_a_change(table).seating(number, newcomer)._replace(ready_time=now)
+    table = _counting_a_change(table, always_allowed=newcomer.bot is not None)
+    table = table.seating(number, newcomer)._replace(ready_time=now)
     return Change(table, [PlayerJoined(number, newcomer.player_id, newcomer.bot)])
 
 
@@ -65,7 +72,7 @@ def leave(table: Table, caller: Caller, now: int) -> Change:
         caller.require_portal_if_managed(table, "free a seat")
     table.require_unended()
     if table.deal is None:
-        table = _counting_a_change(table).seating(number, Seat())
+        table = _counting_a_change(table, always_allowed=True).seating(number, Seat())
     else:
         table = table.seating(number, table.seats[number]._replace(left=True, autopilot=False))
     if any(seat.player_id and not seat.left for seat in table.seats):
@@ -85,8 +92,9 @@ def set_autopilot(table: Table, caller: Caller, enabled: bool) -> Change:
     return Change(table, [AutopilotChanged(number, enabled)])
 
 
-def _counting_a_change(table: Table) -> Table:
-    if table.seat_changes >= MOST_SEAT_CHANGES:
+def _counting_a_change(table: Table, *, always_allowed: bool = False) -> Table:
+    """Leaving and adding a bot cannot be repeated, so nobody can take those from the others."""
+    if table.seat_changes >= MOST_SEAT_CHANGES and not always_allowed:
         raise Refusal(
             Reason.RATE_LIMITED,
             f"This table has had its limit of {MOST_SEAT_CHANGES:,} seat and autopilot changes",

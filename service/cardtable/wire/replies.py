@@ -10,8 +10,7 @@ from google.protobuf.message import Message
 from cardtable.tables.callers import Caller
 from cardtable.wire.encodings import BINARY, JSON, Encoding, Field
 from cardtable.wire.events import without_proof
-from cardtable.wire.games import codec_of
-from cardtable.wire.gen import event_pb2, session_pb2, table_pb2
+from cardtable.wire.gen import event_pb2, session_pb2
 from cardtable.wire.gen import service_pb2 as pb
 from cardtable.wire.views import Views
 
@@ -73,17 +72,6 @@ class ChangeReply(PiecedReply):
         views, caller = self.views, self.caller
         table = encoding.nested(TABLE, views.piece(encoding, caller, self.now))
         return table + encoding.separator + _events(encoding, EVENTS, views, caller, self.events)
-
-
-@dataclass(slots=True)
-class OutsiderReply(ChangeReply):
-    """Answers the repeated request of a player who may no longer see the table."""
-
-    def piece(self, encoding: Encoding) -> bytes:
-        settings = self.views.table.settings
-        table = table_pb2.Table(id=settings.id, game=codec_of(settings.game).number)
-        events = _events(encoding, EVENTS, self.views, self.caller, self.events)
-        return encoding.nested(TABLE, encoding.piece(table)) + encoding.separator + events
 
 
 @dataclass(slots=True)

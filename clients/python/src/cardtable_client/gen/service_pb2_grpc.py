@@ -194,7 +194,7 @@ class CardTableServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def JoinTable(self, request, context):
-        """Seats the caller, or a bot, in an open seat.
+        """Seats the caller, or a bot, in an open seat. At a managed table, API key only.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -214,7 +214,11 @@ class CardTableServiceServicer(object):
         """Leaves a table.
 
         Before the first deal this frees the seat. Later the seat keeps its player id, is marked `left`,
-        and the steady bot plays it for good. A table that every person has left is abandoned.
+        and the steady bot plays it for good. A table that every person has left is abandoned. At a
+        managed table, freeing a seat takes an API key.
+
+        A player who has freed a seat at a private table may no longer see it. If they repeat a request,
+        the reply has its events, and the table's settings with four open seats and version 0.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -302,7 +306,7 @@ class CardTableServiceServicer(object):
     def DeleteTable(self, request, context):
         """Erases a table that has ended, with its events. API key only.
 
-        A webhook that is still to be delivered is kept.
+        A table that has not ended is WRONG_PHASE. A webhook that is still to be delivered is kept.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

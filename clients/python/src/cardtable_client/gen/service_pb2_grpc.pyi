@@ -60,7 +60,7 @@ class CardTableServiceStub:
     A player token lists only public tables and its own.
     """
     JoinTable: _grpc.UnaryUnaryMultiCallable[_service_pb2.JoinTableRequest, _service_pb2.JoinTableResponse]
-    """Seats the caller, or a bot, in an open seat."""
+    """Seats the caller, or a bot, in an open seat. At a managed table, API key only."""
     QuickJoin: _grpc.UnaryUnaryMultiCallable[_service_pb2.QuickJoinRequest, _service_pb2.QuickJoinResponse]
     """Seats the caller with others who asked for the same game, rules and pool.
 
@@ -71,7 +71,11 @@ class CardTableServiceStub:
     """Leaves a table.
 
     Before the first deal this frees the seat. Later the seat keeps its player id, is marked `left`,
-    and the steady bot plays it for good. A table that every person has left is abandoned.
+    and the steady bot plays it for good. A table that every person has left is abandoned. At a
+    managed table, freeing a seat takes an API key.
+
+    A player who has freed a seat at a private table may no longer see it. If they repeat a request,
+    the reply has its events, and the table's settings with four open seats and version 0.
     """
     Deal: _grpc.UnaryUnaryMultiCallable[_service_pb2.DealRequest, _service_pb2.DealResponse]
     """Starts the next deal at a ready table.
@@ -117,7 +121,7 @@ class CardTableServiceStub:
     DeleteTable: _grpc.UnaryUnaryMultiCallable[_service_pb2.DeleteTableRequest, _service_pb2.DeleteTableResponse]
     """Erases a table that has ended, with its events. API key only.
 
-    A webhook that is still to be delivered is kept.
+    A table that has not ended is WRONG_PHASE. A webhook that is still to be delivered is kept.
     """
     ListEvents: _grpc.UnaryUnaryMultiCallable[_service_pb2.ListEventsRequest, _service_pb2.ListEventsResponse]
     """Returns a page of a table's events, oldest first."""
@@ -166,7 +170,7 @@ class CardTableServiceAsyncStub(CardTableServiceStub):
     A player token lists only public tables and its own.
     """
     JoinTable: _aio.UnaryUnaryMultiCallable[_service_pb2.JoinTableRequest, _service_pb2.JoinTableResponse]  # type: ignore[assignment]
-    """Seats the caller, or a bot, in an open seat."""
+    """Seats the caller, or a bot, in an open seat. At a managed table, API key only."""
     QuickJoin: _aio.UnaryUnaryMultiCallable[_service_pb2.QuickJoinRequest, _service_pb2.QuickJoinResponse]  # type: ignore[assignment]
     """Seats the caller with others who asked for the same game, rules and pool.
 
@@ -177,7 +181,11 @@ class CardTableServiceAsyncStub(CardTableServiceStub):
     """Leaves a table.
 
     Before the first deal this frees the seat. Later the seat keeps its player id, is marked `left`,
-    and the steady bot plays it for good. A table that every person has left is abandoned.
+    and the steady bot plays it for good. A table that every person has left is abandoned. At a
+    managed table, freeing a seat takes an API key.
+
+    A player who has freed a seat at a private table may no longer see it. If they repeat a request,
+    the reply has its events, and the table's settings with four open seats and version 0.
     """
     Deal: _aio.UnaryUnaryMultiCallable[_service_pb2.DealRequest, _service_pb2.DealResponse]  # type: ignore[assignment]
     """Starts the next deal at a ready table.
@@ -223,7 +231,7 @@ class CardTableServiceAsyncStub(CardTableServiceStub):
     DeleteTable: _aio.UnaryUnaryMultiCallable[_service_pb2.DeleteTableRequest, _service_pb2.DeleteTableResponse]  # type: ignore[assignment]
     """Erases a table that has ended, with its events. API key only.
 
-    A webhook that is still to be delivered is kept.
+    A table that has not ended is WRONG_PHASE. A webhook that is still to be delivered is kept.
     """
     ListEvents: _aio.UnaryUnaryMultiCallable[_service_pb2.ListEventsRequest, _service_pb2.ListEventsResponse]  # type: ignore[assignment]
     """Returns a page of a table's events, oldest first."""
@@ -299,7 +307,7 @@ class CardTableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _service_pb2.JoinTableRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_service_pb2.JoinTableResponse, _abc.Awaitable[_service_pb2.JoinTableResponse]]:
-        """Seats the caller, or a bot, in an open seat."""
+        """Seats the caller, or a bot, in an open seat. At a managed table, API key only."""
 
     @_abc_1.abstractmethod
     def QuickJoin(
@@ -322,7 +330,11 @@ class CardTableServiceServicer(metaclass=_abc_1.ABCMeta):
         """Leaves a table.
 
         Before the first deal this frees the seat. Later the seat keeps its player id, is marked `left`,
-        and the steady bot plays it for good. A table that every person has left is abandoned.
+        and the steady bot plays it for good. A table that every person has left is abandoned. At a
+        managed table, freeing a seat takes an API key.
+
+        A player who has freed a seat at a private table may no longer see it. If they repeat a request,
+        the reply has its events, and the table's settings with four open seats and version 0.
         """
 
     @_abc_1.abstractmethod
@@ -428,7 +440,7 @@ class CardTableServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_service_pb2.DeleteTableResponse, _abc.Awaitable[_service_pb2.DeleteTableResponse]]:
         """Erases a table that has ended, with its events. API key only.
 
-        A webhook that is still to be delivered is kept.
+        A table that has not ended is WRONG_PHASE. A webhook that is still to be delivered is kept.
         """
 
     @_abc_1.abstractmethod

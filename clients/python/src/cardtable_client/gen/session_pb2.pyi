@@ -80,7 +80,7 @@ class SessionStart(_message.Message):
     empty to use the call's metadata.
     """
     player_id: _builtins.str
-    """With an API key in `credential`: the player to act as, like the `cardtable-player` header."""
+    """With an API key: the player to act as, like the `cardtable-player` header."""
     def __init__(
         self,
         *,
@@ -225,7 +225,9 @@ class SessionUpdate(_message.Message):
     RESET_FIELD_NUMBER: _builtins.int
     REQUEST_IDS_FIELD_NUMBER: _builtins.int
     reset: _builtins.bool
-    """The events that led here cannot be given: drop what you know and redraw from `table`."""
+    """The events that led here cannot be given: drop what you know and redraw from `table`. In
+    Go this is `Reset_`.
+    """
     @_builtins.property
     def table(self) -> _table_pb2.Table:
         """The table as of the last event sent."""

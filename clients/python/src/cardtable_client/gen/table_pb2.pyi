@@ -426,7 +426,9 @@ class Timing(_message.Message):
 
     @_builtins.property
     def bot_delay(self) -> _duration_pb2.Duration:
-        """How long a bot seems to think, whatever its hand. Default 1s; at least 0.3s with a player token."""
+        """How long a bot seems to think, whatever its hand. Default 1s; at least 0.3s with a player token.
+        Under 0.3s an expert's move waits for its search, which shows whether it had a choice.
+        """
 
     @_builtins.property
     def auto_deal(self) -> _duration_pb2.Duration:

@@ -1434,7 +1434,7 @@ export const CardTableService: GenService<{
     output: typeof ListTablesResponseSchema;
   },
   /**
-   * Seats the caller, or a bot, in an open seat.
+   * Seats the caller, or a bot, in an open seat. At a managed table, API key only.
    *
    * @generated from rpc cardtable.v1.CardTableService.JoinTable
    */
@@ -1460,7 +1460,11 @@ export const CardTableService: GenService<{
    * Leaves a table.
    *
    * Before the first deal this frees the seat. Later the seat keeps its player id, is marked `left`,
-   * and the steady bot plays it for good. A table that every person has left is abandoned.
+   * and the steady bot plays it for good. A table that every person has left is abandoned. At a
+   * managed table, freeing a seat takes an API key.
+   *
+   * A player who has freed a seat at a private table may no longer see it. If they repeat a request,
+   * the reply has its events, and the table's settings with four open seats and version 0.
    *
    * @generated from rpc cardtable.v1.CardTableService.LeaveTable
    */
@@ -1578,7 +1582,7 @@ export const CardTableService: GenService<{
   /**
    * Erases a table that has ended, with its events. API key only.
    *
-   * A webhook that is still to be delivered is kept.
+   * A table that has not ended is WRONG_PHASE. A webhook that is still to be delivered is kept.
    *
    * @generated from rpc cardtable.v1.CardTableService.DeleteTable
    */

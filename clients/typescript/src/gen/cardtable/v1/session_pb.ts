@@ -96,7 +96,7 @@ export type SessionStart = Message<"cardtable.v1.SessionStart"> & {
   credential: string;
 
   /**
-   * With an API key in `credential`: the player to act as, like the `cardtable-player` header.
+   * With an API key: the player to act as, like the `cardtable-player` header.
    *
    * @generated from field: string player_id = 4;
    */
@@ -251,7 +251,8 @@ export type SessionUpdate = Message<"cardtable.v1.SessionUpdate"> & {
   events: TableEvent[];
 
   /**
-   * The events that led here cannot be given: drop what you know and redraw from `table`.
+   * The events that led here cannot be given: drop what you know and redraw from `table`. In
+   * Go this is `Reset_`.
    *
    * @generated from field: bool reset = 3;
    */

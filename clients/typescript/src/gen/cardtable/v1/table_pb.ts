@@ -276,6 +276,7 @@ export type Timing = Message<"cardtable.v1.Timing"> & {
 
   /**
    * How long a bot seems to think, whatever its hand. Default 1s; at least 0.3s with a player token.
+   * Under 0.3s an expert's move waits for its search, which shows whether it had a choice.
    *
    * @generated from field: google.protobuf.Duration bot_delay = 4;
    */
