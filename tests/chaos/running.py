@@ -1,12 +1,12 @@
 """Running one plan: play, faults, and then the checks."""
 
+import asyncio
 import contextlib
 import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-import uvloop
-
+from cardtable.api.grpc_loop import GrpcLoop
 from tests.chaos.checker import Finding, check, during, undone_moves
 from tests.chaos.crowd import PATIENCE, Stuck, until
 from tests.chaos.effects import NoEffect
@@ -35,7 +35,8 @@ def run_plan(servers, plan, say=print):
 def perform(stage, run):
     outcome = Outcome(failovers=stage.failovers)
     try:
-        uvloop.run(run(outcome))
+        with asyncio.Runner(loop_factory=GrpcLoop) as runner:
+            runner.run(run(outcome))
     except* (NoEffect, Stuck) as errors:
         for error in errors.exceptions:
             kind = "stuck" if isinstance(error, Stuck) else "no effect"

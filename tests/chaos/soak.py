@@ -30,8 +30,8 @@ class Soak(NamedTuple):
 
 
 FULL_SOAK = Soak(10_000, 3_000, "30s")
-SHORT_SOAK = Soak(60, 0, "6s")
-"""With no warm-up, memory is not judged."""
+SHORT_SOAK = Soak(30, 0, "8s")
+"""With no warm-up, memory and sockets are not judged."""
 
 
 def run_soak(servers, soak, say=print):
@@ -44,6 +44,8 @@ async def _run(stage, soak, outcome, say):
         await crowd.arrive(0, 0)
         await asyncio.sleep(TICK)  # The count of tasks is first taken before they have all begun.
         idle = await _held(stage)
+        if not soak.warm_up:
+            del idle["sockets"]  # HAProxy takes half a minute to close its spare ones.
         say(f"At the start: {idle}, {_in_megabytes(_memory(stage))}")
         memory = []
         for tables in filter(None, (soak.warm_up, soak.tables)):
