@@ -45,7 +45,7 @@ def test_a_friend_with_a_name_full_of_markup_comes_by_the_invitation(dev, new_sc
     friend.page.getByLabel("Your name").fill(MARKUP)
     friend.keys("Enter")
     friend.press("Take a seat")
-    host.wait_for_text(".sheet", "The next deal is coming")
+    host.wait_gone(".invitation")
     assert host.texts(".seat.right bdi") == [MARKUP]
     host.wait_for_text("[role=log]", f"{MARKUP} sat down.")
     assert host.count("img") == friend.count("img") == 0
