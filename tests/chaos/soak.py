@@ -29,7 +29,7 @@ class Soak(NamedTuple):
     retention: str
 
 
-FULL_SOAK = Soak(10_000, 3_000, "30s")
+FULL_SOAK = Soak(10_000, 2_000, "30s")
 SHORT_SOAK = Soak(30, 0, "8s")
 """With no warm-up, memory and sockets are not judged."""
 

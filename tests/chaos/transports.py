@@ -159,7 +159,7 @@ class Session(Transport):
         self._waiting = request.request_id, answer
         data = session_pb2.SessionRequest(move=request).SerializeToString()
         # A send that fails also ends the stream, which answers the move.
-        with contextlib.suppress(WebSocketException, grpc.RpcError, asyncio.InvalidStateError):
+        with contextlib.suppress(WebSocketException):
             await self._send(data)
         if isinstance(result := await answer, Failure):
             raise result
@@ -203,7 +203,8 @@ class GrpcSession(Session):
         with _grpc_call(method(metadata=self.metadata)) as call:
 
             async def send(data):
-                with contextlib.suppress(asyncio.InvalidStateError):  # The next read says why.
+                # A write that fails also ends the call, and the next read says why.
+                with contextlib.suppress(Failure, asyncio.InvalidStateError), _grpc_errors():
                     await call.write(data)
 
             yield send, call.read
@@ -215,7 +216,16 @@ TRANSPORTS = (WebSocket, GrpcSession, Rest, GrpcCalls)
 @contextlib.contextmanager
 def _grpc_call(call):
     try:
-        yield call
+        with _grpc_errors():
+            yield call
+    finally:
+        call.cancel()
+
+
+@contextlib.contextmanager
+def _grpc_errors():
+    try:
+        yield
     except grpc.aio.AioRpcError as error:
         info = error_details_pb2.ErrorInfo(reason="BROKEN")
         for name, value in error.trailing_metadata() or ():
@@ -224,12 +234,10 @@ def _grpc_call(call):
                     detail.Unpack(info)
         raise Failure(info.reason) from None
     except asyncio.CancelledError:
-        # Cancelling a write cancels the whole call, and its reader is told in this way.
+        # This is also how grpc.aio says that another task has cancelled the call.
         if asyncio.current_task().cancelling():
             raise
         raise Failure from None
-    finally:
-        call.cancel()
 
 
 def _as_call(table_id, request):
