@@ -58,12 +58,12 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV) || (rm -rf $(VENV); false)
 
 $(VENV)/.run: requirements.lock pyproject.toml | $(BIN)/python
-	$(PIP) install --require-hashes --no-deps --requirement requirements.lock
+	$(PIP) install --no-compile --require-hashes --no-deps --requirement requirements.lock
 	$(PIP) install --no-deps --editable .
 	@touch $@
 
 $(VENV)/.dev: requirements-dev.lock $(VENV)/.run
-	$(PIP) install --require-hashes --no-deps --requirement requirements-dev.lock
+	$(PIP) install --no-compile --require-hashes --no-deps --requirement requirements-dev.lock
 	$(PIP) install --no-deps --editable clients/python
 	@touch $@
 

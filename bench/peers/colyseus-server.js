@@ -6,7 +6,10 @@ import { StateView, schema, t } from "@colyseus/schema";
 import { WebSocketTransport } from "@colyseus/ws-transport";
 import { DEALS, legalCards, play, scoreIfOver, shuffledHands } from "./tricks.js";
 
-const Seat = schema({ hand: t.array("string").view(), legalMoves: t.array("string").view() }, "Seat");
+const Seat = schema(
+  { hand: t.array("string").view(), legalMoves: t.array("string").view() },
+  "Seat",
+);
 const Table = schema(
   {
     seats: t.array(Seat),

@@ -13,7 +13,7 @@ import uvloop
 
 
 class GrpcLoop(uvloop.Loop):
-    def add_reader(self, fd: Any, callback: Callable[..., Any], *args: Any) -> None:
+    def add_reader(self, fd: Any, callback: Callable[..., Any], *args: Any) -> None:  # type: ignore[override]
         if "PollerCompletionQueue._handle_events" not in repr(callback):
             return super().add_reader(fd, callback, *args)
 

@@ -80,7 +80,12 @@ async def wired(
     desk = Desk(open_streams, Calls(admission, tracer), moves, tasks)
 
     def age_caches() -> None:
-        for cache in (ledger.cache, credentials.verified, admission.paid_until, thinking.begun):
+        for cache in (
+            ledger.cache,
+            credentials.verified,
+            admission.allowance.paid_until,
+            thinking.begun,
+        ):
             cache.age()
 
     def start_jobs() -> None:

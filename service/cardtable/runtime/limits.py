@@ -1,12 +1,12 @@
 """How much one player, and all callers together, may ask of a replica."""
 
-import time
+import math
 from collections import Counter
 from typing import NamedTuple
 
 from cardtable.errors import Reason, Refusal
 from cardtable.runtime import metrics
-from cardtable.runtime.recent import Recent
+from cardtable.runtime.allowance import Allowance
 from cardtable.tables.callers import Caller
 
 BURST_SECONDS = 3
@@ -30,28 +30,19 @@ class Admission:
         """Calls under way, but for held moves, which cost nothing while they wait."""
         self._streams = 0
         self._player_streams: Counter[tuple[str, str | None]] = Counter()
-        self.paid_until: Recent[tuple[str, str | None], float] = Recent(REMEMBERED_PLAYERS)
-        """When each player's allowance of calls will be full again."""
+        rate = limits.player_rate
+        self.allowance = Allowance(rate or math.inf, rate * BURST_SECONDS, REMEMBERED_PLAYERS)
 
     def admit_call(self, caller: Caller) -> None:
         limits = self._limits
         if limits.max_calls and self.calls >= limits.max_calls:
             raise _overloaded("calls")
-        if caller.is_portal or not limits.player_rate:
-            return
-        player, now, cost = (
-            (caller.tenant, caller.player_id),
-            time.monotonic(),
-            1 / limits.player_rate,
-        )
-        paid_until = max(self.paid_until.get(player) or 0, now) + cost
-        if paid_until - now > BURST_SECONDS + cost / 2:
+        if not (caller.is_portal or self.allowance.spend((caller.tenant, caller.player_id))):
             raise Refusal(
                 Reason.RATE_LIMITED,
                 f"A player may make {limits.player_rate} calls a second: slow down",
                 limit="playerRate",
             )
-        self.paid_until.put(player, paid_until)
 
     def open_stream(self, caller: Caller) -> None:
         limits = self._limits

@@ -1,7 +1,6 @@
 """What stands before the routes that act with the portal's authority for a stranger."""
 
 import ipaddress
-import time
 from collections.abc import Awaitable, Callable
 from urllib.parse import urlsplit
 
@@ -14,8 +13,8 @@ from starlette.routing import Route
 from cardtable.api.rest_replies import JSON, problem_reply
 from cardtable.api.websocket import origin_allowed
 from cardtable.errors import Reason, Refusal
+from cardtable.runtime.allowance import Allowance
 from cardtable.runtime.faults import as_refusal
-from cardtable.runtime.recent import Recent
 
 CALLS_A_SECOND = 2
 BURST = 60
@@ -25,7 +24,7 @@ REMEMBERED_ADDRESSES = 50_000
 class Door:
     def __init__(self, *, loopback_only: bool) -> None:
         self._loopback_only = loopback_only
-        self._paid_until: Recent[str, float] = Recent(REMEMBERED_ADDRESSES)
+        self._allowance = Allowance(CALLS_A_SECOND, BURST, REMEMBERED_ADDRESSES)
 
     def route(
         self, method: str, path: str, answer: Callable[[Request], Awaitable[object]]
@@ -62,12 +61,9 @@ class Door:
             raise Refusal(Reason.PORTAL_ONLY, "Only this server's own page may use this route.")
 
     def _charge(self, address: str) -> None:
-        now, network = time.monotonic(), _network(address)
-        paid_until = max(self._paid_until.get(network) or 0, now) + 1 / CALLS_A_SECOND
-        if paid_until - now > BURST / CALLS_A_SECOND:
+        if not self._allowance.spend(_network(address)):
             detail = "Too many guests have come from this address: try again shortly."
             raise Refusal(Reason.RATE_LIMITED, detail, limit="guests")
-        self._paid_until.put(network, paid_until)
 
 
 def _names_loopback(host: str) -> bool:

@@ -2,7 +2,6 @@
 
 from starlette.routing import BaseRoute
 
-from cardtable.api.options import ApiOptions
 from cardtable.api.page import files
 from cardtable.api.page.door import Door
 from cardtable.api.page.guests import Guests
@@ -11,7 +10,7 @@ from cardtable.runtime.service import Service
 
 
 def page_routes(
-    service: Service, options: ApiOptions, *, page: bool, guest_tenant: str | None, dev: bool
+    service: Service, *, page: bool, guest_tenant: str | None, dev: bool
 ) -> list[BaseRoute]:
     """The component is always served. Guests need the page, and seeds also need `dev`."""
     routes: list[BaseRoute] = [files.component_route()]
