@@ -197,17 +197,19 @@ class Session:
                 self._end(as_refusal(error))
 
     def _send_what_is_due(self, stream: Stream) -> None:
-        peer = self._peer
-        stream.require_unbroken()
-        if not peer.writable:
-            return
+        peer, accepted = self._peer, self._accepted
         # A move is answered in the update that has its events, so neither goes before the other.
-        accepted = self._accepted
-        waiting = self._deciding or (accepted and stream.is_catching_up)
-        if not waiting and (update := stream.take()):
-            if any(event not in update.events for event in self._unseen):
-                update.events, update.reset = (), True  # A failover has undone the move already.
-            self._accepted, self._unseen = [], []
+        if self._deciding or not peer.writable or (accepted and stream.is_catching_up):
+            stream.require_unbroken()
+            if not peer.writable:
+                return
+        elif update := stream.take():
+            if accepted:
+                self._accepted = []
+            if unseen := self._unseen:
+                self._unseen = []
+                if not set(unseen) <= set(update.events):
+                    update.events, update.reset = (), True  # A failover has undone the move.
             peer.send(update.in_session(accepted))
         while self._refusals and stream.has_begun:
             peer.send(self._refusals.pop(0))

@@ -34,6 +34,8 @@ class Stream:
         self.needs_heartbeat = False
         self.watcher = Watcher(read_cursor(cursor), wake)
         self._owner = owner
+        self._seats_checked: object = None
+        """Only a change of seats, or of the caller, can change who may see a table."""
         self._quiet = False
         self._expiry: asyncio.TimerHandle | None = None
 
@@ -47,12 +49,16 @@ class Stream:
 
     def take(self) -> Update | None:
         """The next update, if there is one. Raises the refusal that ends the stream."""
-        self.require_unbroken()
         watcher = self.watcher
+        if watcher.error:
+            self.require_unbroken()
         snapshot = watcher.snapshot
         if snapshot is None or not watcher.has_news:
             return None
-        self.caller.require_sight(snapshot.table)
+        table = snapshot.table
+        if table.seats is not self._seats_checked:
+            self.caller.require_sight(table)
+            self._seats_checked = table.seats
         if self.from_now:
             watcher.events, watcher.reset, self.from_now = [], False, False
         now = self._owner.clock.now()
@@ -61,11 +67,11 @@ class Stream:
             metrics.RESETS.inc()
         watcher.events, watcher.reset, watcher.has_news = [], False, False
         self.has_begun, self._quiet, self.needs_heartbeat = True, False, False
-        self.is_over = snapshot.table.ending is not None
+        self.is_over = table.ending is not None
         return update
 
     def act_as(self, caller: Caller) -> None:
-        self.caller = caller
+        self.caller, self._seats_checked = caller, None
         self._stop_expiry()
         if caller.expire_time is not None:
             delay = self._owner.clock.seconds_until(caller.expire_time)

@@ -17,6 +17,8 @@ class Actor(Enum):
     BOT = auto()
     CLOCK = auto()
 
+    __hash__ = object.__hash__  # Enum's own is written in Python, and each move hashes this.
+
 
 class Proof(NamedTuple):
     shuffle: Shuffle

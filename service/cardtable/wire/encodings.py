@@ -5,7 +5,6 @@ what all watchers share is encoded once and each one's own part is added to it.
 """
 
 from collections.abc import Hashable, Sequence
-from functools import lru_cache
 from typing import Any, Protocol
 
 import orjson
@@ -14,12 +13,25 @@ from google.protobuf.message import Message
 from cardtable.wire.json_out import converter
 
 
+class Heads(dict[int, bytes]):
+    """What goes before a field's value in binary, by the value's length."""
+
+    def __init__(self, number: int) -> None:
+        self._tag = _varint(number << 3 | 2)
+
+    def __missing__(self, length: int) -> bytes:
+        head = self._tag + _varint(length)
+        if length < 4096:
+            self[length] = head
+        return head
+
+
 class Field:
     """A field whose values are written with their length: messages or, in binary, strings."""
 
     def __init__(self, parent: type[Message], name: str) -> None:
         field: Any = parent.DESCRIPTOR.fields_by_name[name]
-        self.tag = _varint(field.number << 3 | 2)
+        self.heads = Heads(field.number)
         self.key = f'"{field.json_name}":'.encode()
 
 
@@ -42,10 +54,11 @@ class Binary:
         return message.SerializeToString()
 
     def nested(self, field: Field, body: bytes) -> bytes:
-        return field.tag + _varint(len(body)) + body
+        return field.heads[len(body)] + body
 
     def repeated(self, field: Field, bodies: Sequence[bytes]) -> bytes:
-        return b"".join([field.tag + _varint(len(body)) + body for body in bodies])
+        heads = field.heads
+        return b"".join([heads[len(body)] + body for body in bodies])
 
 
 class Json:
@@ -65,7 +78,6 @@ BINARY: Encoding = Binary()
 JSON: Encoding = Json()
 
 
-@lru_cache(maxsize=4096)
 def _varint(number: int) -> bytes:
     if number < 0x80:
         return bytes((number,))

@@ -1,7 +1,10 @@
 """Events as the API's bytes, which is also how they are stored."""
 
+from functools import lru_cache
+
 from cardtable.games.cards import NAMES
 from cardtable.games.game import Event, Game
+from cardtable.games.moves import Move
 from cardtable.games.seats import BySeat
 from cardtable.games.shuffle import commitment
 from cardtable.tables import events
@@ -19,11 +22,7 @@ def event_message(game: Game, event: Event) -> pb.TableEvent:
     """The event, still without its version and time."""
     match event:
         case events.Moved(seat, move, actor, via_portal):
-            message = pb.TableEvent()
-            moved = message.moved
-            moved.seat, moved.actor, moved.via_portal = seat, ACTORS.number(actor), via_portal
-            moved.move.CopyFrom(move_message(move))
-            return message
+            return _moved(seat, move, actor, via_portal)
         case events.TableCreated():
             return pb.TableEvent(table_created=pb.TableCreated(game=codec_of(game).number))
         case events.PlayerJoined(seat, player_id, bot):
@@ -53,13 +52,29 @@ def event_message(game: Game, event: Event) -> pb.TableEvent:
 
 
 def encode_events(game: Game, happened: list[Event], after_version: int, now: int) -> list[bytes]:
+    stamp = pb.TableEvent()
+    set_time(stamp.time, now)
     encoded = []
     for version, event in enumerate(happened, after_version + 1):
-        message = event_message(game, event)
-        message.version = version
-        set_time(message.time, now)
-        encoded.append(message.SerializeToString())
+        stamp.version = version
+        if type(event) is events.Moved:
+            kind = _encoded_move(event.seat, event.move, event.actor, event.via_portal)
+        else:
+            kind = event_message(game, event).SerializeToString()
+        encoded.append(stamp.SerializeToString() + kind)
     return encoded
+
+
+@lru_cache(maxsize=4096)
+def _encoded_move(seat: int, move: Move, actor: events.Actor, via_portal: bool) -> bytes:
+    return _moved(seat, move, actor, via_portal).SerializeToString()
+
+
+def _moved(seat: int, move: Move, actor: events.Actor, via_portal: bool) -> pb.TableEvent:
+    moved = pb.Moved(
+        seat=seat, move=move_message(move), actor=ACTORS.number(actor), via_portal=via_portal
+    )
+    return pb.TableEvent(moved=moved)
 
 
 def without_proof(event: bytes) -> bytes:

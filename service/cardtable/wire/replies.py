@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Protocol
 
 from google.protobuf.message import Message
@@ -20,6 +20,12 @@ TABLES = Field(pb.ListTablesResponse, "tables")
 PAGE_EVENTS = Field(pb.ListEventsResponse, "events")
 SESSION_UPDATE = Field(session_pb2.SessionResponse, "update")
 REQUEST_IDS = Field(session_pb2.SessionUpdate, "request_ids")
+RESETS = {
+    encoding: [
+        encoding.piece(pb.WatchTableResponse(reset=flag), ("reset",)) for flag in (False, True)
+    ]
+    for encoding in (BINARY, JSON)
+}
 FEW_EVENTS = 8
 
 
@@ -85,13 +91,16 @@ class Update(ChangeReply):
         return str(self.views.cursor)
 
     def piece(self, encoding: Encoding) -> bytes:
-        return ChangeReply.piece(self, encoding) + encoding.separator + _reset(encoding, self.reset)
+        views, caller = self.views, self.caller
+        table = encoding.nested(TABLE, views.piece(encoding, caller, self.now))
+        events = _events(encoding, EVENTS, views, caller, self.events)
+        return encoding.separator.join((table, events, RESETS[encoding][self.reset]))
 
     def in_session(self, request_ids: Sequence[str]) -> bytes:
         """As a SessionResponse that answers these moves."""
         update = self.piece(BINARY)
-        if request_ids:
-            update += BINARY.repeated(REQUEST_IDS, [*map(str.encode, request_ids)])
+        for request_id in request_ids:
+            update += BINARY.nested(REQUEST_IDS, request_id.encode())
         return BINARY.nested(SESSION_UPDATE, update)
 
 
@@ -141,9 +150,4 @@ def _encode_events(
 
 
 # The events of one move go to every watcher of its table.
-_encode_few_events = lru_cache(maxsize=1024)(_encode_events)
-
-
-@cache
-def _reset(encoding: Encoding, reset: bool) -> bytes:
-    return encoding.piece(pb.WatchTableResponse(reset=reset), ("reset",))
+_encode_few_events = lru_cache(maxsize=512)(_encode_events)

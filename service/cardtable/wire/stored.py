@@ -3,6 +3,7 @@
 import struct
 import zlib
 from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from cardtable.errors import Reason, Refusal
@@ -29,41 +30,58 @@ class Stored(NamedTuple):
     """The revision that wrote the table's latest event."""
     settings: bytes
     sheet: bytes
+    lasting: bytes = b""
+    """All the fields that an ordinary move leaves alone. Empty until they have been encoded."""
 
 
 def prepare(table: Table, mark: bytes, previous: Stored | None = None) -> Stored:
-    settings = previous.settings if previous else _dump_settings(table.settings)
-    if previous and previous.table.results is table.results:
-        return Stored(table, mark, settings, previous.sheet)
-    return Stored(table, mark, settings, _dump_sheet(table.settings.game, table.results))
+    if previous is None:
+        settings, sheet = _dump_settings(table.settings), None
+    else:
+        before, _, settings, sheet, lasting = previous
+        if lasting and _LASTING(before) == _LASTING(table):
+            return Stored(table, mark, settings, sheet, lasting)
+        if before.results is not table.results:
+            sheet = None
+    if sheet is None:
+        sheet = _dump_sheet(table.settings.game, table.results)
+    return Stored(table, mark, settings, sheet, _dump_lasting(table, settings, sheet))
 
 
 def dump(stored: Stored) -> bytes:
-    table = stored.table
-    message = stored_pb2.Table(
-        settings=stored.settings,
-        sheet=stored.sheet,
-        seats=list(map(_dump_seat, table.seats)),
-        version=table.version,
-        turn_number=table.turn_number,
-        ready_time=table.ready_time,
-        expire_time=table.expire_time,
-        seat_changes=table.seat_changes,
-        next_seed=table.next_seed,
-        mark=stored.mark,
-    )
+    table, mark, settings, sheet, lasting = stored
+    message = stored_pb2.Table()
+    message.version, message.turn_number = table.version, table.turn_number
+    message.expire_time, message.mark = table.expire_time, mark
     if deal := table.deal:
-        message.seed, message.entropy = table.shuffle
         message.hands.extend(deal.hands + deal.dealt)
         message.board = codec_of(table.settings.game).dump_board(deal.board)
     if turn := table.turn:
-        message.turn_start, message.bots_declined = turn.start, turn.bots_declined
-        message.window_end, message.deadline = turn.window_end or 0, turn.deadline or 0
-    if table.ending:
-        message.end_time = table.ending.time
-        message.end_reason = END_REASONS.number(table.ending.reason)
-    body = message.SerializeToString()
+        message.turn_start, window_end, deadline, message.bots_declined = turn
+        message.window_end, message.deadline = window_end or 0, deadline or 0
+    body = (lasting or _dump_lasting(table, settings, sheet)) + message.SerializeToString()
     return HEADER.pack(FORMAT, zlib.crc32(body)) + body
+
+
+_LASTING = attrgetter(
+    "results", "seats", "ready_time", "seat_changes", "next_seed", "shuffle", "ending"
+)
+
+
+def _dump_lasting(table: Table, settings: bytes, sheet: bytes) -> bytes:
+    _, seats, ready_time, seat_changes, next_seed, shuffle, ending = _LASTING(table)
+    return stored_pb2.Table(
+        settings=settings,
+        sheet=sheet,
+        seats=list(map(_dump_seat, seats)),
+        ready_time=ready_time,
+        seat_changes=seat_changes,
+        next_seed=next_seed,
+        seed=shuffle.seed,
+        entropy=shuffle.entropy,
+        end_time=ending and ending.time,
+        end_reason=ending and END_REASONS.number(ending.reason),
+    ).SerializeToString()
 
 
 def load(data: bytes, previous: Stored | None = None) -> Stored:
@@ -77,7 +95,7 @@ def load(data: bytes, previous: Stored | None = None) -> Stored:
     results = previous.table.results if previous and same_sheet else _load_sheet(game, sheet)
 
     deal = turn = ending = None
-    if hands := tuple(message.hands):
+    if hands := tuple(message.hands[:]):
         board = codec_of(game).load_board(message.board, game, results[-1] if results else None)
         deal = Deal(board, hands[:4], hands[4:])
     if message.HasField("turn_start"):
@@ -85,10 +103,11 @@ def load(data: bytes, previous: Stored | None = None) -> Stored:
         turn = Turn(message.turn_start, window_end, deadline, message.bots_declined)
     if message.end_reason:
         ending = Ending(message.end_time, END_REASONS.member(message.end_reason))
+    seats = tuple(map(_load_seat, message.seats[:]))
     table = Table(
         settings=settings,
         next_seed=message.next_seed,
-        seats=tuple(map(_load_seat, message.seats)),
+        seats=previous.table.seats if previous and previous.table.seats == seats else seats,
         version=message.version,
         turn_number=message.turn_number,
         results=results,
@@ -100,7 +119,8 @@ def load(data: bytes, previous: Stored | None = None) -> Stored:
         seat_changes=message.seat_changes,
         ending=ending,
     )
-    return Stored(table, message.mark, settings_data, sheet)
+    lasting = previous.lasting if previous and _LASTING(previous.table) == _LASTING(table) else b""
+    return Stored(table, message.mark, settings_data, sheet, lasting)
 
 
 def _checked(data: bytes) -> bytes:

@@ -10,7 +10,7 @@ from cardtable.games.shuffle import commitment
 from cardtable.tables.callers import Caller
 from cardtable.tables.table import Seat, Table, totals
 from cardtable.wire.cursors import Cursor
-from cardtable.wire.encodings import Encoding, Field
+from cardtable.wire.encodings import BINARY, JSON, Encoding, Field
 from cardtable.wire.enums import BOTS, STATUSES, VISIBILITIES, WINDOW_KINDS
 from cardtable.wire.events import table_result
 from cardtable.wire.games import CODECS, codec_of, result_message
@@ -96,7 +96,9 @@ class Views:
             public = encoding.separator.join(parts)
             self._stamped = (encoding, now, public)
 
-        labels = _labels(encoding, table.settings.labels if caller.is_portal else ())
+        labels = (
+            _labels(encoding, table.settings.labels) if caller.is_portal else NO_LABELS[encoding]
+        )
         seat = table.seat_of(caller.player_id)
         if seat is None:
             return encoding.separator.join((public, labels))
@@ -194,3 +196,6 @@ def _server_time(encoding: Encoding, now: int) -> bytes:
 @lru_cache(maxsize=256)
 def _labels(encoding: Encoding, labels: tuple[tuple[str, str], ...]) -> bytes:
     return encoding.piece(pb.Table(labels=dict(labels)), ("labels",))
+
+
+NO_LABELS = {encoding: _labels(encoding, ()) for encoding in (BINARY, JSON)}
