@@ -68,7 +68,7 @@ def by_rank(cards: Cards) -> list[Card]:
     return sorted(by_suit(cards), key=rank_of)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def names_of(cards: Cards) -> tuple[str, ...]:
     return tuple(NAMES[card] for card in by_rank(cards))
 

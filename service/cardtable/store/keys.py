@@ -59,7 +59,7 @@ class TableKeys(NamedTuple):
     channel: bytes
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def table_keys(table_id: str) -> TableKeys:
     shard = shard_of(table_id)
     return TableKeys(shard, *(key(shard, f"{name}:{table_id}") for name in TableKeys._fields[1:]))

@@ -65,7 +65,7 @@ def encode_events(game: Game, happened: list[Event], after_version: int, now: in
     return encoded
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2048)
 def _encoded_move(seat: int, move: Move, actor: events.Actor, via_portal: bool) -> bytes:
     return _moved(seat, move, actor, via_portal).SerializeToString()
 

@@ -96,7 +96,7 @@ class KingCodec:
         )
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _quotas_view(quotas: Quotas) -> bytes:
     return king_pb2.KingView(
         penalties_left=quotas.penalties_left,

@@ -13,7 +13,7 @@ from cardtable.wire.enums import CONTRACTS, MOVE_KINDS, SUITS
 from cardtable.wire.gen import move_pb2, service_pb2, session_pb2
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=512)
 def move_message(move: Move) -> move_pb2.Move:
     """Shared between callers, so do not change it."""
     return move_pb2.Move(

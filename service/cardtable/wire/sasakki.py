@@ -111,13 +111,13 @@ def _load_pile(stored: stored_pb2.Pile) -> Pile | None:
     return pile_of(stored.seat, stored.cards, COMBINATIONS.member(stored.combination))
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def _dump_move(made: tuple[int, Move]) -> int:
     seat, move = made
     kind: int = MOVE_KINDS.number(move.kind)
     return move.cards << 8 | kind << 2 | seat
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def _load_move(packed: int) -> tuple[int, Move]:
     return packed & 3, Move(MOVE_KINDS.member(packed >> 2 & 63), packed >> 8)

@@ -192,12 +192,12 @@ def _load_sheet(game: Game, data: bytes) -> tuple[DealResult, ...]:
     return tuple(map(codec_of(game).read_result, lines))
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=1024)
 def _dump_seat(seat: Seat) -> bytes:
     return stored_pb2.Seat(**seat._asdict() | {"bot": BOTS.number(seat.bot)}).SerializeToString()
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=1024)
 def _load_seat(data: bytes) -> Seat:
     seat = stored_pb2.Seat.FromString(data)
     return Seat(

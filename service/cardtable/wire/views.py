@@ -1,25 +1,20 @@
 """A table as each caller may see it, built up from what they are allowed."""
 
 from functools import lru_cache
-from itertools import repeat
 
-from cardtable.games.cards import NAMES, Cards
-from cardtable.games.game import Game
-from cardtable.games.moves import Move
 from cardtable.games.shuffle import commitment
 from cardtable.tables.callers import Caller
-from cardtable.tables.table import Seat, Table, totals
+from cardtable.tables.table import Table, totals
 from cardtable.wire.cursors import Cursor
 from cardtable.wire.encodings import BINARY, JSON, Encoding, Field
-from cardtable.wire.enums import BOTS, STATUSES, VISIBILITIES, WINDOW_KINDS
+from cardtable.wire.enums import STATUSES, VISIBILITIES, WINDOW_KINDS
 from cardtable.wire.events import table_result
 from cardtable.wire.games import CODECS, codec_of, result_message
 from cardtable.wire.gen import table_pb2 as pb
-from cardtable.wire.moves import move_message
+from cardtable.wire.seat_views import SeatViews
 from cardtable.wire.times import duration, set_time, timestamp
 
-SEATS, YOU = Field(pb.Table, "seats"), Field(pb.Table, "you")
-LEGAL_MOVES = Field(pb.PlayerView, "legal_moves")
+SEATS = Field(pb.Table, "seats")
 
 SETTLED_FIELDS = (
     *("id", "game", "deal_count", "timing", "visibility", "managed", "hide_proofs"),
@@ -42,6 +37,7 @@ class Settled:
         self.scores = totals(table.results)
         self._seeds = (table.shuffle.seed, table.next_seed)
         self._pieces: dict[Encoding, bytes] = {}
+        self.seats: dict[Encoding, list[SeatViews]] = {}
 
     def holds_for(self, table: Table) -> bool:
         same_sheet = table.settings is self.settings and table.results is self.results
@@ -50,6 +46,10 @@ class Settled:
     def piece(self, encoding: Encoding) -> bytes:
         if encoding not in self._pieces:
             self._pieces[encoding] = encoding.piece(self._message(), SETTLED_FIELDS)
+            game = self.settings.game
+            self.seats[encoding] = [
+                SeatViews(encoding, game, *seat) for seat in enumerate(self.scores)
+            ]
         return self._pieces[encoding]
 
     def _message(self) -> pb.Table:
@@ -91,8 +91,9 @@ class Views:
         table = self.table
         stamped_as, stamped_at, public = self._stamped
         if stamped_at != now or stamped_as is not encoding:
+            settled = self._settled.piece(encoding)
             live = self._public.get(encoding) or self._encode_public(encoding)
-            parts = (self._settled.piece(encoding), live, _server_time(encoding, now))
+            parts = (settled, live, _server_time(encoding, now))
             public = encoding.separator.join(parts)
             self._stamped = (encoding, now, public)
 
@@ -102,23 +103,20 @@ class Views:
         seat = table.seat_of(caller.player_id)
         if seat is None:
             return encoding.separator.join((public, labels))
-        deal, game = table.deal, type(table.settings.game)
+        deal = table.deal
         hand = deal.hands[seat] if deal else 0
-        if deal and table.turn and (moves := deal.board.legal_moves(seat, hand)):
-            you = _you(encoding, game, seat, hand, moves)
-        else:
-            you = _you_with_no_move(encoding, game, seat, hand)
+        moves = deal.board.legal_moves(seat, hand) if deal and table.turn else ()
+        you = self._settled.seats[encoding][seat].you(hand, moves)
         return encoding.separator.join((public, labels, you))
 
     def _encode_public(self, encoding: Encoding) -> bytes:
-        table, scores = self.table, self._settled.scores
-        counts = map(int.bit_count, table.deal.hands if table.deal else (0, 0, 0, 0))
-        seats = encoding.repeated(
-            SEATS, [*map(_seat, repeat(encoding), table.seats, counts, scores)]
-        )
+        table, settled = self.table, self._settled
+        hands = table.deal.hands if table.deal else (0, 0, 0, 0)
+        shown = map(SeatViews.public, settled.seats[encoding], table.seats, hands)
+        seats = encoding.repeated(SEATS, [*shown])
         message = _live_message(table, self.cursor)
         if table.ending:
-            message.result.CopyFrom(table_result(table.ending, scores))
+            message.result.CopyFrom(table_result(table.ending, settled.scores))
         piece = seats + encoding.separator + encoding.piece(message, LIVE_FIELDS)
         self._public[encoding] = piece
         return piece
@@ -144,46 +142,6 @@ def _live_message(table: Table, cursor: Cursor) -> pb.Table:
         message.window.kind = WINDOW_KINDS.number(table.deal.board.window)
         set_time(message.window.end_time, table.turn.window_end)
     return message
-
-
-def _you(
-    encoding: Encoding, game: type[Game], seat: int, hand: Cards, moves: tuple[Move, ...]
-) -> bytes:
-    legal_moves = encoding.repeated(LEGAL_MOVES, [*map(_move, repeat(encoding), moves)])
-    return encoding.nested(
-        YOU, _hand(encoding, game, seat, hand) + encoding.separator + legal_moves
-    )
-
-
-@lru_cache(maxsize=16384)
-def _you_with_no_move(encoding: Encoding, game: type[Game], seat: int, hand: Cards) -> bytes:
-    return _you(encoding, game, seat, hand, ())
-
-
-@lru_cache(maxsize=16384)
-def _hand(encoding: Encoding, game: type[Game], seat: int, hand: Cards) -> bytes:
-    names = [NAMES[card] for card in game.for_display(hand)]
-    return encoding.piece(pb.PlayerView(seat=seat, hand=names), ("seat", "hand"))
-
-
-@lru_cache(maxsize=8192)
-def _move(encoding: Encoding, move: Move) -> bytes:
-    return encoding.piece(move_message(move))
-
-
-@lru_cache(maxsize=16384)
-def _seat(encoding: Encoding, seat: Seat, card_count: int, score: int) -> bytes:
-    message = pb.Seat(
-        player_id=seat.player_id,
-        display_name=seat.display_name,
-        bot=BOTS.number(seat.bot),
-        autopilot=seat.autopilot,
-        left=seat.left,
-        bot_move_count=seat.bot_move_count,
-        card_count=card_count,
-        score=score,
-    )
-    return encoding.piece(message)
 
 
 @lru_cache(maxsize=4)

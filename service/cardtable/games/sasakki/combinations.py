@@ -44,7 +44,7 @@ class Shape(NamedTuple):
     size: int
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def shape_of(cards: Cards) -> Shape | None:
     """What the cards are when played in turn, if they are a combination at all."""
     ranks = sorted(rank_of(card) for card in by_suit(cards))
@@ -65,7 +65,7 @@ def shape_of(cards: Cards) -> Shape | None:
     return Shape(combination, ranks[-1], len(ranks))
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=2048)
 def beats(play: Shape, top: Shape) -> bool:
     if play.combination is Combination.BLACK_PIG and top.combination is Combination.RED_PIG:
         return True
@@ -95,7 +95,7 @@ def subsets(cards: Cards, size: int) -> Iterator[Cards]:
     return (sum(chosen) for chosen in combinations([1 << card for card in by_suit(cards)], size))
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=1024)
 def plays_in(hand: Cards) -> tuple[tuple[Shape, tuple[Move, ...]], ...]:
     """Every combination in a hand, grouped by shape, weakest kind first."""
     found: dict[Shape, list[Move]] = {}
