@@ -87,6 +87,7 @@ async def wired(
             thinking.begun,
         ):
             cache.age()
+        open_streams.collect_closed()
 
     def start_jobs() -> None:
         tasks.start(doorbell.run(table_feeds.ring))

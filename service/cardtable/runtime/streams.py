@@ -1,6 +1,7 @@
 """What a watch and a live session share: a caller following a table until something ends it."""
 
 import asyncio
+import gc
 from collections.abc import Callable
 
 from cardtable.errors import Refusal
@@ -112,6 +113,7 @@ class Streams:
         self.clock = clock
         self._admission = admission
         self._open: set[Stream] = set()
+        self._closed_lately = 0
         self._closing = False
 
     def open(self, caller: Caller, table_id: str, cursor: str, wake: Callable[[], None]) -> Stream:
@@ -131,12 +133,22 @@ class Streams:
     def forget(self, stream: Stream) -> None:
         if stream in self._open:
             self._open.remove(stream)
+            self._closed_lately += 1
             self._admission.close_stream(stream.caller)
             self.feeds.remove(stream.table_id, stream.watcher)
 
     def tick(self) -> None:
         for stream in tuple(self._open):
             stream.tick()
+
+    def collect_closed(self) -> None:
+        """Free closed streams, which are old reference cycles that Python may leave for hours.
+
+        A full collection costs in proportion to the open streams, so it waits for as many to close.
+        """
+        if self._closed_lately > len(self._open):
+            self._closed_lately = 0
+            gc.collect()
 
     def shut_down(self) -> None:
         self._closing = True
