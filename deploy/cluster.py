@@ -33,7 +33,9 @@ def cluster(port: int, data_dir: Path) -> None:
     haproxy = shutil.which("haproxy") or shutil.which("haproxy", path="/usr/sbin:/usr/local/sbin")
     if haproxy is None:
         raise click.ClickException("Install HAProxy 2.6 or later: apt or brew install haproxy")
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    # After a KeyboardInterrupt, Popen would not wait for the replicas to drain.
+    for stop in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(stop, lambda *_: sys.exit(0))
     port, *ports = _free_ports([port, *[0] * 3 * len(REPLICAS)])
     try:
         key, token_secret = lasting_credentials(data_dir)
@@ -41,7 +43,7 @@ def cluster(port: int, data_dir: Path) -> None:
         raise click.ClickException(f"Cannot write to {data_dir}: {error.strerror}") from None
     balancer = {"LISTEN": f"127.0.0.1:{port}"}
     lines = []
-    with contextlib.suppress(KeyboardInterrupt), contextlib.ExitStack() as stack:
+    with contextlib.ExitStack() as stack:
         shared = {
             "CARDTABLE_REDIS_URL": stack.enter_context(local_redis(data_dir, fsync="always")),
             "CARDTABLE_API_KEYS": f"{DEV_TENANT}:{key}",
