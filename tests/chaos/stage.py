@@ -21,8 +21,6 @@ from tests.support.ports import free_port
 from tests.support.topologies import Single, start_balancer
 
 EVERY_VERSION = range(1, 1_000_000)
-EARLY_CANCEL = ("grpc._cython.cygrpc", "CancelledError")
-"""What grpc.aio logs when a client cancels a call before its handler has begun."""
 
 
 class Stage:
@@ -103,9 +101,7 @@ class Stage:
             json.dumps(line)
             for replica in self.replicas
             for line in log_lines(replica)
-            if line["level"] in ("error", "critical")
-            and line.get("error") not in expected
-            and (line["logger"], line.get("error")) != EARLY_CANCEL
+            if line["level"] in ("error", "critical") and line.get("error") not in expected
         ]
 
 
