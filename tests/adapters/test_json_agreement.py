@@ -5,12 +5,16 @@ import json
 import pytest
 from google.protobuf import json_format
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from cardtable.wire.descriptors import RPCS
+from cardtable.wire.encodings import BINARY, JSON, Field
 from cardtable.wire.gen import service_pb2 as pb
 from cardtable.wire.gen.error_pb2 import Problem
+from cardtable.wire.gen.table_pb2 import PlayerView, Table
 from cardtable.wire.json_in import from_json
 from cardtable.wire.json_out import to_json
+from cardtable.wire.times import timestamp
 from tests.adapters.messages import messages
 
 REQUESTS = [rpc.request for rpc in RPCS if rpc.http]
@@ -43,3 +47,28 @@ def test_the_writer_writes_what_json_format_does(kind):
         assert json.loads(to_json(message)) == expected
 
     check()
+
+
+@settings(max_examples=200)
+@given(
+    st.integers(0, 2**31 - 1), st.text(max_size=5000), st.integers(0, 2**47), st.lists(st.text())
+)
+def test_fields_written_one_by_one_read_as_the_message_would(count, text, time, hand):
+    expected = Table(version=count, cursor=text, deadline=timestamp(time), you={"hand": hand})
+    version, cursor, deadline, you = (
+        Field(Table, name) for name in ("version", "cursor", "deadline", "you")
+    )
+    cards = Field(PlayerView, "hand")
+
+    def written(encoding):
+        items = [encoding.text_item(cards, card) for card in hand]
+        pieces = [
+            encoding.count(version, count),
+            encoding.text(cursor, text),
+            encoding.time(deadline, time),
+            encoding.nested(you, encoding.repeated(cards, items)),
+        ]
+        return encoding.separator.join(pieces)
+
+    assert Table.FromString(written(BINARY)) == expected
+    assert json_format.Parse(b"{%b}" % written(JSON), Table()) == expected

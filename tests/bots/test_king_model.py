@@ -5,6 +5,7 @@ from random import Random
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from cardtable.bots.king.habits import usual_cards
 from cardtable.bots.king.model import Deals
@@ -55,7 +56,7 @@ def test_deals_played_out_together_end_as_each_does_between_steady_bots(contract
     model = Deals(board, np.array([deal.hands for deal in starts]).T, 2)
     while not model.are_over:
         model.play(usual_cards(model))
-    ends = [played_by(Bot.STEADY, deal._replace(board=board), rng)[-1] for deal in starts]
+    ends = [played_by(Bot.STEADY, replace(deal, board=board), rng)[-1] for deal in starts]
     assert model.score.tolist() == [end.board.points[2] for end in ends]
 
 

@@ -5,6 +5,7 @@ from random import Random
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from cardtable.bots.arena import positions
 from cardtable.bots.levels import Bot, choose
@@ -104,7 +105,7 @@ def test_turns_legal_moves_and_scores_match(game):
 )
 def test_the_rare_moves_with_tens_match(game, hands, plays):
     deal = sasakki_deal(hands)
-    turns = [deal._replace(board=deal.board._replace(rules=game.rules))]
+    turns = [replace(deal, board=replace(deal.board, rules=game.rules))]
     for seat, cards in enumerate(plays):
         turns.append(turns[-1].after(seat, Move(MoveKind.PLAY, named(cards)) if cards else PASS)[0])
     follow(turns)

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 
 import pytest
+from msgspec.structs import replace
 from redis import ResponseError
 
 from cardtable.store.index import list_name, position
@@ -33,7 +34,7 @@ async def test_a_migrating_slot_does_not_fail_the_commit_wait(cluster):
 async def test_the_only_table_of_a_migrating_slot_is_committed_whole(cluster):
     first = creation(shard=2, claim=b"c" * 16)
     kept, old, new = (list_name(name) + position(1, first.table_id) for name in "abc")
-    first = first._replace(extras=first.extras._replace(entries=[kept, old]))
+    first = replace(first, extras=first.extras._replace(entries=[kept, old]))
     async with connected(cluster.url) as store:
         await store.made(first)
         with cluster.migrating(first.table_id):

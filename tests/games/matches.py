@@ -81,4 +81,6 @@ class Match:
     def reply(self, caller, events=None, table=None):
         """What the caller is sent about the latest change."""
         views = Views(table or self.table, Cursor(self.table.version, MARK))
-        return ChangeReply(views, caller, self.now, self.latest if events is None else events)
+        return ChangeReply(
+            views, caller, self.now, self.latest if events is None else tuple(events)
+        )

@@ -1,11 +1,14 @@
 """What must hold in every game, under all its house rules."""
 
+import json
 from itertools import combinations
 from random import Random
 
 import pytest
+from google.protobuf import json_format
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from cardtable.errors import Refusal
 from cardtable.games.cards import Suit, by_suit, set_of
@@ -14,9 +17,12 @@ from cardtable.games.king.game import King
 from cardtable.games.moves import Contract, Move, MoveKind
 from cardtable.games.seats import SEATS
 from cardtable.games.shuffle import shuffled_hands
+from cardtable.runtime.snapshots import snapshot_of
 from cardtable.tables.schedule import next_due
+from cardtable.tables.settings import Timing
 from cardtable.tables.table import totals
 from cardtable.wire import stored
+from cardtable.wire.gen.service_pb2 import PlayResponse
 from tests.games.matches import GAMES, MARK, ONLOOKER, PLAYERS, PORTAL, Match
 
 KING_TOTALS = dict(zip(Contract, (-650, -390, -400, -480, -360, -320, 650), strict=True))
@@ -119,6 +125,45 @@ def test_state_survives_storing(games, pick, rng):
         assert (after.binary(), after.json()) == (before.binary(), before.json())
         # Equal tuples can still differ in type, so play goes on from what was loaded.
         match.table = loaded
+
+
+@for_any_game(10)
+def test_what_is_kept_from_earlier_versions_changes_nothing(games, pick, rng):
+    """One replica makes every move, and another hears of only some."""
+    match = Match(pick(games), rng, deal_count=2)
+    made = heard = None
+    for table in match.positions():
+        made = snapshot_of(MARK, stored.prepare(table, MARK, made and made.stored), made)
+        state = stored.dump(made.stored)
+        assert state == stored.dump(stored.prepare(table, MARK))
+        snapshots = [made]
+        if rng.random() < 0.7:
+            heard = snapshot_of(MARK, stored.load(state, heard and heard.stored), heard)
+            assert heard.table == table
+            snapshots.append(heard)
+        for viewer in rng.sample([*PLAYERS, PORTAL, ONLOOKER], 3):
+            fresh = match.reply(viewer)
+            for snapshot in snapshots:
+                kept = replace(fresh, views=snapshot.views)
+                assert (kept.binary(), kept.json()) == (fresh.binary(), fresh.json())
+        if table.turn and rng.random() < 0.1:
+            seat = rng.choice(SEATS)
+            changed = replace(
+                table.seats[seat], autopilot=rng.random() < 0.5, left=rng.random() < 0.2
+            )
+            match.table = table.seating(seat, changed)
+
+
+@for_any_game(10)
+def test_a_reply_in_json_is_what_json_format_makes_of_it_in_binary(games, pick, rng):
+    match = Match(
+        pick(games), rng, deal_count=2, timing=Timing(auto_deal=500), labels=(("a", "é"),)
+    )
+    for _ in match.positions():
+        reply = match.reply(rng.choice([*PLAYERS, PORTAL, ONLOOKER]))
+        message = PlayResponse.FromString(reply.binary())
+        expected = json_format.MessageToDict(message, always_print_fields_with_no_presence=True)
+        assert json.loads(reply.json()) == expected
 
 
 @for_any_game(40)

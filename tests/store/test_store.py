@@ -4,6 +4,7 @@ import asyncio
 import random
 
 import pytest
+from msgspec.structs import replace
 
 from cardtable.store.client import StoreUnavailable, is_outage
 from cardtable.store.index import just_after, list_name, position
@@ -32,7 +33,7 @@ async def test_a_commit_on_an_old_revision_changes_nothing(store, redis):
     second = await store.made(change(first))
     before = contents(redis)
     extras = {"claim": digest("c"), "webhook": Webhook("acme", b"body", 1), "entries": []}
-    for late in (change(first, **extras), change(first)._replace(expected=b"")):
+    for late in (change(first, **extras), replace(change(first), expected=b"")):
         assert await store.tables.commit(late) == Found(second.revision, second.state, None)
     assert contents(redis) == before
 
@@ -158,7 +159,7 @@ async def test_the_doorbell_brings_other_replicas_commits(store, other):
     async with other.listening(*(first.table_id for first in firsts)) as next_ring:
         for first in firsts:
             second = await store.made(change(first, events=[b"a", b""]))
-            notice = Notice(first.revision, second.revision, second.state, [b"a", b""])
+            notice = Notice(first.revision, second.revision, second.state, (b"a", b""))
             assert await next_ring() == (first.table_id, notice)
 
 
@@ -219,4 +220,4 @@ async def test_a_full_redis_refuses_commits_whole_and_does_everything_else(store
 
 def _listed(commit, names, time):
     entries = [name + position(time, commit.table_id) for name in names]
-    return commit._replace(extras=(commit.extras or Extras())._replace(entries=entries))
+    return replace(commit, extras=(commit.extras or Extras())._replace(entries=entries))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from enum import IntEnum
 from functools import lru_cache
+from itertools import compress
 from typing import TypeAlias
 
 Card: TypeAlias = int
@@ -26,6 +27,9 @@ BY_NAME = {name: card for card, name in enumerate(NAMES)}
 FULL_PACK: Cards = (1 << 52) - 1
 OF_SUIT: tuple[Cards, ...] = tuple(0x1FFF << 13 * suit for suit in Suit)
 OF_RANK: tuple[Cards, ...] = tuple(sum(1 << 13 * s + rank for s in Suit) for rank in range(13))
+
+_EVERY_CARD = tuple(range(52))
+_DIGITS_TO_BITS = bytes.maketrans(b"01", b"\0\1")
 
 
 def suit_of(card: Card) -> int:
@@ -55,12 +59,8 @@ def named(names: str) -> Cards:
 
 def by_suit(cards: Cards) -> list[Card]:
     """The cards in order of suit, and within a suit from low to high."""
-    found = []
-    while cards:
-        lowest = cards & -cards
-        found.append(lowest.bit_length() - 1)
-        cards ^= lowest
-    return found
+    bits = bin(cards)[:1:-1].encode().translate(_DIGITS_TO_BITS)
+    return list(compress(_EVERY_CARD, bits))
 
 
 def by_rank(cards: Cards) -> list[Card]:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from typing import ClassVar, NamedTuple, Protocol
 
+from msgspec import Struct
+
 from cardtable.errors import Reason, Refusal
 from cardtable.games.cards import Card, Cards, in_words, names_of
 from cardtable.games.moves import Move, MoveKind
@@ -15,10 +17,8 @@ class WindowKind(Enum):
     REVEAL = auto()
 
 
-class Event:
+class Event(Struct, frozen=True, gc=False):
     """Something that happened at a table, and that everyone there may know."""
-
-    __slots__ = ()
 
 
 class DealResult(Protocol):
@@ -78,7 +78,7 @@ class Knowledge(NamedTuple):
         return self.board.legal_moves(self.seat, self.hand)
 
 
-class Deal(NamedTuple):
+class Deal(Struct, frozen=True, gc=False):
     board: Board
     hands: BySeat[Cards]
     dealt: BySeat[Cards]

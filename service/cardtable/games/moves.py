@@ -1,7 +1,8 @@
 """A move of any game."""
 
 from enum import Enum, IntEnum
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from cardtable.errors import invalid
 from cardtable.games.cards import Cards, Suit
@@ -36,7 +37,7 @@ class Contract(IntEnum):
         return self.name.replace("_", " ").title()
 
 
-class Move(NamedTuple):
+class Move(Struct, frozen=True, gc=False, cache_hash=True):
     kind: MoveKind
     cards: Cards = 0
     contract: Contract | None = None
@@ -51,12 +52,12 @@ _WITH_CARDS = frozenset({MoveKind.PLAY, MoveKind.INTERRUPT})
 
 def require_well_formed(move: Move) -> None:
     """Refuse a move that lacks a part that its kind needs, or has one that its kind has not."""
-    kind, cards, contract, trump_suit = move
+    kind, cards, contract = move.kind, move.cards, move.contract
     if (kind in _WITH_CARDS) == (not cards):
         need = "send no cards" if cards else "name at least one card"
         raise invalid("cards", f"To {kind.value}, {need}")
     if (kind is MoveKind.DECLARE_CONTRACT) == (contract is None):
         need = "say which contract" if contract is None else "send no contract"
         raise invalid("contract", f"To {kind.value}, {need}")
-    if (contract is Contract.TRUMP) == (trump_suit is None):
+    if (contract is Contract.TRUMP) == (move.trump_suit is None):
         raise invalid("trumpSuit", "A trump contract names a trump suit, and no other move does")

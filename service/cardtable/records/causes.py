@@ -1,7 +1,8 @@
 """Doing again what a recorded event says that someone did, to see what the table makes of it."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from cardtable.games.cards import Cards
 from cardtable.games.seats import SEATS, BySeat
@@ -52,10 +53,11 @@ def redeal(table: Table, dealt: pb.Dealt, hands: BySeat[Cards], seed: bytes) -> 
     if not re.fullmatch("" if dealt.stacked else "[0-9a-f]{64}", dealt.commitment):
         raise Fault("a deal has a SHA-256 commitment, unless it is stacked")
     first_seat = _seat(dealt.first_seat) if dealt.first_seat_chosen else None
-    table, (event,) = start_deal(table, DealRequest(dealt.entropy, None, hands, first_seat), 0, b"")
+    change = start_deal(table, DealRequest(dealt.entropy, None, hands, first_seat), 0, b"")
+    (event,) = change.events
     assert isinstance(event, Dealt)
     return Change(
-        table._replace(shuffle=Shuffle(seed, dealt.entropy)),
+        replace(change.table, shuffle=Shuffle(seed, dealt.entropy)),
         [replace(event, commitment=dealt.commitment, stacked=dealt.stacked)],
     )
 
@@ -70,14 +72,14 @@ def _person(table: Table, number: int) -> Caller:
     seat = table.seats[_seat(number)]
     if not seat.player_id or seat.left:
         raise Fault(f"no person is in seat {number}")
-    return PORTAL._replace(player_id=seat.player_id)
+    return replace(PORTAL, player_id=seat.player_id)
 
 
 def _join(table: Table, joined: pb.PlayerJoined, now: int) -> Change:
     bot = BOTS.optional(joined.bot)
     player_id = None if bot else read_player_id(joined.player_id, "playerId")
     request = seating.Join(_seat(joined.seat), bot=bot)
-    return seating.join(table, PORTAL._replace(player_id=player_id), request, now)
+    return seating.join(table, replace(PORTAL, player_id=player_id), request, now)
 
 
 def _move(table: Table, moved: pb.Moved, now: int) -> Change:

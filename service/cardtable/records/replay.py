@@ -3,6 +3,8 @@
 from itertools import pairwise
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from cardtable.errors import Refusal
 from cardtable.games.cards import Cards
 from cardtable.games.seats import SEATS, BySeat
@@ -80,7 +82,7 @@ class _Replay:
         while (at := table.version) < stop:
             event = self._numbered(at)
             if event.WhichOneof("kind") is None:
-                table = table._replace(version=at + 1)
+                table = replace(table, version=at + 1)
                 continue
             try:
                 if table.ending:
@@ -119,7 +121,7 @@ class _Replay:
                 raise self._fault(at, wrong)
             at += 1
         # The limit on seat changes guards a server, and is no rule of the game.
-        return change.table._replace(version=at, seat_changes=0)
+        return replace(change.table, version=at, seat_changes=0)
 
     def _numbered(self, at: int) -> TableEvent:
         event = self._events[at]

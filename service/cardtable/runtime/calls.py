@@ -14,6 +14,7 @@ from cardtable.tables.callers import Caller
 
 log = logging.getLogger(__name__)
 
+R = TypeVar("R")
 T = TypeVar("T")
 
 # Logging a move would cost a good part of making it, so the rest are logged only for debugging.
@@ -26,7 +27,12 @@ class Calls:
         self._tracer = tracer
 
     async def run(
-        self, rpc: str, caller: Caller, trace: Trace, work: Callable[[], Awaitable[T]]
+        self,
+        rpc: str,
+        caller: Caller,
+        trace: Trace,
+        work: Callable[[Caller, R], Awaitable[T]],
+        request: R,
     ) -> T:
         """Raises nothing but a Refusal."""
         started = time.perf_counter()
@@ -37,10 +43,10 @@ class Calls:
             admission.calls += 1
             try:
                 if self._tracer is None:
-                    result = await work()
+                    result = await work(caller, request)
                 else:
                     with self._tracer.span(rpc, caller.tenant, trace):
-                        result = await work()
+                        result = await work(caller, request)
             finally:
                 admission.calls -= 1
         except Exception as error:

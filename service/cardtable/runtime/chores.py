@@ -50,7 +50,7 @@ class Chores:
         for _ in range(MOST_ATTEMPTS):
             if snapshot is None:
                 return
-            due = schedule.next_due(snapshot.table)
+            due = snapshot.due
             lag = self._clock.now() - due.time
             if lag < 0 or (hurry and due.chore is not Chore.OFFER):
                 return

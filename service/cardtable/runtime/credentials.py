@@ -6,6 +6,7 @@ import math
 from typing import Any
 
 import jwt
+from msgspec.structs import replace
 
 from cardtable.errors import Reason, Refusal
 from cardtable.runtime.clock import Clock
@@ -30,7 +31,7 @@ def acting_as(caller: Caller, player_id: str | None) -> Caller:
     if player_id is None or player_id == caller.player_id:
         return caller
     caller.require_portal("act as another player")
-    return caller._replace(player_id=read_player_id(player_id, "cardtable-player"))
+    return replace(caller, player_id=read_player_id(player_id, "cardtable-player"))
 
 
 class Credentials:
@@ -106,5 +107,5 @@ class Credentials:
             if not (isinstance(tenant, str) and isinstance(table, str)):
                 raise bad_token("its tenant or table is not a string")
             caller = caller_from_claims(tenant, claims, self._clock.now())
-            return caller._replace(only_table=table, voucher=voucher)
+            return replace(caller, only_table=table, voucher=voucher)
         raise bad_token("its signature is not this service's")

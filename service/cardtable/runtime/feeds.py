@@ -16,6 +16,7 @@ from cardtable.store.notices import Notice
 from cardtable.store.tables import event_of, mark_of
 from cardtable.tables.callers import no_such_table
 from cardtable.wire.cursors import Cursor
+from cardtable.wire.events import Events
 
 MOST_EVENTS_BEHIND = 1_000
 RETRY_PAUSE = 0.5
@@ -33,18 +34,19 @@ class Watcher:
         self.cursor = cursor
         self.wake = wake
         self.snapshot: Snapshot | None = None
-        self.events: list[bytes] = []
+        self.events: Events = ()
         self.reset = False
         self.has_news = False
         self.error: Refusal | None = None
 
-    def advance(self, snapshot: Snapshot, events: Sequence[bytes] | None) -> None:
+    def advance(self, snapshot: Snapshot, events: Events | None) -> None:
         """`events` is None if those that lead to the snapshot cannot be given."""
         if events is None or self.reset or len(self.events) + len(events) > MOST_EVENTS_BEHIND:
-            self.events, self.reset = [], True
+            self.events, self.reset = (), True
         else:
             self.events += events
-        self.has_news = self.has_news or snapshot.cursor != self.cursor or self.snapshot is None
+        if events or snapshot.cursor != self.cursor or self.snapshot is None:
+            self.has_news = True
         self.snapshot, self.cursor = snapshot, snapshot.cursor
 
 
@@ -60,8 +62,9 @@ class Feed:
         self.active = True
 
     def wake(self) -> None:
-        for watcher in [w for w in self.watchers if w.has_news or w.error]:
-            watcher.wake()
+        for watcher in tuple(self.watchers):
+            if watcher.has_news or watcher.error:
+                watcher.wake()
 
 
 class Feeds:
@@ -69,7 +72,6 @@ class Feeds:
         self._ledger = ledger
         self._doorbell = doorbell
         self._tasks = tasks
-        self._loop = asyncio.get_running_loop()
         self._feeds: dict[str, Feed] = {}
         self._unchecked: list[str] = []
         self._checks = 0
@@ -96,7 +98,7 @@ class Feeds:
         return self._feeds[table_id].catching_up
 
     def offer(self, commit: Committed) -> None:
-        previous, snapshot, events = commit
+        previous, snapshot, events = commit.previous, commit.snapshot, commit.events
         table_id = snapshot.table.settings.id
         feed = self._feeds.get(table_id)
         if feed is None or not events:
@@ -107,8 +109,7 @@ class Feeds:
                 watcher.advance(snapshot, events)
             elif watcher.cursor != snapshot.cursor:
                 self.refresh(table_id)
-        # Not at once, so that the mover's session can first add its answer to the update.
-        self._loop.call_soon(feed.wake)
+        feed.wake()
 
     def ring(self, table_id: str, notice: Notice | None) -> None:
         if table_id not in self._feeds:
@@ -175,7 +176,7 @@ class Feeds:
         snapshot, _, entries = await self._ledger.read(table_id, versions=versions)
         if snapshot is None:
             raise no_such_table()
-        events = [] if cursor is None else _events_since(cursor, entries, snapshot)
+        events = () if cursor is None else _events_since(cursor, entries, snapshot)
         for watcher in watchers:
             if watcher.cursor == cursor:
                 watcher.advance(snapshot, events)
@@ -183,12 +184,10 @@ class Feeds:
                 feed.stale = True
 
 
-def _events_since(
-    cursor: Cursor, entries: Sequence[bytes], snapshot: Snapshot
-) -> list[bytes] | None:
+def _events_since(cursor: Cursor, entries: Sequence[bytes], snapshot: Snapshot) -> Events | None:
     """`entries` begin with the cursor's own, whose mark shows whether it is of this history."""
     if not entries or mark_of(entries[0]) != cursor.mark:
         return None
     if cursor.version + len(entries) - 1 != snapshot.table.version:
         return None
-    return [event_of(entry) for entry in entries[1:]]
+    return tuple(map(event_of, entries[1:]))

@@ -14,7 +14,6 @@ from cardtable.store.client import StoreUnavailable
 from cardtable.store.keys import TABLE_ID, shard_of
 from cardtable.store.notices import Notice
 from cardtable.store.tables import Claimed, Commit, Extras, Found, TableStore, Webhook
-from cardtable.tables.schedule import next_due
 from cardtable.tables.settings import Lifetimes
 from cardtable.tables.table import Change
 from cardtable.wire import stored
@@ -90,7 +89,7 @@ class Ledger:
             revision,
             stored.dump(prepared),
             events,
-            next_due(table).time,
+            snapshot.due.time,
             ticket.id,
             ticket.receipt(previous.version, len(events)),
             extras,

@@ -5,6 +5,8 @@ import contextlib
 from collections.abc import AsyncIterator, Sequence
 from weakref import WeakValueDictionary
 
+from msgspec.structs import replace
+
 from cardtable.errors import Reason, Refusal
 from cardtable.runtime import lists
 from cardtable.runtime.chores import new_seed
@@ -85,7 +87,7 @@ class Lobby:
     ) -> Outcome:
         player_id = caller.require_player()
         caller.require_every_table()
-        settings = settings._replace(tenant=caller.tenant)
+        settings = replace(settings, tenant=caller.tenant)
         pool = lists.pool_key(settings)
         shard, claim = shard_for(pool), digest("quick-join", pool, ticket.id)
         seat = Seat(player_id, caller.display_name or display_name)
@@ -140,8 +142,8 @@ class Lobby:
     def _opening(
         self, caller: Caller, shard: int, settings: Settings, seats: Sequence[Seat]
     ) -> Change:
-        settings = settings._replace(
-            id=new_table_id(shard), tenant=caller.tenant, create_time=self._clock.now()
+        settings = replace(
+            settings, id=new_table_id(shard), tenant=caller.tenant, create_time=self._clock.now()
         )
         return opening.create(caller, settings, seats, new_seed())
 

@@ -4,7 +4,10 @@ import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from msgspec.structs import replace
+
 from cardtable.errors import Reason, Refusal
+from cardtable.runtime.bell import Bell
 from cardtable.runtime.chores import Chores
 from cardtable.runtime.clock import Clock
 from cardtable.runtime.faults import shutting_down
@@ -21,12 +24,12 @@ class Hold:
 
     def __init__(self, ticket: Ticket) -> None:
         self.ticket = ticket
-        self.woken = asyncio.Event()
-        self.watcher = Watcher(None, self.woken.set)
+        self._bell = Bell()
+        self.watcher = Watcher(None, self._bell.ring)
 
     def fail(self, refusal: Refusal) -> None:
         self.watcher.error = refusal
-        self.woken.set()
+        self._bell.ring()
 
     async def wait(self, turn_number: int) -> None:
         """Until the table has moved on from that turn."""
@@ -36,8 +39,7 @@ class Hold:
             snapshot = self.watcher.snapshot
             if snapshot and (snapshot.table.turn_number != turn_number or snapshot.table.ending):
                 return
-            self.woken.clear()
-            await self.woken.wait()
+            await self._bell.wait()
 
 
 class Moves:
@@ -72,7 +74,7 @@ class Moves:
             except NotYet as wait:
                 seat, turn_number, window_end = wait.seat, wait.turn_number, wait.window_end
             if request.move.kind.in_turn:
-                request = request._replace(turn_number=turn_number)
+                request = replace(request, turn_number=turn_number)
             if window_end is None:
                 await self._chores.answer_offer(table_id)
                 continue

@@ -2,11 +2,13 @@
 
 import os
 import struct
-from typing import NamedTuple
+from hashlib import blake2b
 
 from google.protobuf.message import Message
+from msgspec import Struct
 
 from cardtable.errors import Reason, Refusal
+from cardtable.games.moves import Move
 from cardtable.store.keys import digest
 from cardtable.tables.callers import Caller
 from cardtable.tables.playing import MoveRequest
@@ -16,7 +18,7 @@ from cardtable.wire.text import read_ascii
 RECEIPT = struct.Struct(">8sIH")
 
 
-class Ticket(NamedTuple):
+class Ticket(Struct, frozen=True, gc=False):
     """Stands for one request."""
 
     id: bytes
@@ -45,18 +47,24 @@ def move_ticket(caller: Caller, request_id: str, request: MoveRequest) -> Ticket
     """The same however the move was spelt, and whether it came as a call or in a session."""
     if not request_id:
         return fresh_ticket()
-    (kind, cards, contract, suit), turn, deal = request
-    turn, deal = (turn, None) if kind.in_turn else (None, deal)  # A call has only the one.
-    return _ticket(caller, request_id, f"{kind.name} {cards} {contract} {suit} {turn} {deal}")
+    move = request.move
+    meant_for = request.turn_number if move.kind.in_turn else request.deal_number
+    return Ticket(_name(caller, request_id), _move_fingerprint(move, meant_for))
 
 
 def call_ticket(caller: Caller, request_id: str, request: Message) -> Ticket:
     if not request_id:
         return fresh_ticket()
     data = request.SerializeToString(deterministic=True)
-    return _ticket(caller, request_id, request.DESCRIPTOR.name.encode() + data)
+    return Ticket(_name(caller, request_id), digest(request.DESCRIPTOR.name, data, size=8))
 
 
-def _ticket(caller: Caller, request_id: str, request: str | bytes) -> Ticket:
-    name = digest(caller.tenant, caller.player_id or "", read_ascii(request_id, "requestId"))
-    return Ticket(name, digest(request, size=8))
+def _name(caller: Caller, request_id: str) -> bytes:
+    # None of the three can hold a control character, so no two callers' names can meet.
+    name = f"{caller.tenant}\n{caller.player_id or ''}\n{read_ascii(request_id, 'requestId')}"
+    return blake2b(name.encode(), digest_size=16).digest()
+
+
+def _move_fingerprint(move: Move, meant_for: int | None) -> bytes:
+    text = f"{move.kind._name_} {move.cards} {move.contract} {move.trump_suit} {meant_for}"
+    return blake2b(text.encode(), digest_size=8).digest()

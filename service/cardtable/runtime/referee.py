@@ -1,11 +1,13 @@
 """The commit loop: decide on a guess, let Redis check it, and decide again if it was wrong."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable
+from typing import TypeAlias
+
+from msgspec import Struct
 
 from cardtable.errors import Reason, Refusal
 from cardtable.runtime.clock import Clock
-from cardtable.runtime.ledger import Ledger, Reading
+from cardtable.runtime.ledger import Ledger
 from cardtable.runtime.receipts import Ticket
 from cardtable.runtime.snapshots import Committed, Snapshot
 from cardtable.store.client import is_outage
@@ -13,6 +15,7 @@ from cardtable.store.tables import Claimed, Extras, event_of
 from cardtable.tables.callers import Caller, no_such_table
 from cardtable.tables.playing import NotYet
 from cardtable.tables.table import Change, Table
+from cardtable.wire.events import Events
 
 Decide: TypeAlias = Callable[[Table, int], Change]
 """Takes the table and the time. It may be called several times, and must only compute."""
@@ -20,12 +23,12 @@ Decide: TypeAlias = Callable[[Table, int], Change]
 MOST_ATTEMPTS = 200
 
 
-class Outcome(NamedTuple):
+class Outcome(Struct, frozen=True, gc=False):
     snapshot: Snapshot
-    events: Sequence[bytes]
+    events: Events
 
 
-class Repeat(Outcome):
+class Repeat(Outcome, frozen=True):
     """The events of an earlier request, with the table as it is now."""
 
 
@@ -44,7 +47,7 @@ class Referee:
         if snapshot is None:
             raise no_such_table()
         caller.require_sight(snapshot.table)
-        return Outcome(snapshot, [event_of(entry) for entry in entries])
+        return Outcome(snapshot, tuple(map(event_of, entries)))
 
     async def change(
         self,
@@ -56,13 +59,14 @@ class Referee:
     ) -> Outcome:
         ledger = self._ledger
         guess = ledger.cache.get(table_id)
-        reading = Reading(guess) if guess else await ledger.read(table_id, ticket.id)
+        snapshot, receipt, _ = (
+            (guess, None, ()) if guess else await ledger.read(table_id, ticket.id)
+        )
         for _ in range(MOST_ATTEMPTS):
-            snapshot = reading.snapshot
             if snapshot is None:
                 raise no_such_table()
-            if reading.receipt:
-                return await self._repeat(caller, snapshot, ticket, reading.receipt)
+            if receipt:
+                return await self._repeat(caller, snapshot, ticket, receipt)
             try:
                 caller.require_sight(snapshot.table)
                 now = self._clock.now()
@@ -79,7 +83,7 @@ class Referee:
                 return Outcome(result.snapshot, result.events)
             if isinstance(result, Claimed):
                 return await self.replay(caller, result.table_id, ticket)
-            guess, reading = None, result
+            guess, snapshot, receipt = None, result.snapshot, result.receipt
         raise too_contended()
 
     async def replay(self, caller: Caller, table_id: str, ticket: Ticket) -> Outcome:
@@ -101,4 +105,4 @@ class Referee:
             caller.require_sight(snapshot.table)
             raise
         latest, _, entries = await self._ledger.read(table_id, versions=versions)
-        return Repeat(latest or snapshot, [event_of(entry) for entry in entries])
+        return Repeat(latest or snapshot, tuple(map(event_of, entries)))

@@ -82,7 +82,7 @@ class Rpcs:
         return self._changed(caller, await self._lobby.create(caller, ticket, settings, seats))
 
     async def _get_table(self, caller: Caller, request: pb.GetTableRequest) -> Reply:
-        snapshot, _ = await self._referee.look(caller, request.table_id)
+        snapshot = (await self._referee.look(caller, request.table_id)).snapshot
         return replies.TableReply(snapshot.views, caller, self._clock.now())
 
     async def _list_tables(self, caller: Caller, request: pb.ListTablesRequest) -> Reply:
@@ -134,7 +134,7 @@ class Rpcs:
         )
 
     async def _suggest_move(self, caller: Caller, request: pb.SuggestMoveRequest) -> Reply:
-        snapshot, _ = await self._referee.look(caller, request.table_id)
+        snapshot = (await self._referee.look(caller, request.table_id)).snapshot
         move = self._thinking.steady(playing.knowledge_for_suggestion(snapshot.table, caller))
         return replies.MessageReply(
             pb.SuggestMoveResponse(move=move_message(move) if move else None)
@@ -146,7 +146,7 @@ class Rpcs:
     async def _delete_table(self, caller: Caller, request: pb.DeleteTableRequest) -> Reply:
         read_ascii(request.request_id, "requestId")
         while True:
-            snapshot, _ = await self._referee.look(caller, request.table_id)
+            snapshot = (await self._referee.look(caller, request.table_id)).snapshot
             caller.require_portal("delete a table")
             if not snapshot.table.ending:
                 raise Refusal(Reason.WRONG_PHASE, "This table has not ended: close it first")
@@ -157,8 +157,8 @@ class Rpcs:
         first = requests.read_count(request.after_version, "afterVersion") + 1
         size = requests.read_page_size(request.page_size, requests.MOST_EVENTS_A_PAGE)
         versions = range(first, first + size)
-        snapshot, events = await self._referee.look(caller, request.table_id, versions)
-        return replies.EventPage(snapshot.views, caller, events)
+        found = await self._referee.look(caller, request.table_id, versions)
+        return replies.EventPage(found.snapshot.views, caller, found.events)
 
     async def _change(self, caller: Caller, request: Any, decide: Decide) -> Reply:
         ticket = call_ticket(caller, request.request_id, request)
@@ -166,9 +166,9 @@ class Rpcs:
         return self._changed(caller, outcome)
 
     def _changed(self, caller: Caller, outcome: Outcome) -> Reply:
-        snapshot, events = outcome
+        snapshot = outcome.snapshot
         views = snapshot.views
         # A player who has left a private table could otherwise follow it by repeating a request.
         if isinstance(outcome, Repeat) and not caller.may_see(snapshot.table):
             views = Views(Table(snapshot.table.settings, next_seed=b""), NOWHERE)
-        return replies.ChangeReply(views, caller, self._clock.now(), events)
+        return replies.ChangeReply(views, caller, self._clock.now(), outcome.events)

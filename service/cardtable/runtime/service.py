@@ -1,5 +1,7 @@
 """All that the adapters see of the runtime."""
 
+from collections.abc import Awaitable
+
 from google.protobuf.message import Message
 
 from cardtable.errors import Refusal
@@ -25,13 +27,12 @@ class Service:
         self._credentials = credentials
         self._health = health
 
-    async def authenticate(self, credential: str, player_id: str | None = None) -> Caller:
-        return await self._credentials.identify(credential, player_id)
+    def authenticate(self, credential: str, player_id: str | None = None) -> Awaitable[Caller]:
+        return self._credentials.identify(credential, player_id)
 
-    async def call(self, rpc: str, caller: Caller, request: Message, trace: Trace) -> Reply:
+    def call(self, rpc: str, caller: Caller, request: Message, trace: Trace) -> Awaitable[Reply]:
         """Answer a unary RPC. Raises nothing but a Refusal."""
-        handler = self._handlers[rpc]
-        return await self._desk.calls.run(rpc, caller, trace, lambda: handler(caller, request))
+        return self._desk.calls.run(rpc, caller, trace, self._handlers[rpc], request)
 
     def count_refusal(self, rpc: str, refusal: Refusal) -> None:
         """For a request that an adapter refused before it became a call."""

@@ -1,10 +1,11 @@
 """A live session, whichever transport carries it."""
 
 import asyncio
-from collections.abc import Coroutine
-from typing import Any, NamedTuple, Protocol
+from functools import partial
+from typing import Protocol
 
 from google.protobuf.message import DecodeError
+from msgspec import Struct
 
 from cardtable.errors import Reason, Refusal, invalid
 from cardtable.runtime import metrics
@@ -40,7 +41,7 @@ class Peer(Protocol):
         """Called once. None is a normal end."""
 
 
-class Desk(NamedTuple):
+class Desk(Struct, frozen=True):
     """The parts of the service that sessions use."""
 
     streams: Streams
@@ -57,7 +58,9 @@ class Session:
         self._stream: Stream | None = None
         self._started = self._closed = False
         # Messages are handled in order, except that a held move lets the next one through.
-        self._in_order = asyncio.Lock()
+        self._waiting: list[pb.SessionRequest] = []
+        self._ahead: object = None
+        """The message that the waiting ones are behind."""
         self._in_hand = 0
         self._deciding = 0
         self._accepted: list[str] = []
@@ -72,12 +75,13 @@ class Session:
         if self._closed:
             return
         try:
-            work = self._work_for(data)
+            self._waiting.append(self._read(data))
         except Refusal as refusal:
             self._end(refusal)
         else:
             self._in_hand += 1
-            self._desk.tasks.start(work)
+            if self._ahead is None:
+                self._let_pass(None)
 
     def drained(self) -> None:
         """The peer is writable again."""
@@ -92,7 +96,7 @@ class Session:
                 self._stream.close()
             metrics.count_call("Session", refusal)
 
-    def _work_for(self, data: bytes) -> Coroutine[Any, Any, None]:
+    def _read(self, data: bytes) -> pb.SessionRequest:
         try:
             request = pb.SessionRequest.FromString(data)
         except DecodeError:
@@ -109,17 +113,31 @@ class Session:
                 limit="unansweredMessages",
             )
         self._started = True
-        return self._move(request.move) if kind == "move" else self._sign_in(request)
+        return request
+
+    def _let_pass(self, message: object) -> None:
+        """Begin the next message, if this is the one that it is waiting for."""
+        if self._ahead is not message:
+            return
+        self._ahead = None
+        if self._waiting:
+            request = self._waiting.pop(0)
+            if request.HasField("move"):
+                self._ahead = move = request.move
+                self._desk.tasks.start(self._move(move))
+            else:
+                self._ahead = request
+                self._desk.tasks.start(self._sign_in(request))
 
     async def _sign_in(self, request: pb.SessionRequest) -> None:
         try:
-            async with self._in_order:
-                if self._stream:
-                    await self._renew(self._stream, request.renewal.token)
-                elif not self._closed:
-                    await self._start(request.start)
+            if self._stream:
+                await self._renew(self._stream, request.renewal.token)
+            elif not self._closed:
+                await self._start(request.start)
         except Exception as error:
             self._end(as_refusal(error))
+        self._let_pass(request)
         self._in_hand -= 1
         self._flush()
 
@@ -143,82 +161,70 @@ class Session:
             stream.act_as(caller)
 
     async def _move(self, message: pb.SessionMove) -> None:
-        await self._in_order.acquire()
         self._deciding += 1
-        blocking = True
-
-        def let_others_pass() -> None:
-            nonlocal blocking
-            if blocking:
-                blocking = False
-                self._in_order.release()
-
-        def on_hold(held: bool) -> None:
-            let_others_pass()
-            self._deciding += -1 if held else 1
-            self._flush()
-
-        async def make(stream: Stream) -> None:
-            stream.from_now = False
-            request = read_session_move(message)
-            ticket = move_ticket(stream.caller, request_id, request)
-            outcome = await self._desk.moves.make(
-                stream.caller, stream.table_id, ticket, request, on_hold
-            )
-            if stream.watcher.cursor != outcome.snapshot.cursor:
-                self._desk.streams.feeds.refresh(stream.table_id)
-                if not isinstance(outcome, Repeat):
-                    self._unseen += outcome.events
-
         request_id = message.request_id
         try:
             if stream := self._stream:
                 trace = Trace(request_id[:LONGEST_ID])
-                await self._desk.calls.run(
-                    "SessionMove", stream.caller, trace, lambda: make(stream)
-                )
+                await self._desk.calls.run("SessionMove", stream.caller, trace, self._make, message)
                 if request_id:
                     self._accepted.append(request_id)
                     stream.watcher.has_news = True
         except Refusal as refusal:
             answer = pb.SessionRefusal(request_id=request_id, problem=problem(refusal))
             self._refusals.append(pb.SessionResponse(refusal=answer).SerializeToString())
-        finally:
-            let_others_pass()
-            self._deciding -= 1
-            self._in_hand -= 1
+        self._let_pass(message)
+        self._deciding -= 1
+        self._in_hand -= 1
+        self._flush()
+
+    async def _make(self, caller: Caller, message: pb.SessionMove) -> None:
+        stream = self._stream
+        assert stream is not None
+        stream.from_now = False
+        request = read_session_move(message)
+        ticket = move_ticket(caller, message.request_id, request)
+        on_hold = partial(self._on_hold, message)
+        outcome = await self._desk.moves.make(caller, stream.table_id, ticket, request, on_hold)
+        if stream.watcher.cursor != outcome.snapshot.cursor:
+            self._desk.streams.feeds.refresh(stream.table_id)
+            if not isinstance(outcome, Repeat):
+                self._unseen += outcome.events
+
+    def _on_hold(self, message: pb.SessionMove, held: bool) -> None:
+        self._let_pass(message)
+        self._deciding += -1 if held else 1
         self._flush()
 
     def _flush(self) -> None:
-        if self._stream and not self._closed:
-            try:
-                self._send_what_is_due(self._stream)
-            except Exception as error:
-                self._end(as_refusal(error))
-
-    def _send_what_is_due(self, stream: Stream) -> None:
-        peer, accepted = self._peer, self._accepted
-        # A move is answered in the update that has its events, so neither goes before the other.
-        if self._deciding or not peer.writable or (accepted and stream.is_catching_up):
-            stream.require_unbroken()
-            if not peer.writable:
-                return
-        elif update := stream.take():
-            if accepted:
-                self._accepted = []
-            if unseen := self._unseen:
-                self._unseen = []
-                if not set(unseen) <= set(update.events):
-                    update.events, update.reset = (), True  # A failover has undone the move.
-            peer.send(update.in_session(accepted))
-        while self._refusals and stream.has_begun:
-            peer.send(self._refusals.pop(0))
-        if stream.is_over and not (self._in_hand or self._accepted):
-            self._end(None)
-        elif stream.needs_heartbeat:
-            stream.needs_heartbeat = False
-            beat = pb.SessionHeartbeat(server_time=timestamp(self._desk.streams.clock.now()))
-            peer.send(pb.SessionResponse(heartbeat=beat).SerializeToString())
+        """Send whatever is due."""
+        stream, peer, accepted = self._stream, self._peer, self._accepted
+        if stream is None or self._closed:
+            return
+        try:
+            # A move is answered in the update that has its events, so each waits for the other.
+            if self._deciding or not peer.writable or (accepted and stream.is_catching_up):
+                stream.require_unbroken()
+                if not peer.writable:
+                    return
+            elif update := stream.take():
+                if accepted:
+                    self._accepted = []
+                if unseen := self._unseen:
+                    self._unseen = []
+                    if not set(unseen) <= set(update.events):
+                        update.events, update.reset = (), True  # A failover has undone the move.
+                peer.send(update.in_session(accepted))
+            while self._refusals and stream.has_begun:
+                peer.send(self._refusals.pop(0))
+            if stream.is_over and not (self._in_hand or self._accepted):
+                self._end(None)
+            elif stream.needs_heartbeat:
+                stream.needs_heartbeat = False
+                beat = pb.SessionHeartbeat(server_time=timestamp(self._desk.streams.clock.now()))
+                peer.send(pb.SessionResponse(heartbeat=beat).SerializeToString())
+        except Exception as error:
+            self._end(as_refusal(error))
 
     def _end(self, refusal: Refusal | None) -> None:
         if not self._closed:

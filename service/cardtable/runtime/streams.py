@@ -61,12 +61,12 @@ class Stream:
             self.caller.require_sight(table)
             self._seats_checked = table.seats
         if self.from_now:
-            watcher.events, watcher.reset, self.from_now = [], False, False
+            watcher.events, watcher.reset, self.from_now = (), False, False
         now = self._owner.clock.now()
         update = Update(snapshot.views, self.caller, now, watcher.events, watcher.reset)
         if watcher.reset:
             metrics.RESETS.inc()
-        watcher.events, watcher.reset, watcher.has_news = [], False, False
+        watcher.events, watcher.reset, watcher.has_news = (), False, False
         self.has_begun, self._quiet, self.needs_heartbeat = True, False, False
         self.is_over = table.ending is not None
         return update

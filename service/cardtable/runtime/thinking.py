@@ -2,6 +2,7 @@
 
 import asyncio
 from concurrent.futures import BrokenExecutor
+from operator import attrgetter
 from random import Random
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ LONGEST_WAIT = 1_500
 MARGIN = 100
 """A search is told to finish this long before its answer is needed."""
 PONDERED_TABLES = 10_000
+BOT = attrgetter("bot")
 
 
 class Search(NamedTuple):
@@ -46,9 +48,9 @@ class Thinking:
     def ponder(self, commit: Committed) -> None:
         """Begin the searches that this turn will need, so that they run during `botDelay`."""
         table = commit.snapshot.table
-        experts = [number for number, seat in enumerate(table.seats) if seat.bot is Bot.EXPERT]
-        if not experts:
+        if Bot.EXPERT not in map(BOT, table.seats):
             return
+        experts = [number for number, seat in enumerate(table.seats) if seat.bot is Bot.EXPERT]
         self._pool.start()
         self._drop_outdated(table)
         turn = table.turn

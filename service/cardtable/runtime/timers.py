@@ -14,7 +14,6 @@ from cardtable.runtime.snapshots import Committed, Snapshot
 from cardtable.runtime.tasks import Tasks
 from cardtable.runtime.uptime import Uptime
 from cardtable.store.client import StoreUnavailable
-from cardtable.tables.schedule import next_due
 
 SWEEP_INTERVAL = 0.5
 HEAD_START = 250
@@ -67,7 +66,7 @@ class Timers:
                 await asyncio.wait(work, timeout=SWEEP_INTERVAL)
 
     def _set(self, snapshot: Snapshot) -> None:
-        table_id, time = snapshot.table.settings.id, next_due(snapshot.table).time
+        table_id, time = snapshot.table.settings.id, snapshot.due.time
         earlier = self._local.get(table_id)
         # A turn clock moves on with every move. Leaving the old timer to find that out is cheaper.
         if earlier and earlier[0] <= time:
@@ -81,7 +80,7 @@ class Timers:
     def _fire(self, table_id: str) -> None:
         del self._local[table_id]
         guess = self._ledger.cache.get(table_id)
-        if guess and next_due(guess.table).time > self._clock.now():
+        if guess and guess.due.time > self._clock.now():
             self._set(guess)
         else:
             self._start(table_id, guess)

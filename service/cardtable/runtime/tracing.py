@@ -2,10 +2,12 @@
 
 from contextlib import AbstractContextManager
 from contextvars import ContextVar
-from typing import NamedTuple, Protocol
+from typing import Protocol
+
+from msgspec import Struct
 
 
-class Trace(NamedTuple):
+class Trace(Struct, frozen=True, gc=False):
     request_id: str
     traceparent: str = ""
 

@@ -1,11 +1,11 @@
 """WatchTable."""
 
-import asyncio
 from functools import partial
 from typing import Self
 
 from cardtable.errors import Refusal
 from cardtable.runtime import metrics
+from cardtable.runtime.bell import Bell
 from cardtable.runtime.streams import Stream, Streams
 from cardtable.tables.callers import Caller
 from cardtable.wire.replies import Update
@@ -17,8 +17,8 @@ class Watch:
     _stream: Stream
 
     def __init__(self, streams: Streams, caller: Caller, table_id: str, cursor: str) -> None:
-        self._woken = asyncio.Event()
-        self._open = partial(streams.open, caller, table_id, cursor, self._woken.set)
+        self._bell = Bell()
+        self._open = partial(streams.open, caller, table_id, cursor, self._bell.ring)
 
     def __enter__(self) -> Self:
         try:
@@ -43,6 +43,5 @@ class Watch:
             if stream.needs_heartbeat:
                 stream.needs_heartbeat = False
                 return None
-            self._woken.clear()
-            await self._woken.wait()
+            await self._bell.wait()
         raise StopAsyncIteration

@@ -7,7 +7,7 @@ costs three times the CPU, and they cannot follow a call with WAIT on the same c
 import asyncio
 import contextlib
 import time
-from collections.abc import Sequence
+from collections.abc import Coroutine, Sequence
 from typing import Any
 
 from redis.exceptions import (
@@ -28,7 +28,7 @@ from redis.exceptions import (
 from cardtable.errors import Reason, Refusal
 from cardtable.store.health import Verdict, judge
 from cardtable.store.link import Command, CommitWait, NotSafeYet
-from cardtable.store.lua import Script
+from cardtable.store.lua import SOURCES, Script
 from cardtable.store.nodes import Nodes
 from cardtable.store.urls import Address, RedisUrl, Topology
 
@@ -61,7 +61,7 @@ class Client:
         self.nodes = Nodes(url, wait)
         self.wait = wait
 
-    async def script(
+    def script(
         self,
         shard: int,
         script: Script,
@@ -69,12 +69,9 @@ class Client:
         arguments: Command,
         *,
         confirmed: bool = False,
-    ) -> Any:
-        tail = (len(keys), *keys, *arguments)
-        try:
-            return await self.call(shard, (b"EVALSHA", script.sha, *tail), confirmed=confirmed)
-        except NoScriptError:
-            return await self.call(shard, (b"EVAL", script.source, *tail), confirmed=confirmed)
+    ) -> Coroutine[Any, Any, Any]:
+        command = (b"EVALSHA", script.sha, len(keys), *keys, *arguments)
+        return self.call(shard, command, confirmed=confirmed)
 
     async def call(self, shard: int, command: Command, *, confirmed: bool = False) -> Any:
         """With `confirmed`, the reply is subject to the commit wait."""
@@ -88,6 +85,9 @@ class Client:
                 return await nodes.link(address).call(
                     command, asking=detour is not None, confirmed_in=shard if confirmed else None
                 )
+            except NoScriptError:
+                command = (b"EVAL", SOURCES[command[1]], *command[2:])
+                continue
             except AskError as error:
                 assert address is not None
                 detour = Address(error.host or address.host, error.port)

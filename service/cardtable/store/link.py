@@ -3,9 +3,10 @@
 import asyncio
 from collections.abc import Iterable, Sequence
 from enum import Enum
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from hiredis import pack_command
+from msgspec import Struct
 from redis.asyncio.connection import AbstractConnection
 from redis.exceptions import AskError, ConnectionError, RedisError, ResponseError, TimeoutError
 
@@ -16,6 +17,8 @@ Command: TypeAlias = Sequence[bytes | str | int]
 
 REPLY_LIMIT = 1.5
 COMMIT_WAIT_LIMIT = 1.0
+
+_ASKING = pack_command(("ASKING",))
 
 
 class CommitWait(Enum):
@@ -30,8 +33,8 @@ class NotSafeYet(RedisError):
     """No replica, or no append-only file, confirmed the writes in time."""
 
 
-class Call(NamedTuple):
-    command: Command
+class Call(Struct, frozen=True):
+    packed: bytes
     reply: asyncio.Future[Any]
     asking: bool
     confirmed_in: int | None
@@ -51,8 +54,12 @@ class Link:
         self, command: Command, *, asking: bool = False, confirmed_in: int | None = None
     ) -> asyncio.Future[Any]:
         reply = self._loop.create_future()
-        self._queue.append(Call(command, reply, asking, confirmed_in))
-        self._queued.set()
+        packed = pack_command(tuple(command))  # type: ignore[arg-type]
+        if not self._queue:
+            self._queued.set()
+        self._queue.append(
+            Call(_ASKING + packed if asking else packed, reply, asking, confirmed_in)
+        )
         return reply
 
     async def close(self) -> None:
@@ -89,11 +96,7 @@ class Link:
 
     async def _exchange(self, batch: list[Call], waits: bool) -> None:
         connection = self._connection
-        packed: list[bytes] = []
-        for call in batch:
-            if call.asking:
-                packed.append(pack_command(("ASKING",)))
-            packed.append(pack_command(tuple(call.command)))  # type: ignore[arg-type]
+        packed = [call.packed for call in batch]
         shards = [c.confirmed_in for c in batch if c.confirmed_in is not None] if waits else ()
         if shards:
             confirmation = self._confirmation(shards[-1:])

@@ -2,17 +2,24 @@
 
 import hashlib
 from importlib.resources import files
-from typing import NamedTuple
+
+from msgspec import Struct
 
 
-class Script(NamedTuple):
+class Script(Struct, frozen=True, gc=False):
     source: bytes
     sha: bytes
 
 
+SOURCES: dict[object, bytes] = {}
+"""By SHA-1, for a Redis that does not have the script yet."""
+
+
 def _load(name: str) -> Script:
     source = (files("cardtable.store") / "scripts" / f"{name}.lua").read_text("utf-8").encode()
-    return Script(source, hashlib.sha1(source, usedforsecurity=False).hexdigest().encode())
+    sha = hashlib.sha1(source, usedforsecurity=False).hexdigest().encode()
+    SOURCES[sha] = source
+    return Script(source, sha)
 
 
 BARRIER = _load("barrier")

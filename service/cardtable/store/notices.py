@@ -1,19 +1,21 @@
 """What a commit publishes. A listener that has seen the commit before it needs no read."""
 
 import struct
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from cardtable.wire.cursors import MARK_SIZE
+from cardtable.wire.events import Events
 
 HEAD = struct.Struct(f">{MARK_SIZE}s{MARK_SIZE}s")
 LENGTH = struct.Struct(">I")
 
 
-class Notice(NamedTuple):
+class Notice(Struct, frozen=True, gc=False):
     previous_mark: bytes
     revision: bytes
     state: bytes
-    events: list[bytes]
+    events: Events
 
 
 def read_notice(data: bytes) -> Notice | None:
@@ -26,5 +28,6 @@ def read_notice(data: bytes) -> Notice | None:
         parts.append(data[start:at])
     if not parts or at != len(data):
         return None
+    events = tuple([entry[MARK_SIZE:] for entry in parts[1:]])
     previous_mark, revision = HEAD.unpack_from(data)
-    return Notice(previous_mark, revision, parts[0], [entry[MARK_SIZE:] for entry in parts[1:]])
+    return Notice(previous_mark, revision, parts[0], events)

@@ -7,6 +7,8 @@ the log is the revision that wrote it and then an event.
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from cardtable.store import lua
 from cardtable.store.client import Client
 from cardtable.store.index import ENTRY_SIZE
@@ -36,7 +38,7 @@ class Extras(NamedTuple):
     webhook: Webhook | None = None
 
 
-class Commit(NamedTuple):
+class Commit(Struct, frozen=True, gc=False):
     table_id: str
     expected: bytes
     """The revision that is being changed. Empty for a new table."""

@@ -1,13 +1,13 @@
 """Who is calling, and what that lets them see and do."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from cardtable.errors import Reason, Refusal
 from cardtable.tables.settings import Visibility
 from cardtable.tables.table import Table
 
 
-class Caller(NamedTuple):
+class Caller(Struct, frozen=True, gc=False):
     tenant: str
     is_portal: bool
     """The caller has an API key."""

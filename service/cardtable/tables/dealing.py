@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from cardtable.errors import Reason, Refusal, invalid
 from cardtable.games.cards import Cards, in_words, names_of
 from cardtable.games.game import Deal, Game
@@ -49,7 +51,8 @@ def start_deal(table: Table, request: DealRequest, now: int, seed: bytes) -> Cha
     board = settings.game.start(hands, table.results, request.first_seat)
     assert board.to_act is not None
     number = len(table.results) + 1
-    dealt = table._replace(
+    dealt = replace(
+        table,
         deal=Deal(board, hands, hands),
         shuffle=shuffle,
         next_seed=seed if number < settings.deal_count else b"",

@@ -1,5 +1,7 @@
 """Ending a table."""
 
+from msgspec.structs import replace
+
 from cardtable.games.seats import SEATS, BySeat
 from cardtable.tables.callers import Caller
 from cardtable.tables.events import Proof, TableEnded
@@ -9,7 +11,7 @@ from cardtable.tables.table import Change, Ending, EndReason, Table, totals
 def end(table: Table, reason: EndReason, now: int) -> Change:
     ending = Ending(now, reason)
     cut_short = Proof(table.shuffle, table.deal.dealt) if table.turn and table.deal else None
-    ended = table._replace(ending=ending, turn=None, next_seed=b"")
+    ended = replace(table, ending=ending, turn=None, next_seed=b"")
     return Change(ended, [TableEnded(ending, totals(table.results), cut_short)])
 
 

@@ -1,6 +1,5 @@
 """What happens at a table, whatever its game. Each game adds events of its own."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -25,37 +24,31 @@ class Proof(NamedTuple):
     hands: BySeat[Cards]
 
 
-@dataclass(frozen=True, slots=True)
-class TableCreated(Event):
+class TableCreated(Event, frozen=True):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class PlayerJoined(Event):
+class PlayerJoined(Event, frozen=True):
     seat: int
     player_id: str
     bot: Bot | None
 
 
-@dataclass(frozen=True, slots=True)
-class PlayerLeft(Event):
+class PlayerLeft(Event, frozen=True):
     seat: int
 
 
-@dataclass(frozen=True, slots=True)
-class AutopilotChanged(Event):
+class AutopilotChanged(Event, frozen=True):
     seat: int
     enabled: bool
 
 
-@dataclass(frozen=True, slots=True)
-class ClockRestarted(Event):
+class ClockRestarted(Event, frozen=True):
     seat: int
     deadline: int
 
 
-@dataclass(frozen=True, slots=True)
-class Dealt(Event):
+class Dealt(Event, frozen=True):
     deal_number: int
     first_seat: int
     commitment: str
@@ -64,23 +57,20 @@ class Dealt(Event):
     first_seat_chosen: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Moved(Event):
+class Moved(Event, frozen=True):
     seat: int
     move: Move
     actor: Actor
     via_portal: bool
 
 
-@dataclass(frozen=True, slots=True)
-class DealFinished(Event):
+class DealFinished(Event, frozen=True):
     deal_number: int
     result: DealResult
     proof: Proof
 
 
-@dataclass(frozen=True, slots=True)
-class TableEnded(Event):
+class TableEnded(Event, frozen=True):
     ending: Ending
     scores: BySeat[int]
     proof: Proof | None

@@ -1,6 +1,7 @@
 """Making a move: a player's, a bot's or the clock's."""
 
-from typing import NamedTuple
+from msgspec import Struct
+from msgspec.structs import replace
 
 from cardtable.errors import Reason, Refusal
 from cardtable.games.game import Event, Knowledge, require_turn
@@ -15,7 +16,7 @@ from cardtable.tables.turns import new_turn, require_current, require_playing
 TIMEOUTS_BEFORE_AUTOPILOT = 2
 
 
-class MoveRequest(NamedTuple):
+class MoveRequest(Struct, frozen=True, gc=False):
     move: Move
     turn_number: int | None = None
     deal_number: int | None = None
@@ -65,16 +66,16 @@ def make_move(
 
     result = deal.board.result
     turn = None if result else new_turn(table.settings.timing, deal.board, now)
-    table = table._replace(deal=deal, turn=turn, turn_number=table.turn_number + 1)
+    table = replace(table, deal=deal, turn=turn, turn_number=table.turn_number + 1)
     if result is None:
         return Change(table, events)
 
-    table = table._replace(results=(*table.results, result), ready_time=now)
+    table = replace(table, results=(*table.results, result), ready_time=now)
     events.append(DealFinished(len(table.results), result, Proof(table.shuffle, deal.dealt)))
     if len(table.results) < table.settings.deal_count:
         return Change(table, events)
-    table, last = end(table, EndReason.COMPLETED, now)
-    return Change(table, events + last)
+    ended = end(table, EndReason.COMPLETED, now)
+    return Change(ended.table, events + ended.events)
 
 
 def knowledge_for_suggestion(table: Table, caller: Caller) -> Knowledge:
@@ -91,9 +92,9 @@ def knowledge_for_suggestion(table: Table, caller: Caller) -> Knowledge:
 def _having_moved(seat: Seat, actor: Actor) -> Seat:
     if actor is Actor.PLAYER:
         was_away = seat.autopilot or seat.timeouts
-        return seat._replace(autopilot=False, timeouts=0) if was_away else seat
-    seat = seat._replace(bot_move_count=seat.bot_move_count + 1)
+        return replace(seat, autopilot=False, timeouts=0) if was_away else seat
+    seat = replace(seat, bot_move_count=seat.bot_move_count + 1)
     if actor is Actor.BOT:
         return seat
     timeouts = seat.timeouts + 1
-    return seat._replace(timeouts=timeouts, autopilot=timeouts >= TIMEOUTS_BEFORE_AUTOPILOT)
+    return replace(seat, timeouts=timeouts, autopilot=timeouts >= TIMEOUTS_BEFORE_AUTOPILOT)

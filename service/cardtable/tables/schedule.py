@@ -1,7 +1,9 @@
 """What a table does next by itself, and when."""
 
 from enum import Enum, auto
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from cardtable.tables.events import ClockRestarted
 from cardtable.tables.table import Change, Status, Table
@@ -21,7 +23,7 @@ class Chore(Enum):
     ERASE = auto()
 
 
-class Due(NamedTuple):
+class Due(Struct, frozen=True, gc=False):
     time: int
     chore: Chore
 
@@ -74,14 +76,14 @@ def bots_with_an_offer(table: Table) -> list[int]:
 
 def decline_offer(table: Table) -> Change:
     assert table.turn is not None
-    return Change(table._replace(turn=table.turn._replace(bots_declined=True)), [])
+    return Change(replace(table, turn=replace(table.turn, bots_declined=True)), [])
 
 
 def restart_clock(table: Table, now: int) -> Change:
     assert table.turn is not None
     assert table.to_act is not None
     deadline = now + table.settings.timing.turn_timeout
-    restarted = table._replace(turn=table.turn._replace(deadline=deadline))
+    restarted = replace(table, turn=replace(table.turn, deadline=deadline))
     return Change(restarted, [ClockRestarted(table.to_act, deadline)])
 
 

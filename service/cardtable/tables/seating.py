@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from cardtable.bots.levels import Bot
 from cardtable.errors import Reason, Refusal
 from cardtable.games.cards import in_words
@@ -48,7 +50,7 @@ def join(table: Table, caller: Caller, request: Join, now: int) -> Change:
         choices = in_words(map(str, open_seats), "or")
         raise Refusal(Reason.SEAT_TAKEN, f"Seat {number} is taken: choose seat {choices}")
     table = _counting_a_change(table, always_allowed=newcomer.bot is not None)
-    table = table.seating(number, newcomer)._replace(ready_time=now)
+    table = replace(table.seating(number, newcomer), ready_time=now)
     return Change(table, [PlayerJoined(number, newcomer.player_id, newcomer.bot)])
 
 
@@ -63,7 +65,7 @@ def fill_with_bots(table: Table, now: int) -> Change:
         if table.seats[number].is_open:
             table = table.seating(number, Seat(bot=Bot.STEADY))
             events.append(PlayerJoined(number, "", Bot.STEADY))
-    return Change(table._replace(ready_time=now), events)
+    return Change(replace(table, ready_time=now), events)
 
 
 def leave(table: Table, caller: Caller, now: int) -> Change:
@@ -74,11 +76,11 @@ def leave(table: Table, caller: Caller, now: int) -> Change:
     if table.deal is None:
         table = _counting_a_change(table, always_allowed=True).seating(number, Seat())
     else:
-        table = table.seating(number, table.seats[number]._replace(left=True, autopilot=False))
+        table = table.seating(number, replace(table.seats[number], left=True, autopilot=False))
     if any(seat.player_id and not seat.left for seat in table.seats):
         return Change(table, [PlayerLeft(number)])
-    table, events = end(table, EndReason.ALL_LEFT, now)
-    return Change(table, [PlayerLeft(number), *events])
+    ended = end(table, EndReason.ALL_LEFT, now)
+    return Change(ended.table, [PlayerLeft(number), *ended.events])
 
 
 def set_autopilot(table: Table, caller: Caller, enabled: bool) -> Change:
@@ -88,7 +90,7 @@ def set_autopilot(table: Table, caller: Caller, enabled: bool) -> Change:
     seat = table.seats[number]
     if seat.autopilot == enabled:
         return Change(table, [])
-    table = table.seating(number, seat._replace(autopilot=enabled, timeouts=0))
+    table = table.seating(number, replace(seat, autopilot=enabled, timeouts=0))
     return Change(table, [AutopilotChanged(number, enabled)])
 
 
@@ -100,4 +102,4 @@ def _counting_a_change(table: Table, *, always_allowed: bool = False) -> Table:
             f"This table has had its limit of {MOST_SEAT_CHANGES:,} seat and autopilot changes",
             limit="seatChanges",
         )
-    return table._replace(seat_changes=table.seat_changes + 1)
+    return replace(table, seat_changes=table.seat_changes + 1)

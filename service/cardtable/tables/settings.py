@@ -1,9 +1,13 @@
 """What is fixed when a table is created. Times and durations are in milliseconds."""
 
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import TypeAlias
+
+from msgspec import Struct
 
 from cardtable.games.game import Game, WindowKind
+
+Labels: TypeAlias = tuple[tuple[str, str], ...]
 
 
 class Visibility(Enum):
@@ -12,7 +16,7 @@ class Visibility(Enum):
     PUBLIC = auto()
 
 
-class Timing(NamedTuple):
+class Timing(Struct, frozen=True, gc=False):
     turn_timeout: int = 30_000
     interrupt_window: int = 2_000
     reveal_window: int = 5_000
@@ -26,14 +30,14 @@ class Timing(NamedTuple):
         return self.reveal_window if kind is WindowKind.REVEAL else self.interrupt_window
 
 
-class Settings(NamedTuple):
+class Settings(Struct, frozen=True, gc=False):
     game: Game
     deal_count: int
     timing: Timing = Timing()
     visibility: Visibility = Visibility.PRIVATE
     managed: bool = False
     hide_proofs: bool = False
-    labels: tuple[tuple[str, str], ...] = ()
+    labels: Labels = ()
     pool: str | None = None
     """The pool of a table that QuickJoin opened."""
     id: str = ""
@@ -41,7 +45,7 @@ class Settings(NamedTuple):
     create_time: int = 0
 
 
-class Lifetimes(NamedTuple):
+class Lifetimes(Struct, frozen=True, gc=False):
     """The operator's limits."""
 
     idle_limit: int = 24 * 3_600_000

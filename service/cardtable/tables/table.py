@@ -4,6 +4,9 @@ from enum import Enum, auto
 from operator import attrgetter
 from typing import NamedTuple
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from cardtable.bots.levels import Bot
 from cardtable.errors import Reason, Refusal
 from cardtable.games.game import Deal, DealResult, Event
@@ -20,6 +23,8 @@ class Status(Enum):
     FINISHED = auto()
     ABANDONED = auto()
 
+    __hash__ = object.__hash__  # Enum's own is written in Python, and each move hashes this.
+
 
 class EndReason(Enum):
     COMPLETED = auto()
@@ -28,7 +33,7 @@ class EndReason(Enum):
     CLOSED = auto()
 
 
-class Seat(NamedTuple):
+class Seat(Struct, frozen=True, gc=False):
     player_id: str = ""
     display_name: str = ""
     bot: Bot | None = None
@@ -53,7 +58,7 @@ class Shuffle(NamedTuple):
     entropy: str = ""
 
 
-class Turn(NamedTuple):
+class Turn(Struct, frozen=True, gc=False):
     start: int
     window_end: int | None = None
     deadline: int | None = None
@@ -61,12 +66,12 @@ class Turn(NamedTuple):
     """The bots have let this turn's interrupt or reveal go by."""
 
 
-class Ending(NamedTuple):
+class Ending(Struct, frozen=True, gc=False):
     time: int
     reason: EndReason
 
 
-class Table(NamedTuple):
+class Table(Struct, frozen=True, gc=False):
     settings: Settings
     next_seed: bytes
     seats: BySeat[Seat] = (Seat(),) * 4
@@ -127,7 +132,7 @@ class Table(NamedTuple):
         return player_id in map(PLAYER_ID, self.seats)
 
     def seating(self, number: int, seat: Seat) -> "Table":
-        return self._replace(seats=with_seat(self.seats, number, seat))
+        return replace(self, seats=with_seat(self.seats, number, seat))
 
     def require_unended(self) -> None:
         if self.ending:
@@ -138,7 +143,7 @@ def totals(results: tuple[DealResult, ...]) -> BySeat[int]:
     return tuple(map(sum, zip((0, 0, 0, 0), *(result.scores for result in results), strict=True)))
 
 
-class Change(NamedTuple):
+class Change(Struct, frozen=True, gc=False):
     """What a command makes of a table. With no events it is stored, but nobody is told."""
 
     table: Table
@@ -150,4 +155,4 @@ class Change(NamedTuple):
         if not self.events:
             return table
         life = lifetimes.retention if table.ending else lifetimes.idle_limit
-        return table._replace(version=table.version + len(self.events), expire_time=now + life)
+        return replace(table, version=table.version + len(self.events), expire_time=now + life)

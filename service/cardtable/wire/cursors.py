@@ -1,12 +1,13 @@
 """A point in a table's history."""
 
 import re
-from typing import NamedTuple
+
+from msgspec import Struct
 
 MARK_SIZE = 8
 
 
-class Cursor(NamedTuple):
+class Cursor(Struct, frozen=True, gc=False):
     version: int
     mark: bytes
     """The revision that wrote that event. After a failover a version alone can mean two things."""

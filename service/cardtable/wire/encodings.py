@@ -4,34 +4,36 @@ A piece is some of a message's fields, encoded. In both encodings pieces can sim
 what all watchers share is encoded once and each one's own part is added to it.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable
+from functools import lru_cache
 from typing import Any, Protocol
 
 import orjson
 from google.protobuf.message import Message
+from google.protobuf.timestamp_pb2 import Timestamp
 
-from cardtable.wire.json_out import converter
+from cardtable.wire.json_out import converter, time_text
+from cardtable.wire.times import NANOS_IN_A_MILLISECOND
 
 
 class Heads(dict[int, bytes]):
-    """What goes before a field's value in binary, by the value's length."""
+    """A field's tag in binary, with a number after it: its value, or its value's length."""
 
-    def __init__(self, number: int) -> None:
-        self._tag = _varint(number << 3 | 2)
+    def __init__(self, tag: int) -> None:
+        self._tag = _varint(tag)
 
-    def __missing__(self, length: int) -> bytes:
-        head = self._tag + _varint(length)
-        if length < 4096:
-            self[length] = head
+    def __missing__(self, number: int) -> bytes:
+        head = self._tag + _varint(number)
+        if number < 4096:
+            self[number] = head
         return head
 
 
 class Field:
-    """A field whose values are written with their length: messages or, in binary, strings."""
-
     def __init__(self, parent: type[Message], name: str) -> None:
         field: Any = parent.DESCRIPTOR.fields_by_name[name]
-        self.heads = Heads(field.number)
+        has_length = field.type in (field.TYPE_MESSAGE, field.TYPE_STRING, field.TYPE_BYTES)
+        self.heads = Heads(field.number << 3 | (2 if has_length else 0))
         self.key = f'"{field.json_name}":'.encode()
 
 
@@ -42,9 +44,23 @@ class Encoding(Hashable, Protocol):
     def piece(self, message: Message, names: tuple[str, ...] | None = None) -> bytes:
         """The named fields, or all. No other field of the message may be set."""
 
+    def count(self, field: Field, count: int) -> bytes:
+        """A field that holds a whole number, which is not negative."""
+
+    def text(self, field: Field, text: str) -> bytes: ...
+
+    def time(self, field: Field, time: int) -> bytes:
+        """A Timestamp, from milliseconds since the epoch."""
+
     def nested(self, field: Field, body: bytes) -> bytes: ...
 
-    def repeated(self, field: Field, bodies: Sequence[bytes]) -> bytes: ...
+    def item(self, field: Field, body: bytes) -> bytes:
+        """One message of a repeated field."""
+
+    def text_item(self, field: Field, text: str) -> bytes:
+        """One string of a repeated field."""
+
+    def repeated(self, field: Field, items: Iterable[bytes]) -> bytes: ...
 
 
 class Binary:
@@ -53,12 +69,24 @@ class Binary:
     def piece(self, message: Message, names: tuple[str, ...] | None = None) -> bytes:
         return message.SerializeToString()
 
+    def count(self, field: Field, count: int) -> bytes:
+        return field.heads[count]
+
+    def text(self, field: Field, text: str) -> bytes:
+        data = text.encode()
+        return field.heads[len(data)] + data
+
+    def time(self, field: Field, time: int) -> bytes:
+        body = _binary_seconds(time // 1000) + _BINARY_NANOS[time % 1000]
+        return field.heads[len(body)] + body
+
     def nested(self, field: Field, body: bytes) -> bytes:
         return field.heads[len(body)] + body
 
-    def repeated(self, field: Field, bodies: Sequence[bytes]) -> bytes:
-        heads = field.heads
-        return b"".join([heads[len(body)] + body for body in bodies])
+    item, text_item = nested, text
+
+    def repeated(self, field: Field, items: Iterable[bytes]) -> bytes:
+        return b"".join(items)
 
 
 class Json:
@@ -67,15 +95,42 @@ class Json:
     def piece(self, message: Message, names: tuple[str, ...] | None = None) -> bytes:
         return orjson.dumps(converter(message.DESCRIPTOR, names)(message))[1:-1]
 
+    def count(self, field: Field, count: int) -> bytes:
+        return b"%b%d" % (field.key, count)
+
+    def text(self, field: Field, text: str) -> bytes:
+        return field.key + orjson.dumps(text)
+
+    def time(self, field: Field, time: int) -> bytes:
+        return field.key + orjson.dumps(
+            time_text(time // 1000, time % 1000 * NANOS_IN_A_MILLISECOND)
+        )
+
     def nested(self, field: Field, body: bytes) -> bytes:
         return b"%b{%b}" % (field.key, body)
 
-    def repeated(self, field: Field, bodies: Sequence[bytes]) -> bytes:
-        return b"%b[{%b}]" % (field.key, b"},{".join(bodies)) if bodies else field.key + b"[]"
+    def item(self, field: Field, body: bytes) -> bytes:
+        return b"{%b}" % body
+
+    def text_item(self, field: Field, text: str) -> bytes:
+        return orjson.dumps(text)
+
+    def repeated(self, field: Field, items: Iterable[bytes]) -> bytes:
+        return b"%b[%b]" % (field.key, b",".join(items))
 
 
 BINARY: Encoding = Binary()
 JSON: Encoding = Json()
+ENCODINGS = (BINARY, JSON)
+
+_BINARY_NANOS = [
+    Timestamp(nanos=count * NANOS_IN_A_MILLISECOND).SerializeToString() for count in range(1000)
+]
+
+
+@lru_cache(maxsize=256)
+def _binary_seconds(seconds: int) -> bytes:
+    return Timestamp(seconds=seconds).SerializeToString()
 
 
 def _varint(number: int) -> bytes:

@@ -1,28 +1,34 @@
 """Events as the API's bytes, which is also how they are stored."""
 
 from functools import lru_cache
+from typing import TypeAlias
 
 from cardtable.games.cards import NAMES
 from cardtable.games.game import Event, Game
-from cardtable.games.moves import Move
 from cardtable.games.seats import BySeat
 from cardtable.games.shuffle import commitment
 from cardtable.tables import events
 from cardtable.tables.ending import winners
 from cardtable.tables.table import Ending
+from cardtable.wire.encodings import BINARY, Field
 from cardtable.wire.enums import ACTORS, BOTS, END_REASONS
 from cardtable.wire.games import codec_of, result_message
 from cardtable.wire.gen import cards_pb2, table_pb2
 from cardtable.wire.gen import event_pb2 as pb
 from cardtable.wire.moves import move_message
-from cardtable.wire.times import set_time, timestamp
+from cardtable.wire.times import timestamp
+
+Events: TypeAlias = tuple[bytes, ...]
+"""Each is a serialized TableEvent."""
+
+VERSION, TIME = Field(pb.TableEvent, "version"), Field(pb.TableEvent, "time")
 
 
 def event_message(game: Game, event: Event) -> pb.TableEvent:
     """The event, still without its version and time."""
     match event:
-        case events.Moved(seat, move, actor, via_portal):
-            return _moved(seat, move, actor, via_portal)
+        case events.Moved():
+            return _moved(event)
         case events.TableCreated():
             return pb.TableEvent(table_created=pb.TableCreated(game=codec_of(game).number))
         case events.PlayerJoined(seat, player_id, bot):
@@ -51,28 +57,29 @@ def event_message(game: Game, event: Event) -> pb.TableEvent:
     return message
 
 
-def encode_events(game: Game, happened: list[Event], after_version: int, now: int) -> list[bytes]:
-    stamp = pb.TableEvent()
-    set_time(stamp.time, now)
+def encode_events(game: Game, happened: list[Event], after_version: int, now: int) -> Events:
+    time = BINARY.time(TIME, now)
     encoded = []
     for version, event in enumerate(happened, after_version + 1):
-        stamp.version = version
         if type(event) is events.Moved:
-            kind = _encoded_move(event.seat, event.move, event.actor, event.via_portal)
+            kind = _encoded_move(event)
         else:
             kind = event_message(game, event).SerializeToString()
-        encoded.append(stamp.SerializeToString() + kind)
-    return encoded
+        encoded.append(BINARY.count(VERSION, version) + time + kind)
+    return tuple(encoded)
 
 
 @lru_cache(maxsize=2048)
-def _encoded_move(seat: int, move: Move, actor: events.Actor, via_portal: bool) -> bytes:
-    return _moved(seat, move, actor, via_portal).SerializeToString()
+def _encoded_move(event: events.Moved) -> bytes:
+    return _moved(event).SerializeToString()
 
 
-def _moved(seat: int, move: Move, actor: events.Actor, via_portal: bool) -> pb.TableEvent:
+def _moved(event: events.Moved) -> pb.TableEvent:
     moved = pb.Moved(
-        seat=seat, move=move_message(move), actor=ACTORS.number(actor), via_portal=via_portal
+        seat=event.seat,
+        move=move_message(event.move),
+        actor=ACTORS.number(event.actor),
+        via_portal=event.via_portal,
     )
     return pb.TableEvent(moved=moved)
 

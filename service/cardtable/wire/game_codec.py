@@ -5,7 +5,11 @@ from typing import Any, Protocol, TypeVar
 from google.protobuf.message import Message
 
 from cardtable.games.game import Event
+from cardtable.wire.encodings import Encoding
 from cardtable.wire.gen import event_pb2, table_pb2
+
+REMEMBERED_BOARDS = 4096
+"""The size of a cache that has an entry in use for each busy table."""
 
 G = TypeVar("G")
 B = TypeVar("B")
@@ -24,7 +28,8 @@ class GameCodec(Protocol[G, B, R]):
 
     def rules(self, game: G) -> Message: ...
 
-    def write_view(self, board: B, table: table_pb2.Table) -> None: ...
+    def view(self, board: B, encoding: Encoding) -> bytes:
+        """The game's field of a Table."""
 
     def write_event(self, event: Event, message: event_pb2.TableEvent) -> None: ...
 

@@ -18,11 +18,15 @@ def to_json(message: Message) -> bytes:
     return orjson.dumps(converter(message.DESCRIPTOR)(message))
 
 
+def time_text(seconds: int, nanos: int) -> str:
+    return f"{_date_and_time(seconds)}{_fraction(nanos)}Z"
+
+
 @cache
 def converter(descriptor: Any, names: tuple[str, ...] | None = None) -> Convert:
     """A function that turns such a message, or only the named fields of it, into plain data."""
     if descriptor.full_name == "google.protobuf.Timestamp":
-        return lambda time: f"{_date_and_time(time.seconds)}{_fraction(time.nanos)}Z"
+        return lambda time: time_text(time.seconds, time.nanos)
     if descriptor.full_name == "google.protobuf.Duration":
         return lambda length: f"{length.seconds}{_fraction(length.nanos)}s"
     plan = [

@@ -1,9 +1,12 @@
 """King on the wire and in storage."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import count, repeat
 from typing import Any
 
-from cardtable.games.cards import NAMES
+from msgspec.structs import astuple, replace
+
+from cardtable.games.cards import NAMES, Card, Suit, set_of
 from cardtable.games.game import Event
 from cardtable.games.king.board import KingBoard, TrickWon
 from cardtable.games.king.contracts import PENALTIES, KingResult
@@ -11,9 +14,15 @@ from cardtable.games.king.game import King
 from cardtable.games.king.quotas import Quotas
 from cardtable.games.king.rules import KingRules
 from cardtable.games.king.tricks import Trick
+from cardtable.games.moves import Contract
+from cardtable.wire.encodings import BINARY, Encoding, Field
 from cardtable.wire.enums import CONTRACTS, SUITS
+from cardtable.wire.game_codec import REMEMBERED_BOARDS
 from cardtable.wire.gen import event_pb2, king_pb2, stored_pb2, table_pb2
 
+KING, TRICK = Field(table_pb2.Table, "king"), Field(king_pb2.KingView, "trick")
+STORED_BETWEEN_TRICKS = Field(stored_pb2.KingBoard, "between_tricks")
+STORED_TRICK = Field(stored_pb2.KingBoard, "trick")
 STORED_TRICK_SIZE = 6
 
 
@@ -28,22 +37,10 @@ class KingCodec:
     def rules(self, game: King) -> king_pb2.KingRules:
         return king_pb2.KingRules(**game.rules._asdict())
 
-    def write_view(self, board: KingBoard, table: table_pb2.Table) -> None:
-        view = table.king
-        view.MergeFromString(_quotas_view(board.quotas))
-        view.declarer = board.declarer
-        if board.contract is not None:
-            view.contract = CONTRACTS.number(board.contract)
-        if board.trump_suit is not None:
-            view.trump_suit = SUITS.number(board.trump_suit)
-        for seat, card in enumerate(board.trick, board.leader):
-            view.trick.add(seat=seat % 4, card=NAMES[card])
-        if board.tricks:
-            last = view.last_trick
-            last.leader, cards, last.winner = board.tricks[-1]
-            last.cards.extend([NAMES[card] for card in cards])
-        view.tricks_won.extend(board.tricks_won)
-        view.points.extend(board.points)
+    def view(self, board: KingBoard, encoding: Encoding) -> bytes:
+        cards = map(_played_card, repeat(encoding), count(board.leader), board.trick)
+        earlier = _view_between_tricks(encoding, _between_tricks(board))
+        return encoding.nested(KING, earlier + encoding.separator + encoding.repeated(TRICK, cards))
 
     def write_event(self, event: Event, message: event_pb2.TableEvent) -> None:
         assert isinstance(event, TrickWon)
@@ -63,46 +60,92 @@ class KingCodec:
         return KingResult(tuple(message.scores), king.declarer, contract, suit)
 
     def dump_board(self, board: KingBoard) -> bytes:
-        penalties, trumps, contracts, declared = board.quotas
-        return stored_pb2.KingBoard(
-            quotas=bytes((*penalties, *trumps, *contracts, declared)),
-            declarer=board.declarer,
-            contract=CONTRACTS.number(board.contract),
-            trump_suit=SUITS.number(board.trump_suit),
-            tricks=b"".join([bytes((t.leader, *t.cards, t.winner)) for t in board.tricks]),
-            trick=bytes(board.trick),
-            played=board.played,
-            points=board.points,
-            over=board.result is not None,
-        ).SerializeToString()
+        earlier = _dump_between_tricks(_between_tricks(board))
+        return earlier + BINARY.nested(STORED_TRICK, bytes(board.trick))
 
     def load_board(self, data: bytes, game: King, latest: KingResult | None) -> KingBoard:
         stored = stored_pb2.KingBoard.FromString(data)
-        quotas, tricks = tuple(stored.quotas), tuple(stored.tricks)
-        return KingBoard(
-            rules=game.rules,
-            quotas=Quotas(quotas[:4], quotas[4:8], quotas[8:-1], quotas[-1]),
-            declarer=stored.declarer,
-            contract=CONTRACTS.optional(stored.contract),
-            trump_suit=SUITS.optional(stored.trump_suit),
-            tricks=tuple(
-                Trick(tricks[at], tricks[at + 1 : at + 5], tricks[at + 5])
-                for at in range(0, len(tricks), STORED_TRICK_SIZE)
-            ),
-            trick=tuple(stored.trick),
-            played=stored.played,
-            points=tuple(stored.points),
-            result=latest if stored.over else None,
-        )
+        board = _load_between_tricks(stored.between_tricks, game.rules, latest)
+        trick = tuple(stored.trick)
+        return replace(board, trick=trick, played=board.played | set_of(trick))
 
 
-@lru_cache(maxsize=1024)
-def _quotas_view(quotas: Quotas) -> bytes:
-    return king_pb2.KingView(
-        penalties_left=quotas.penalties_left,
-        trumps_left=quotas.trumps_left,
-        contracts_left=[
-            king_pb2.ContractCount(contract=CONTRACTS.number(contract), count=count)
-            for contract, count in zip(PENALTIES, quotas.contracts_left, strict=True)
+def _between_tricks(board: KingBoard) -> KingBoard:
+    """The board before the trick being played. It stands for four moves, so it is encoded once."""
+    return replace(board, trick=(), played=board.played & ~set_of(board.trick))
+
+
+@cache
+def _played_card(encoding: Encoding, place: int, card: Card) -> bytes:
+    played = king_pb2.PlayedCard(seat=place % 4, card=NAMES[card])
+    return encoding.item(TRICK, encoding.piece(played))
+
+
+@lru_cache(maxsize=REMEMBERED_BOARDS)
+def _view_between_tricks(encoding: Encoding, board: KingBoard) -> bytes:
+    view = king_pb2.KingView()
+    if board.tricks:
+        last, shown = board.tricks[-1], view.last_trick
+        shown.leader, shown.winner = last.leader, last.winner
+        shown.cards.extend([NAMES[card] for card in last.cards])
+    view.tricks_won.extend(board.tricks_won)
+    view.points.extend(board.points)
+    declared = _view_of_contract(
+        encoding, board.quotas, board.declarer, board.contract, board.trump_suit
+    )
+    taken = encoding.piece(view, ("last_trick", "tricks_won", "points"))
+    return declared + encoding.separator + taken
+
+
+@lru_cache(maxsize=REMEMBERED_BOARDS)
+def _view_of_contract(
+    encoding: Encoding, quotas: Quotas, declarer: int, contract: Contract | None, suit: Suit | None
+) -> bytes:
+    fields: dict[str, Any] = {
+        "declarer": declarer,
+        "contract": CONTRACTS.number(contract),
+        "trump_suit": SUITS.number(suit),
+        "penalties_left": quotas.penalties_left,
+        "trumps_left": quotas.trumps_left,
+        "contracts_left": [
+            king_pb2.ContractCount(contract=CONTRACTS.number(penalty), count=left)
+            for penalty, left in zip(PENALTIES, quotas.contracts_left, strict=True)
         ],
-    ).SerializeToString()
+    }
+    return encoding.piece(king_pb2.KingView(**fields), tuple(fields))
+
+
+@lru_cache(maxsize=REMEMBERED_BOARDS)
+def _dump_between_tricks(board: KingBoard) -> bytes:
+    penalties, trumps, contracts, declared = astuple(board.quotas)
+    stored = stored_pb2.KingBetweenTricks(
+        quotas=bytes((*penalties, *trumps, *contracts, declared)),
+        declarer=board.declarer,
+        contract=CONTRACTS.number(board.contract),
+        trump_suit=SUITS.number(board.trump_suit),
+        tricks=b"".join([bytes((t.leader, *t.cards, t.winner)) for t in board.tricks]),
+        played=board.played,
+        points=board.points,
+        over=board.result is not None,
+    )
+    return BINARY.nested(STORED_BETWEEN_TRICKS, stored.SerializeToString())
+
+
+@lru_cache(maxsize=REMEMBERED_BOARDS)
+def _load_between_tricks(data: bytes, rules: KingRules, latest: KingResult | None) -> KingBoard:
+    stored = stored_pb2.KingBetweenTricks.FromString(data)
+    quotas, tricks = tuple(stored.quotas), tuple(stored.tricks)
+    return KingBoard(
+        rules=rules,
+        quotas=Quotas(quotas[:4], quotas[4:8], quotas[8:-1], quotas[-1]),
+        declarer=stored.declarer,
+        contract=CONTRACTS.optional(stored.contract),
+        trump_suit=SUITS.optional(stored.trump_suit),
+        tricks=tuple(
+            Trick(tricks[at], tricks[at + 1 : at + 5], tricks[at + 5])
+            for at in range(0, len(tricks), STORED_TRICK_SIZE)
+        ),
+        played=stored.played,
+        points=tuple(stored.points[:]),
+        result=latest if stored.over else None,
+    )

@@ -1,15 +1,16 @@
 """Replies, which an adapter asks for in the encoding that it needs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Protocol
 
 from google.protobuf.message import Message
+from msgspec import Struct
+from msgspec.structs import replace
 
 from cardtable.tables.callers import Caller
-from cardtable.wire.encodings import BINARY, JSON, Encoding, Field
-from cardtable.wire.events import without_proof
+from cardtable.wire.encodings import BINARY, ENCODINGS, JSON, Encoding, Field
+from cardtable.wire.events import Events, without_proof
 from cardtable.wire.gen import event_pb2, session_pb2
 from cardtable.wire.gen import service_pb2 as pb
 from cardtable.wire.views import Views
@@ -24,9 +25,8 @@ RESETS = {
     encoding: [
         encoding.piece(pb.WatchTableResponse(reset=flag), ("reset",)) for flag in (False, True)
     ]
-    for encoding in (BINARY, JSON)
+    for encoding in ENCODINGS
 }
-FEW_EVENTS = 8
 
 
 class Reply(Protocol):
@@ -35,9 +35,7 @@ class Reply(Protocol):
     def json(self) -> bytes: ...
 
 
-class PiecedReply:
-    __slots__ = ()
-
+class PiecedReply(Struct, gc=False):
     def piece(self, encoding: Encoding) -> bytes:
         """All the reply's fields."""
         raise NotImplementedError
@@ -49,7 +47,6 @@ class PiecedReply:
         return b"{%b}" % self.piece(JSON)
 
 
-@dataclass(slots=True)
 class MessageReply(PiecedReply):
     message: Message
 
@@ -57,7 +54,6 @@ class MessageReply(PiecedReply):
         return encoding.piece(self.message)
 
 
-@dataclass(slots=True)
 class TableReply(PiecedReply):
     views: Views
     caller: Caller
@@ -67,12 +63,11 @@ class TableReply(PiecedReply):
         return encoding.nested(TABLE, self.views.piece(encoding, self.caller, self.now))
 
 
-@dataclass(slots=True)
 class ChangeReply(PiecedReply):
     views: Views
     caller: Caller
     now: int
-    events: Sequence[bytes]
+    events: Events
 
     def piece(self, encoding: Encoding) -> bytes:
         views, caller = self.views, self.caller
@@ -80,7 +75,6 @@ class ChangeReply(PiecedReply):
         return table + encoding.separator + _events(encoding, EVENTS, views, caller, self.events)
 
 
-@dataclass(slots=True)
 class Update(ChangeReply):
     """One message of a watch."""
 
@@ -100,11 +94,10 @@ class Update(ChangeReply):
         """As a SessionResponse that answers these moves."""
         update = self.piece(BINARY)
         for request_id in request_ids:
-            update += BINARY.nested(REQUEST_IDS, request_id.encode())
+            update += BINARY.text_item(REQUEST_IDS, request_id)
         return BINARY.nested(SESSION_UPDATE, update)
 
 
-@dataclass(slots=True)
 class TablePage(PiecedReply):
     tables: Sequence[Views]
     caller: Caller
@@ -112,18 +105,20 @@ class TablePage(PiecedReply):
     next_page_token: str
 
     def piece(self, encoding: Encoding) -> bytes:
-        onlooker = self.caller._replace(player_id=None)
-        tables = [views.piece(encoding, onlooker, self.now) for views in self.tables]
+        onlooker = replace(self.caller, player_id=None)
+        tables = [
+            encoding.item(TABLES, views.piece(encoding, onlooker, self.now))
+            for views in self.tables
+        ]
         rest = pb.ListTablesResponse(next_page_token=self.next_page_token)
         token = encoding.piece(rest, ("next_page_token",))
         return encoding.repeated(TABLES, tables) + encoding.separator + token
 
 
-@dataclass(slots=True)
 class EventPage(PiecedReply):
     views: Views
     caller: Caller
-    events: Sequence[bytes]
+    events: Events
 
     def piece(self, encoding: Encoding) -> bytes:
         events = _events(encoding, PAGE_EVENTS, self.views, self.caller, self.events)
@@ -132,22 +127,18 @@ class EventPage(PiecedReply):
 
 
 def _events(
-    encoding: Encoding, field: Field, views: Views, caller: Caller, events: Sequence[bytes]
+    encoding: Encoding, field: Field, views: Views, caller: Caller, events: Events
 ) -> bytes:
     hide_proofs = views.table.settings.hide_proofs and not caller.is_portal
-    encode = _encode_few_events if len(events) <= FEW_EVENTS else _encode_events
-    return encode(encoding, field, tuple(events), hide_proofs)
+    return _encode_events(encoding, field, events, hide_proofs)
 
 
-def _encode_events(
-    encoding: Encoding, field: Field, events: Sequence[bytes], hide_proofs: bool
-) -> bytes:
-    if hide_proofs:
-        events = [without_proof(event) for event in events]
-    if encoding is not BINARY:
-        events = [encoding.piece(event_pb2.TableEvent.FromString(event)) for event in events]
-    return encoding.repeated(field, events)
-
-
-# The events of one move go to every watcher of its table.
-_encode_few_events = lru_cache(maxsize=512)(_encode_events)
+# The events of one move go to all the watchers of its table, one after another.
+@lru_cache(maxsize=8)
+def _encode_events(encoding: Encoding, field: Field, events: Events, hide_proofs: bool) -> bytes:
+    items = []
+    for event in map(without_proof, events) if hide_proofs else events:
+        if encoding is not BINARY:
+            event = encoding.piece(event_pb2.TableEvent.FromString(event))
+        items.append(encoding.item(field, event))
+    return encoding.repeated(field, items)

@@ -8,7 +8,7 @@ from cardtable.games.cards import Cards, in_words, names_of
 from cardtable.games.seats import SEATS, BySeat
 from cardtable.tables.dealing import DealRequest
 from cardtable.tables.seating import Join
-from cardtable.tables.settings import Settings, Timing, Visibility
+from cardtable.tables.settings import Labels, Settings, Timing, Visibility
 from cardtable.tables.table import Seat, Status
 from cardtable.wire.cards import read_cards
 from cardtable.wire.enums import BOTS, STATUSES, VISIBILITIES
@@ -141,7 +141,7 @@ def _read_timing(timing: table_pb2.Timing) -> Timing:
     return Timing(**given)
 
 
-def _read_labels(labels: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
+def _read_labels(labels: Mapping[str, str]) -> Labels:
     if len(labels) > MOST_LABELS:
         raise invalid("labels", f"There are {len(labels)} labels, and the limit is {MOST_LABELS}")
     for key, value in labels.items():

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Any
 
-from cardtable.games.cards import names_of
+from cardtable.games.cards import Cards, names_of
 from cardtable.games.game import Event
 from cardtable.games.moves import Move
 from cardtable.games.sasakki.board import PileWon, SasakkiBoard, SidesRevealed, WentOut
@@ -12,10 +12,15 @@ from cardtable.games.sasakki.game import Sasakki
 from cardtable.games.sasakki.piles import Pile, pile_of
 from cardtable.games.sasakki.rules import SasakkiRules
 from cardtable.games.sasakki.sides import SasakkiResult
+from cardtable.wire.encodings import Encoding, Field
 from cardtable.wire.enums import MOVE_KINDS, WINDOW_KINDS, EnumCodec
+from cardtable.wire.game_codec import REMEMBERED_BOARDS
 from cardtable.wire.gen import event_pb2, sasakki_pb2, stored_pb2, table_pb2
 
 COMBINATIONS = EnumCodec(Combination, sasakki_pb2.Combination.DESCRIPTOR)
+SASAKKI = Field(table_pb2.Table, "sasakki")
+PILE = Field(sasakki_pb2.SasakkiView, "pile")
+LAST_PILE = Field(sasakki_pb2.SasakkiView, "last_pile")
 
 
 class SasakkiCodec:
@@ -29,18 +34,20 @@ class SasakkiCodec:
     def rules(self, game: Sasakki) -> sasakki_pb2.SasakkiRules:
         return sasakki_pb2.SasakkiRules(**game.rules._asdict())
 
-    def write_view(self, board: SasakkiBoard, table: table_pb2.Table) -> None:
-        view = table.sasakki
-        for pile, shown in ((board.pile, view.pile), (board.last_pile, view.last_pile)):
+    def view(self, board: SasakkiBoard, encoding: Encoding) -> bytes:
+        view = _view_of_seats(
+            encoding,
+            board.must_lead,
+            board.passed,
+            board.finish_order,
+            board.red_seats,
+            board.multiplier,
+        )
+        for field, pile in ((PILE, board.pile), (LAST_PILE, board.last_pile)):
             if pile:
-                shown.seat = pile.seat
-                shown.cards.extend(names_of(pile.cards))
-                shown.combination = COMBINATIONS.number(pile.shape.combination)
-        view.must_lead = board.must_lead
-        view.passed.extend(board.passed)
-        view.finish_order.extend(board.finish_order)
-        view.red_seats.extend(board.red_seats)
-        view.multiplier = board.multiplier
+                shown = _view_of_pile(encoding, pile.seat, pile.cards, pile.shape.combination)
+                view += encoding.separator + encoding.nested(field, shown)
+        return encoding.nested(SASAKKI, view)
 
     def write_event(self, event: Event, message: event_pb2.TableEvent) -> None:
         if isinstance(event, PileWon):
@@ -96,6 +103,31 @@ class SasakkiCodec:
             history=tuple(map(_load_move, stored.history)),
             result=latest if over else None,
         )
+
+
+@lru_cache(maxsize=REMEMBERED_BOARDS)
+def _view_of_seats(
+    encoding: Encoding,
+    must_lead: bool,
+    passed: tuple[int, ...],
+    finish_order: tuple[int, ...],
+    red_seats: tuple[int, ...],
+    multiplier: int,
+) -> bytes:
+    fields: dict[str, Any] = {
+        "must_lead": must_lead,
+        "passed": passed,
+        "finish_order": finish_order,
+        "red_seats": red_seats,
+        "multiplier": multiplier,
+    }
+    return encoding.piece(sasakki_pb2.SasakkiView(**fields), tuple(fields))
+
+
+@lru_cache(maxsize=REMEMBERED_BOARDS)
+def _view_of_pile(encoding: Encoding, seat: int, cards: Cards, combination: Combination) -> bytes:
+    number = COMBINATIONS.number(combination)
+    return encoding.piece(sasakki_pb2.Pile(seat=seat, cards=names_of(cards), combination=number))
 
 
 def _dump_pile(pile: Pile | None) -> stored_pb2.Pile | None:

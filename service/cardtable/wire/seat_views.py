@@ -7,33 +7,43 @@ from cardtable.games.cards import NAMES, Cards
 from cardtable.games.game import Game
 from cardtable.games.moves import Move
 from cardtable.tables.table import Seat
-from cardtable.wire.encodings import Encoding, Field
+from cardtable.wire.encodings import ENCODINGS, Encoding, Field
 from cardtable.wire.enums import BOTS
 from cardtable.wire.gen import table_pb2 as pb
 from cardtable.wire.moves import move_message
 
+SEATS, CARD_COUNT = Field(pb.Table, "seats"), Field(pb.Seat, "card_count")
 YOU = Field(pb.Table, "you")
+SEAT, HAND = Field(pb.PlayerView, "seat"), Field(pb.PlayerView, "hand")
 LEGAL_MOVES = Field(pb.PlayerView, "legal_moves")
+OCCUPANT_FIELDS = tuple(name for name in pb.Seat.DESCRIPTOR.fields_by_name if name != "card_count")
+CARDS = {encoding: [encoding.text_item(HAND, name) for name in NAMES] for encoding in ENCODINGS}
 
 
 class SeatViews:
     """Remembers what it last encoded, since a move leaves three seats of four as they were."""
 
-    __slots__ = ("_encoding", "_game", "_hand", "_idle", "_number", "_public", "_score")
+    __slots__ = (
+        *("_encoding", "_game", "_number", "_score"),
+        *("_seat", "_occupant", "_card_count", "_public"),
+        *("_hand", "_cards", "_moves", "_you"),
+    )
 
     def __init__(self, encoding: Encoding, game: Game, number: int, score: int) -> None:
         self._encoding = encoding
         self._game = game
         self._number = number
         self._score = score
-        self._public: tuple[Seat | None, Cards, bytes] = (None, 0, b"")
-        self._hand: tuple[Cards | None, bytes] = (None, b"")
-        self._idle = b""
+        self._seat: Seat | None = None
+        self._card_count: int | None = None
+        self._hand: Cards | None = None
+        self._moves: tuple[Move, ...] | None = None
+        self._occupant = self._public = self._cards = self._you = b""
 
-    def public(self, seat: Seat, hand: Cards) -> bytes:
-        """The Seat that everyone sees. Of the hand it shows only the size."""
-        known_seat, known_hand, piece = self._public
-        if seat is not known_seat or hand != known_hand:
+    def public(self, seat: Seat, card_count: int) -> bytes:
+        """The item of `seats` that everyone sees."""
+        encoding = self._encoding
+        if seat is not self._seat:
             message = pb.Seat(
                 player_id=seat.player_id,
                 display_name=seat.display_name,
@@ -41,30 +51,28 @@ class SeatViews:
                 autopilot=seat.autopilot,
                 left=seat.left,
                 bot_move_count=seat.bot_move_count,
-                card_count=hand.bit_count(),
                 score=self._score,
             )
-            piece = self._encoding.piece(message)
-            self._public = (seat, hand, piece)
-        return piece
+            self._occupant = encoding.piece(message, OCCUPANT_FIELDS) + encoding.separator
+            self._seat, self._card_count = seat, None
+        if card_count != self._card_count:
+            body = self._occupant + encoding.count(CARD_COUNT, card_count)
+            self._card_count, self._public = card_count, encoding.item(SEATS, body)
+        return self._public
 
     def you(self, hand: Cards, moves: tuple[Move, ...]) -> bytes:
         """The field that only the seat's own player is sent."""
         encoding = self._encoding
-        known_hand, cards = self._hand
-        if hand != known_hand:
-            names = [NAMES[card] for card in self._game.for_display(hand)]
-            cards = encoding.piece(pb.PlayerView(seat=self._number, hand=names), ("seat", "hand"))
-            self._hand, self._idle = (hand, cards), b""
-        if self._idle and not moves:
-            return self._idle
-        legal_moves = encoding.repeated(LEGAL_MOVES, [*map(_move, repeat(encoding), moves)])
-        you = encoding.nested(YOU, cards + encoding.separator + legal_moves)
-        if not moves:
-            self._idle = you
-        return you
+        if hand != self._hand:
+            cards = map(CARDS[encoding].__getitem__, self._game.for_display(hand))
+            pieces = (encoding.count(SEAT, self._number), encoding.repeated(HAND, cards), b"")
+            self._hand, self._cards, self._moves = hand, encoding.separator.join(pieces), None
+        if moves != self._moves:
+            legal_moves = encoding.repeated(LEGAL_MOVES, map(_move, repeat(encoding), moves))
+            self._moves, self._you = moves, encoding.nested(YOU, self._cards + legal_moves)
+        return self._you
 
 
 @lru_cache(maxsize=2048)
 def _move(encoding: Encoding, move: Move) -> bytes:
-    return encoding.piece(move_message(move))
+    return encoding.item(LEGAL_MOVES, encoding.piece(move_message(move)))

@@ -4,7 +4,9 @@ import struct
 import zlib
 from functools import lru_cache
 from operator import attrgetter
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from cardtable.errors import Reason, Refusal
 from cardtable.games.game import Deal, DealResult, Game
@@ -22,45 +24,19 @@ class DamagedTable(Exception):
     """The stored bytes are not what was written."""
 
 
-class Stored(NamedTuple):
-    """A table, with the encodings of those parts that the next version can probably reuse."""
+class Lasting(Struct, frozen=True, gc=False):
+    """The encoding of what a person's move normally leaves alone, and of two parts of that."""
 
+    whole: bytes
+    settings: bytes
+    sheet: bytes
+
+
+class Stored(Struct, frozen=True, gc=False):
     table: Table
     mark: bytes
     """The revision that wrote the table's latest event."""
-    settings: bytes
-    sheet: bytes
-    lasting: bytes = b""
-    """All the fields that an ordinary move leaves alone. Empty until they have been encoded."""
-
-
-def prepare(table: Table, mark: bytes, previous: Stored | None = None) -> Stored:
-    if previous is None:
-        settings, sheet = _dump_settings(table.settings), None
-    else:
-        before, _, settings, sheet, lasting = previous
-        if lasting and _LASTING(before) == _LASTING(table):
-            return Stored(table, mark, settings, sheet, lasting)
-        if before.results is not table.results:
-            sheet = None
-    if sheet is None:
-        sheet = _dump_sheet(table.settings.game, table.results)
-    return Stored(table, mark, settings, sheet, _dump_lasting(table, settings, sheet))
-
-
-def dump(stored: Stored) -> bytes:
-    table, mark, settings, sheet, lasting = stored
-    message = stored_pb2.Table()
-    message.version, message.turn_number = table.version, table.turn_number
-    message.expire_time, message.mark = table.expire_time, mark
-    if deal := table.deal:
-        message.hands.extend(deal.hands + deal.dealt)
-        message.board = codec_of(table.settings.game).dump_board(deal.board)
-    if turn := table.turn:
-        message.turn_start, window_end, deadline, message.bots_declined = turn
-        message.window_end, message.deadline = window_end or 0, deadline or 0
-    body = (lasting or _dump_lasting(table, settings, sheet)) + message.SerializeToString()
-    return HEADER.pack(FORMAT, zlib.crc32(body)) + body
+    lasting: Lasting
 
 
 _LASTING = attrgetter(
@@ -68,59 +44,105 @@ _LASTING = attrgetter(
 )
 
 
-def _dump_lasting(table: Table, settings: bytes, sheet: bytes) -> bytes:
-    _, seats, ready_time, seat_changes, next_seed, shuffle, ending = _LASTING(table)
-    return stored_pb2.Table(
-        settings=settings,
-        sheet=sheet,
-        seats=list(map(_dump_seat, seats)),
-        ready_time=ready_time,
-        seat_changes=seat_changes,
-        next_seed=next_seed,
-        seed=shuffle.seed,
-        entropy=shuffle.entropy,
-        end_time=ending and ending.time,
-        end_reason=ending and END_REASONS.number(ending.reason),
-    ).SerializeToString()
+def prepare(table: Table, mark: bytes, previous: Stored | None = None) -> Stored:
+    if previous and _LASTING(previous.table) == _LASTING(table):
+        return Stored(table, mark, previous.lasting)
+    return Stored(table, mark, _dump_lasting(table, previous))
+
+
+def dump(stored: Stored) -> bytes:
+    table = stored.table
+    message = stored_pb2.Table()
+    message.lasting, message.mark = stored.lasting.whole, stored.mark
+    message.version, message.turn_number = table.version, table.turn_number
+    message.expire_time = table.expire_time
+    if deal := table.deal:
+        message.hands.extend(deal.hands + deal.dealt)
+        message.board = codec_of(table.settings.game).dump_board(deal.board)
+    if turn := table.turn:
+        message.turn_start = turn.start
+        if turn.window_end:
+            message.window_end = turn.window_end
+        if turn.deadline:
+            message.deadline = turn.deadline
+        if turn.bots_declined:
+            message.bots_declined = True
+    body = message.SerializeToString()
+    return HEADER.pack(FORMAT, zlib.crc32(body)) + body
 
 
 def load(data: bytes, previous: Stored | None = None) -> Stored:
     message = stored_pb2.Table.FromString(_checked(data))
-    settings_data, sheet = message.settings, message.sheet
-    if previous and previous.settings != settings_data:
-        previous = None
-    settings = previous.table.settings if previous else _load_settings(settings_data)
-    game = settings.game
-    same_sheet = previous and previous.sheet == sheet
-    results = previous.table.results if previous and same_sheet else _load_sheet(game, sheet)
+    whole = message.lasting
+    if previous and previous.lasting.whole == whole:
+        table, lasting = previous.table, previous.lasting
+    else:
+        table, lasting = _load_lasting(whole, previous)
 
-    deal = turn = ending = None
+    deal = turn = None
     if hands := tuple(message.hands[:]):
-        board = codec_of(game).load_board(message.board, game, results[-1] if results else None)
-        deal = Deal(board, hands[:4], hands[4:])
+        game, latest = table.settings.game, table.results[-1] if table.results else None
+        deal = Deal(codec_of(game).load_board(message.board, game, latest), hands[:4], hands[4:])
     if message.HasField("turn_start"):
         window_end, deadline = message.window_end or None, message.deadline or None
         turn = Turn(message.turn_start, window_end, deadline, message.bots_declined)
-    if message.end_reason:
-        ending = Ending(message.end_time, END_REASONS.member(message.end_reason))
+    table = replace(
+        table,
+        version=message.version,
+        turn_number=message.turn_number,
+        expire_time=message.expire_time,
+        deal=deal,
+        turn=turn,
+    )
+    return Stored(table, message.mark, lasting)
+
+
+def _dump_lasting(table: Table, previous: Stored | None) -> Lasting:
+    settings = previous.lasting.settings if previous else _dump_settings(table.settings)
+    if previous and previous.table.results is table.results:
+        sheet = previous.lasting.sheet
+    else:
+        sheet = _dump_sheet(table.settings.game, table.results)
+    ending = table.ending
+    message = stored_pb2.Lasting(
+        settings=settings,
+        sheet=sheet,
+        seats=list(map(_dump_seat, table.seats)),
+        ready_time=table.ready_time,
+        seat_changes=table.seat_changes,
+        next_seed=table.next_seed,
+        seed=table.shuffle.seed,
+        entropy=table.shuffle.entropy,
+        end_time=ending.time if ending else 0,
+        end_reason=END_REASONS.number(ending.reason) if ending else 0,
+    )
+    return Lasting(message.SerializeToString(), settings, sheet)
+
+
+def _load_lasting(data: bytes, previous: Stored | None) -> tuple[Table, Lasting]:
+    """Parts that have not changed stay the same objects, by which views know to keep theirs."""
+    message = stored_pb2.Lasting.FromString(data)
+    lasting = Lasting(data, message.settings, message.sheet)
+    if previous and previous.lasting.settings != lasting.settings:
+        previous = None
+    settings = previous.table.settings if previous else _load_settings(lasting.settings)
+    if previous and previous.lasting.sheet == lasting.sheet:
+        results = previous.table.results
+    else:
+        results = _load_sheet(settings.game, lasting.sheet)
     seats = tuple(map(_load_seat, message.seats[:]))
+    reason = END_REASONS.optional(message.end_reason)
     table = Table(
         settings=settings,
         next_seed=message.next_seed,
         seats=previous.table.seats if previous and previous.table.seats == seats else seats,
-        version=message.version,
-        turn_number=message.turn_number,
         results=results,
-        deal=deal,
         shuffle=Shuffle(message.seed, message.entropy),
-        turn=turn,
         ready_time=message.ready_time,
-        expire_time=message.expire_time,
         seat_changes=message.seat_changes,
-        ending=ending,
+        ending=Ending(message.end_time, reason) if reason else None,
     )
-    lasting = previous.lasting if previous and _LASTING(previous.table) == _LASTING(table) else b""
-    return Stored(table, message.mark, settings_data, sheet, lasting)
+    return table, lasting
 
 
 def _checked(data: bytes) -> bytes:
@@ -152,7 +174,7 @@ def _dump_settings(settings: Settings) -> bytes:
         labels=dict(settings.labels),
         pool=settings.pool,
         create_time=settings.create_time,
-        **settings.timing._asdict(),
+        **asdict(settings.timing),
     ).SerializeToString()
 
 
@@ -194,7 +216,7 @@ def _load_sheet(game: Game, data: bytes) -> tuple[DealResult, ...]:
 
 @lru_cache(maxsize=1024)
 def _dump_seat(seat: Seat) -> bytes:
-    return stored_pb2.Seat(**seat._asdict() | {"bot": BOTS.number(seat.bot)}).SerializeToString()
+    return stored_pb2.Seat(**asdict(seat) | {"bot": BOTS.number(seat.bot)}).SerializeToString()
 
 
 @lru_cache(maxsize=1024)

@@ -15,11 +15,6 @@ def timestamp(time: int | None) -> Timestamp | None:
     return Timestamp(seconds=time // 1000, nanos=time % 1000 * NANOS_IN_A_MILLISECOND)
 
 
-def set_time(field: Timestamp, time: int) -> None:
-    """Cheaper than copying in a `timestamp`."""
-    field.seconds, field.nanos = time // 1000, time % 1000 * NANOS_IN_A_MILLISECOND
-
-
 def duration(length: int | None) -> Duration | None:
     if length is None:
         return None

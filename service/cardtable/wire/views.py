@@ -2,29 +2,29 @@
 
 from functools import lru_cache
 
+from msgspec.structs import asdict
+
 from cardtable.games.shuffle import commitment
 from cardtable.tables.callers import Caller
-from cardtable.tables.table import Table, totals
+from cardtable.tables.settings import Labels
+from cardtable.tables.table import Status, Table, totals
 from cardtable.wire.cursors import Cursor
-from cardtable.wire.encodings import BINARY, JSON, Encoding, Field
+from cardtable.wire.encodings import Encoding, Field
 from cardtable.wire.enums import STATUSES, VISIBILITIES, WINDOW_KINDS
 from cardtable.wire.events import table_result
 from cardtable.wire.games import CODECS, codec_of, result_message
 from cardtable.wire.gen import table_pb2 as pb
-from cardtable.wire.seat_views import SeatViews
-from cardtable.wire.times import duration, set_time, timestamp
+from cardtable.wire.seat_views import SEATS, SeatViews
+from cardtable.wire.times import duration, timestamp
 
-SEATS = Field(pb.Table, "seats")
+VERSION, CURSOR = Field(pb.Table, "version"), Field(pb.Table, "cursor")
+TURN_NUMBER, DEADLINE = Field(pb.Table, "turn_number"), Field(pb.Table, "deadline")
+NEXT_DEAL_TIME, SERVER_TIME = Field(pb.Table, "next_deal_time"), Field(pb.Table, "server_time")
 
 SETTLED_FIELDS = (
     *("id", "game", "deal_count", "timing", "visibility", "managed", "hide_proofs"),
     *("create_time", "deal_results", "commitment", "next_commitment"),
     *(f"{codec.field}_rules" for codec in CODECS.values()),
-)
-LIVE_FIELDS = tuple(
-    field.name
-    for field in pb.Table.DESCRIPTOR.fields
-    if field.name not in (*SETTLED_FIELDS, "seats", "server_time", "you", "labels")
 )
 
 
@@ -55,7 +55,7 @@ class Settled:
     def _message(self) -> pb.Table:
         settings, game = self.settings, self.settings.game
         codec = codec_of(game)
-        timing = {name: duration(length) for name, length in settings.timing._asdict().items()}
+        timing = {name: duration(length) for name, length in asdict(settings.timing).items()}
         message = pb.Table(
             id=settings.id,
             game=codec.number,
@@ -76,84 +76,76 @@ class Settled:
 class Views:
     """Every view of one version of a table. What they share is encoded once."""
 
-    __slots__ = ("_public", "_settled", "_stamped", "cursor", "table")
+    __slots__ = ("_public", "_seat_of", "_settled", "cursor", "table")
 
     def __init__(self, table: Table, cursor: Cursor, previous: "Views | None" = None) -> None:
         self.table = table
         self.cursor = cursor
         self._public: dict[Encoding, bytes] = {}
-        self._stamped: tuple[Encoding | None, int, bytes] = (None, 0, b"")
-        reusable = previous and previous._settled.holds_for(table)
-        self._settled: Settled = previous._settled if previous and reusable else Settled(table)
+        self._settled: Settled = (
+            previous._settled if previous and previous._settled.holds_for(table) else Settled(table)
+        )
+        self._seat_of: dict[str | None, int | None] = (
+            previous._seat_of
+            if previous and previous.table.seats is table.seats
+            else {seat.player_id: table.seat_of(seat.player_id) for seat in table.seats}
+        )
 
     def piece(self, encoding: Encoding, caller: Caller, now: int) -> bytes:
         """All the fields of the Table that this caller is sent."""
         table = self.table
-        stamped_as, stamped_at, public = self._stamped
-        if stamped_at != now or stamped_as is not encoding:
-            settled = self._settled.piece(encoding)
-            live = self._public.get(encoding) or self._encode_public(encoding)
-            parts = (settled, live, _server_time(encoding, now))
-            public = encoding.separator.join(parts)
-            self._stamped = (encoding, now, public)
-
-        labels = (
-            _labels(encoding, table.settings.labels) if caller.is_portal else NO_LABELS[encoding]
-        )
-        seat = table.seat_of(caller.player_id)
+        public = self._public.get(encoding) or self._encode_public(encoding)
+        own = _time_and_labels(encoding, now, table.settings.labels if caller.is_portal else ())
+        seat = self._seat_of.get(caller.player_id)
         if seat is None:
-            return encoding.separator.join((public, labels))
+            return encoding.separator.join((public, own))
         deal = table.deal
         hand = deal.hands[seat] if deal else 0
         moves = deal.board.legal_moves(seat, hand) if deal and table.turn else ()
         you = self._settled.seats[encoding][seat].you(hand, moves)
-        return encoding.separator.join((public, labels, you))
+        return encoding.separator.join((public, own, you))
 
     def _encode_public(self, encoding: Encoding) -> bytes:
         table, settled = self.table, self._settled
-        hands = table.deal.hands if table.deal else (0, 0, 0, 0)
-        shown = map(SeatViews.public, settled.seats[encoding], table.seats, hands)
-        seats = encoding.repeated(SEATS, [*shown])
-        message = _live_message(table, self.cursor)
+        deal, turn = table.deal, table.turn
+        pieces = [
+            settled.piece(encoding),
+            _stage(encoding, table.status, table.deal_number, table.to_act),
+            encoding.count(VERSION, table.version),
+            encoding.text(CURSOR, str(self.cursor)),
+            encoding.count(TURN_NUMBER, table.turn_number),
+        ]
+        card_counts = map(int.bit_count, deal.hands) if deal else (0, 0, 0, 0)
+        seats = map(SeatViews.public, settled.seats[encoding], table.seats, card_counts)
+        pieces.append(encoding.repeated(SEATS, seats))
+        if deal:
+            pieces.append(codec_of(table.settings.game).view(deal.board, encoding))
+        if (deadline := table.deadline) is not None:
+            pieces.append(encoding.time(DEADLINE, deadline))
+        if deal and turn and turn.window_end is not None:
+            kind = WINDOW_KINDS.number(deal.board.window)
+            window = pb.TurnWindow(kind=kind, end_time=timestamp(turn.window_end))
+            pieces.append(encoding.piece(pb.Table(window=window), ("window",)))
+        if not turn and (deal_time := table.next_deal_time) is not None:
+            pieces.append(encoding.time(NEXT_DEAL_TIME, deal_time))
         if table.ending:
-            message.result.CopyFrom(table_result(table.ending, settled.scores))
-        piece = seats + encoding.separator + encoding.piece(message, LIVE_FIELDS)
-        self._public[encoding] = piece
-        return piece
+            result = table_result(table.ending, settled.scores)
+            pieces.append(encoding.piece(pb.Table(result=result), ("result",)))
+        public = self._public[encoding] = encoding.separator.join(pieces)
+        return public
 
 
-def _live_message(table: Table, cursor: Cursor) -> pb.Table:
-    message = pb.Table()
-    message.status = STATUSES.number(table.status)
-    message.version, message.cursor = table.version, str(cursor)
-    message.turn_number, message.deal_number = table.turn_number, table.deal_number
-    if table.deal:
-        codec_of(table.settings.game).write_view(table.deal.board, message)
-    if table.turn is None:
-        if (deal_time := table.next_deal_time) is not None:
-            set_time(message.next_deal_time, deal_time)
-        return message
-
-    assert table.deal is not None
-    message.to_act = table.deal.board.to_act or 0
-    if (deadline := table.deadline) is not None:
-        set_time(message.deadline, deadline)
-    if table.turn.window_end is not None:
-        message.window.kind = WINDOW_KINDS.number(table.deal.board.window)
-        set_time(message.window.end_time, table.turn.window_end)
-    return message
+@lru_cache(maxsize=1024)
+def _stage(encoding: Encoding, status: Status, deal_number: int, to_act: int | None) -> bytes:
+    message = pb.Table(status=STATUSES.number(status), deal_number=deal_number, to_act=to_act)
+    return encoding.piece(message, ("status", "deal_number", "to_act"))
 
 
-@lru_cache(maxsize=4)
-def _server_time(encoding: Encoding, now: int) -> bytes:
-    message = pb.Table()
-    set_time(message.server_time, now)
-    return encoding.piece(message, ("server_time",))
+@lru_cache(maxsize=16)
+def _time_and_labels(encoding: Encoding, now: int, labels: Labels) -> bytes:
+    return encoding.time(SERVER_TIME, now) + encoding.separator + _labels(encoding, labels)
 
 
 @lru_cache(maxsize=256)
-def _labels(encoding: Encoding, labels: tuple[tuple[str, str], ...]) -> bytes:
+def _labels(encoding: Encoding, labels: Labels) -> bytes:
     return encoding.piece(pb.Table(labels=dict(labels)), ("labels",))
-
-
-NO_LABELS = {encoding: _labels(encoding, ()) for encoding in (BINARY, JSON)}

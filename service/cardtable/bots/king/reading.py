@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
+from msgspec.structs import astuple
 
 from cardtable.bots.king.declaring import KEY_SUIT, PLAIN_SUIT, Worth, par, worth
 from cardtable.bots.king.habits import usual_cards
@@ -96,7 +97,7 @@ def _regret(board: KingBoard, hands: Array) -> Array:
 
 def _quotas_before(board: KingBoard) -> Quotas:
     assert board.contract is not None
-    penalties, trumps, contracts, declared = board.quotas
+    penalties, trumps, contracts, declared = astuple(board.quotas)
     if board.contract is Contract.TRUMP:
         trumps = adding(trumps, board.declarer, 1)
     else:

@@ -1,8 +1,9 @@
 """A deal of King, as far as it lies face up."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from cardtable.errors import Reason, Refusal, invalid
 from cardtable.games.cards import Card, Cards, Suit, by_suit, highest, in_words, names_of, set_of
@@ -25,14 +26,13 @@ DECLARATIONS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class TrickWon(Event):
+class TrickWon(Event, frozen=True):
     seat: int
     cards: tuple[Card, ...]
     points: int
 
 
-class KingBoard(NamedTuple):
+class KingBoard(Struct, frozen=True, gc=False):
     rules: KingRules
     quotas: Quotas
     """What is left, counting this deal's contract once it is declared."""
@@ -78,7 +78,7 @@ class KingBoard(NamedTuple):
         if self.contract is None:
             available = self.quotas.available(self.rules, seat)
             return tuple(move for contract in available for move in DECLARATIONS[contract])
-        return tuple([PLAYS[card] for card in by_suit(self.playable(hand))])
+        return tuple(map(PLAYS.__getitem__, by_suit(self.playable(hand))))
 
     def check(self, seat: int, hand: Cards, move: Move) -> None:
         require_well_formed(move)
@@ -96,7 +96,7 @@ class KingBoard(NamedTuple):
         trick = (*self.trick, highest(move.cards))
         played = self.played | move.cards
         if len(trick) < 4:
-            return self._replace(trick=trick, played=played), []
+            return replace(self, trick=trick, played=played), []
 
         winner = (self.leader + trick.index(winning_card(trick, self.trump_suit))) % 4
         tricks = (*self.tricks, Trick(self.leader, trick, winner))
@@ -105,7 +105,7 @@ class KingBoard(NamedTuple):
         result = None
         if is_over(self.contract, played):
             result = KingResult(points, self.declarer, self.contract, self.trump_suit)
-        board = self._replace(tricks=tricks, trick=(), played=played, points=points, result=result)
+        board = replace(self, tricks=tricks, trick=(), played=played, points=points, result=result)
         return board, [TrickWon(winner, trick, taken)]
 
     def _duties(self, hand: Cards) -> Iterator[Duty]:

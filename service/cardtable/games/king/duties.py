@@ -1,7 +1,8 @@
 """Which cards may be played: the one source of both the legal plays and the refusals."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from cardtable.errors import Reason
 from cardtable.games.cards import (
@@ -21,7 +22,7 @@ from cardtable.games.king.rules import KingRules
 from cardtable.games.moves import Contract
 
 
-class Duty(NamedTuple):
+class Duty(Struct, frozen=True, gc=False):
     """Play one of these cards if you can. Each duty narrows what those before it have left."""
 
     cards: Cards

@@ -1,7 +1,9 @@
 """Which contracts a player may still declare."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from cardtable.games.king.contracts import PENALTIES, KingResult
 from cardtable.games.king.rules import KingRules
@@ -11,7 +13,7 @@ from cardtable.games.seats import BySeat, adding
 EARLY_DEALS = 4
 
 
-class Quotas(NamedTuple):
+class Quotas(Struct, frozen=True, gc=False, cache_hash=True):
     penalties_left: BySeat[int] = (3, 3, 3, 3)
     trumps_left: BySeat[int] = (2, 2, 2, 2)
     contracts_left: tuple[int, ...] = (2,) * len(PENALTIES)
@@ -19,7 +21,7 @@ class Quotas(NamedTuple):
     declared: int = 0
 
     def after(self, seat: int, contract: Contract) -> "Quotas":
-        penalties, trumps, contracts, declared = self
+        penalties, trumps, contracts, declared = astuple(self)
         if contract is Contract.TRUMP:
             return Quotas(penalties, adding(trumps, seat, -1), contracts, declared + 1)
         return Quotas(

@@ -1,12 +1,13 @@
 """Tricks, and who wins them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from cardtable.games.cards import OF_SUIT, Card, Suit, highest, set_of, suit_of
 
 
-class Trick(NamedTuple):
+class Trick(Struct, frozen=True, gc=False, cache_hash=True):
     leader: int
     cards: tuple[Card, ...]
     """In order of play."""

@@ -1,7 +1,7 @@
 """A deal of Sasakki, as far as it lies face up."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from msgspec import Struct
+from msgspec.structs import replace
 
 from cardtable.errors import Reason, Refusal
 from cardtable.games.cards import OF_RANK, Cards, names_of
@@ -30,24 +30,21 @@ from cardtable.games.seats import SEATS, BySeat, adding, onward
 REVEALED_MULTIPLIER = 2
 
 
-@dataclass(frozen=True, slots=True)
-class SidesRevealed(Event):
+class SidesRevealed(Event, frozen=True):
     red_seats: tuple[int, ...]
     multiplier: int
 
 
-@dataclass(frozen=True, slots=True)
-class WentOut(Event):
+class WentOut(Event, frozen=True):
     seat: int
     place: int
 
 
-@dataclass(frozen=True, slots=True)
-class PileWon(Event):
+class PileWon(Event, frozen=True):
     seat: int
 
 
-class SasakkiBoard(NamedTuple):
+class SasakkiBoard(Struct, frozen=True, gc=False):
     rules: SasakkiRules
     to_act: int | None
     window: WindowKind | None = WindowKind.REVEAL
@@ -118,9 +115,9 @@ class SasakkiBoard(NamedTuple):
     def after(
         self, seat: int, move: Move, dealt: BySeat[Cards]
     ) -> tuple["SasakkiBoard", list[Event]]:
-        board = self._replace(history=(*self.history, (seat, move)), window=None)
+        board = replace(self, history=(*self.history, (seat, move)), window=None)
         if move.kind is MoveKind.REVEAL:
-            board = board._replace(red_seats=red_side(dealt), multiplier=REVEALED_MULTIPLIER)
+            board = replace(board, red_seats=red_side(dealt), multiplier=REVEALED_MULTIPLIER)
             return board, [SidesRevealed(board.red_seats, board.multiplier)]
         if move.kind is MoveKind.PASS:
             return board._after_pass(seat)
@@ -167,33 +164,34 @@ class SasakkiBoard(NamedTuple):
         assert self.pile is not None
         passed = (*self.passed, seat)
         if any(self.card_counts[s] and s not in passed and s != self.pile.seat for s in SEATS):
-            return self._replace(passed=passed, to_act=self._first_with_cards(seat + 1)), []
+            return replace(self, passed=passed, to_act=self._first_with_cards(seat + 1)), []
         return self._won_by(self.pile), [PileWon(self.pile.seat)]
 
     def _won_by(self, pile: Pile) -> "SasakkiBoard":
         leader = self._first_with_cards(pile.seat)
-        return self._replace(pile=None, last_pile=pile, passed=(), to_act=leader)
+        return replace(self, pile=None, last_pile=pile, passed=(), to_act=leader)
 
     def _after_cards(self, top: Pile, dealt: BySeat[Cards]) -> tuple["SasakkiBoard", list[Event]]:
         seat, cards, (combination, _, size) = top
         events: list[Event] = []
-        board = self._replace(
+        board = replace(
+            self,
             pile=top,
             passed=(),
             played=self.played | cards,
             card_counts=adding(self.card_counts, seat, -size),
         )
         if self.pile and self.must_lead and combination is not Combination.FOURTH_CARD:
-            board = board._replace(last_pile=self.pile)
+            board = replace(board, last_pile=self.pile)
             events.append(PileWon(self.pile.seat))
         if cards & RED_TENS:
-            board = board._replace(red_seats=tuple(sorted({*self.red_seats, seat})))
+            board = replace(board, red_seats=tuple(sorted({*self.red_seats, seat})))
 
         if not board.card_counts[seat]:
-            board = board._replace(finish_order=(*self.finish_order, seat))
+            board = replace(board, finish_order=(*self.finish_order, seat))
             events.append(WentOut(seat, len(board.finish_order)))
             if result := result_of(board.finish_order, red_side(dealt), self.multiplier):
-                over = board._replace(to_act=None, red_seats=result.red_seats, result=result)
+                over = replace(board, to_act=None, red_seats=result.red_seats, result=result)
                 return over, events
 
         exposed = can_be_interrupted(top, board.played)
@@ -202,7 +200,7 @@ class SasakkiBoard(NamedTuple):
         keeps_turn = combination is Combination.INTERRUPT_PAIR
         to_act = board._first_with_cards(seat if keeps_turn else seat + 1)
         window = WindowKind.INTERRUPT if exposed else None
-        return board._replace(to_act=to_act, window=window), events
+        return replace(board, to_act=to_act, window=window), events
 
     def _cannot_be_beaten(self, combination: Combination, exposed: bool) -> bool:
         if combination is Combination.BLACK_PIG:

@@ -32,41 +32,24 @@ class Table(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    SETTINGS_FIELD_NUMBER: _builtins.int
-    SHEET_FIELD_NUMBER: _builtins.int
-    SEATS_FIELD_NUMBER: _builtins.int
+    LASTING_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
     TURN_NUMBER_FIELD_NUMBER: _builtins.int
-    READY_TIME_FIELD_NUMBER: _builtins.int
     EXPIRE_TIME_FIELD_NUMBER: _builtins.int
-    SEAT_CHANGES_FIELD_NUMBER: _builtins.int
-    NEXT_SEED_FIELD_NUMBER: _builtins.int
     MARK_FIELD_NUMBER: _builtins.int
-    SEED_FIELD_NUMBER: _builtins.int
-    ENTROPY_FIELD_NUMBER: _builtins.int
     HANDS_FIELD_NUMBER: _builtins.int
     BOARD_FIELD_NUMBER: _builtins.int
     TURN_START_FIELD_NUMBER: _builtins.int
     WINDOW_END_FIELD_NUMBER: _builtins.int
     DEADLINE_FIELD_NUMBER: _builtins.int
     BOTS_DECLINED_FIELD_NUMBER: _builtins.int
-    END_TIME_FIELD_NUMBER: _builtins.int
-    END_REASON_FIELD_NUMBER: _builtins.int
-    settings: _builtins.bytes
-    """Settings"""
-    sheet: _builtins.bytes
-    """Sheet"""
+    lasting: _builtins.bytes
+    """Lasting"""
     version: _builtins.int
     turn_number: _builtins.int
-    ready_time: _builtins.int
     expire_time: _builtins.int
-    seat_changes: _builtins.int
-    next_seed: _builtins.bytes
     mark: _builtins.bytes
     """The revision that wrote the latest event"""
-    seed: _builtins.bytes
-    """From the first deal on"""
-    entropy: _builtins.str
     board: _builtins.bytes
     """The game's own message"""
     turn_start: _builtins.int
@@ -74,6 +57,63 @@ class Table(_message.Message):
     window_end: _builtins.int
     deadline: _builtins.int
     bots_declined: _builtins.bool
+    @_builtins.property
+    def hands(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """From the first deal on
+        The four hands as they are, then as they were dealt
+        """
+
+    def __init__(
+        self,
+        *,
+        lasting: _builtins.bytes = ...,
+        version: _builtins.int = ...,
+        turn_number: _builtins.int = ...,
+        expire_time: _builtins.int = ...,
+        mark: _builtins.bytes = ...,
+        hands: _abc.Iterable[_builtins.int] | None = ...,
+        board: _builtins.bytes = ...,
+        turn_start: _builtins.int | None = ...,
+        window_end: _builtins.int = ...,
+        deadline: _builtins.int = ...,
+        bots_declined: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_turn_start", b"_turn_start", "turn_start", b"turn_start"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_turn_start", b"_turn_start", "board", b"board", "bots_declined", b"bots_declined", "deadline", b"deadline", "expire_time", b"expire_time", "hands", b"hands", "lasting", b"lasting", "mark", b"mark", "turn_number", b"turn_number", "turn_start", b"turn_start", "version", b"version", "window_end", b"window_end"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__turn_start: _TypeAlias = _typing.Literal["turn_start"]  # noqa: Y015
+    _WhichOneofArgType__turn_start: _TypeAlias = _typing.Literal["_turn_start", b"_turn_start"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__turn_start) -> _WhichOneofReturnType__turn_start | None: ...
+
+Global___Table: _TypeAlias = Table  # noqa: Y015
+
+@_typing.final
+class Lasting(_message.Message):
+    """What a person's move normally leaves alone."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    SHEET_FIELD_NUMBER: _builtins.int
+    SEATS_FIELD_NUMBER: _builtins.int
+    READY_TIME_FIELD_NUMBER: _builtins.int
+    SEAT_CHANGES_FIELD_NUMBER: _builtins.int
+    NEXT_SEED_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    ENTROPY_FIELD_NUMBER: _builtins.int
+    END_TIME_FIELD_NUMBER: _builtins.int
+    END_REASON_FIELD_NUMBER: _builtins.int
+    settings: _builtins.bytes
+    """Settings"""
+    sheet: _builtins.bytes
+    """Sheet"""
+    ready_time: _builtins.int
+    seat_changes: _builtins.int
+    next_seed: _builtins.bytes
+    seed: _builtins.bytes
+    """From the first deal on"""
+    entropy: _builtins.str
     end_time: _builtins.int
     """Once the table has ended"""
     end_reason: _builtins.int
@@ -81,43 +121,27 @@ class Table(_message.Message):
     def seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
         """Seat"""
 
-    @_builtins.property
-    def hands(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The four hands as they are, then as they were dealt"""
-
     def __init__(
         self,
         *,
         settings: _builtins.bytes = ...,
         sheet: _builtins.bytes = ...,
         seats: _abc.Iterable[_builtins.bytes] | None = ...,
-        version: _builtins.int = ...,
-        turn_number: _builtins.int = ...,
         ready_time: _builtins.int = ...,
-        expire_time: _builtins.int = ...,
         seat_changes: _builtins.int = ...,
         next_seed: _builtins.bytes = ...,
-        mark: _builtins.bytes = ...,
         seed: _builtins.bytes = ...,
         entropy: _builtins.str = ...,
-        hands: _abc.Iterable[_builtins.int] | None = ...,
-        board: _builtins.bytes = ...,
-        turn_start: _builtins.int | None = ...,
-        window_end: _builtins.int = ...,
-        deadline: _builtins.int = ...,
-        bots_declined: _builtins.bool = ...,
         end_time: _builtins.int = ...,
         end_reason: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_turn_start", b"_turn_start", "turn_start", b"turn_start"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_turn_start", b"_turn_start", "board", b"board", "bots_declined", b"bots_declined", "deadline", b"deadline", "end_reason", b"end_reason", "end_time", b"end_time", "entropy", b"entropy", "expire_time", b"expire_time", "hands", b"hands", "mark", b"mark", "next_seed", b"next_seed", "ready_time", b"ready_time", "seat_changes", b"seat_changes", "seats", b"seats", "seed", b"seed", "settings", b"settings", "sheet", b"sheet", "turn_number", b"turn_number", "turn_start", b"turn_start", "version", b"version", "window_end", b"window_end"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end_reason", b"end_reason", "end_time", b"end_time", "entropy", b"entropy", "next_seed", b"next_seed", "ready_time", b"ready_time", "seat_changes", b"seat_changes", "seats", b"seats", "seed", b"seed", "settings", b"settings", "sheet", b"sheet"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__turn_start: _TypeAlias = _typing.Literal["turn_start"]  # noqa: Y015
-    _WhichOneofArgType__turn_start: _TypeAlias = _typing.Literal["_turn_start", b"_turn_start"]  # noqa: Y015
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__turn_start) -> _WhichOneofReturnType__turn_start | None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Table: _TypeAlias = Table  # noqa: Y015
+Global___Lasting: _TypeAlias = Lasting  # noqa: Y015
 
 @_typing.final
 class Settings(_message.Message):
@@ -282,11 +306,36 @@ Global___Seat: _TypeAlias = Seat  # noqa: Y015
 class KingBoard(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    BETWEEN_TRICKS_FIELD_NUMBER: _builtins.int
+    TRICK_FIELD_NUMBER: _builtins.int
+    between_tricks: _builtins.bytes
+    """KingBetweenTricks"""
+    trick: _builtins.bytes
+    """The cards of the trick being played"""
+    def __init__(
+        self,
+        *,
+        between_tricks: _builtins.bytes = ...,
+        trick: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["between_tricks", b"between_tricks", "trick", b"trick"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___KingBoard: _TypeAlias = KingBoard  # noqa: Y015
+
+@_typing.final
+class KingBetweenTricks(_message.Message):
+    """The board as the last complete trick left it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
     DECLARER_FIELD_NUMBER: _builtins.int
     CONTRACT_FIELD_NUMBER: _builtins.int
     TRUMP_SUIT_FIELD_NUMBER: _builtins.int
     TRICKS_FIELD_NUMBER: _builtins.int
-    TRICK_FIELD_NUMBER: _builtins.int
     PLAYED_FIELD_NUMBER: _builtins.int
     POINTS_FIELD_NUMBER: _builtins.int
     OVER_FIELD_NUMBER: _builtins.int
@@ -296,7 +345,6 @@ class KingBoard(_message.Message):
     trump_suit: _builtins.int
     tricks: _builtins.bytes
     """Six bytes each: the leader, four cards and the winner"""
-    trick: _builtins.bytes
     played: _builtins.int
     over: _builtins.bool
     quotas: _builtins.bytes
@@ -310,7 +358,6 @@ class KingBoard(_message.Message):
         contract: _builtins.int = ...,
         trump_suit: _builtins.int = ...,
         tricks: _builtins.bytes = ...,
-        trick: _builtins.bytes = ...,
         played: _builtins.int = ...,
         points: _abc.Iterable[_builtins.int] | None = ...,
         over: _builtins.bool = ...,
@@ -318,11 +365,11 @@ class KingBoard(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["contract", b"contract", "declarer", b"declarer", "over", b"over", "played", b"played", "points", b"points", "quotas", b"quotas", "trick", b"trick", "tricks", b"tricks", "trump_suit", b"trump_suit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["contract", b"contract", "declarer", b"declarer", "over", b"over", "played", b"played", "points", b"points", "quotas", b"quotas", "tricks", b"tricks", "trump_suit", b"trump_suit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___KingBoard: _TypeAlias = KingBoard  # noqa: Y015
+Global___KingBetweenTricks: _TypeAlias = KingBetweenTricks  # noqa: Y015
 
 @_typing.final
 class SasakkiBoard(_message.Message):
