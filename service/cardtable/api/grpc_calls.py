@@ -1,7 +1,7 @@
 """The service's calls over gRPC. Messages cross grpc.aio as bytes, so that refusals are ours."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Any, NoReturn, cast
 
 import grpc
@@ -11,6 +11,7 @@ from grpc_status import rpc_status
 
 from cardtable.api import calls
 from cardtable.api.options import Timeouts
+from cardtable.api.patience import Patience
 from cardtable.errors import Reason, Refusal, invalid
 from cardtable.runtime.faults import as_refusal
 from cardtable.runtime.service import Service
@@ -25,13 +26,15 @@ ERROR_DOMAIN = "cardtable"
 
 
 class GrpcCall:
-    """One call in progress."""
+    """One call in progress. Only its handler's own task may admit it and write to it."""
 
-    __slots__ = ("_context", "_pairs", "_timeouts", "metadata", "trace")
+    __slots__ = ("_context", "_pairs", "_task", "_timeouts", "_within", "metadata", "trace")
 
-    def __init__(self, context: Context, timeouts: Timeouts) -> None:
+    def __init__(self, context: Context, timeouts: Timeouts, patience: Patience) -> None:
         self._context = context
         self._timeouts = timeouts
+        self._within = patience.within
+        self._task = cast("asyncio.Task[Any]", asyncio.current_task())
         self._pairs = cast("Sequence[tuple[str, str]]", context.invocation_metadata() or ())
         self.metadata = dict(self._pairs)
         request_id = calls.request_id(self.metadata.get(calls.REQUEST_ID, ""))
@@ -57,8 +60,7 @@ class GrpcCall:
     async def admit(self, service: Service, rpc: Rpc) -> tuple[Caller, Message]:
         """Check the call's size, its credential and its form, in that order."""
         try:
-            async with asyncio.timeout(self._timeouts.request):
-                data = await self.read()
+            data = await self._within(self._timeouts.request, self._task, self.read())
         except TimeoutError:
             data = None
         if data is None:
@@ -72,8 +74,7 @@ class GrpcCall:
 
     async def write(self, message: bytes) -> None:
         try:
-            async with asyncio.timeout(self._timeouts.stall):
-                await self._context.write(message)
+            await self._within(self._timeouts.stall, self._task, self._context.write(message))
         except TimeoutError:
             detail = "The stream was not being read: open it again, from your last cursor"
             raise Refusal(Reason.OVERLOADED, detail) from None
@@ -95,15 +96,17 @@ class GrpcCall:
             raise asyncio.CancelledError from None
 
 
+NewCall = Callable[[Context], GrpcCall]
+
 # Both handlers are registered as taking a stream, which is the same on the wire. Otherwise grpc.aio
 # would read the request itself, and wait for it for ever.
 
 
 def unary_handler(
-    service: Service, rpc: Rpc, timeouts: Timeouts
+    service: Service, rpc: Rpc, new_call: NewCall
 ) -> "grpc.RpcMethodHandler[bytes, bytes]":
     async def handle(_: AsyncIterator[bytes], context: Context) -> bytes:
-        call = GrpcCall(context, timeouts)
+        call = new_call(context)
         try:
             caller, request = await call.admit(service, rpc)
         except Exception as error:
@@ -117,10 +120,10 @@ def unary_handler(
 
 
 def watch_handler(
-    service: Service, rpc: Rpc, timeouts: Timeouts
+    service: Service, rpc: Rpc, new_call: NewCall
 ) -> "grpc.RpcMethodHandler[bytes, bytes]":
     async def handle(_: AsyncIterator[bytes], context: Context) -> None:
-        call = GrpcCall(context, timeouts)
+        call = new_call(context)
         request: Any
         try:
             caller, request = await call.admit(service, rpc)

@@ -1,15 +1,22 @@
 """The gRPC port: the service, health and reflection."""
 
+import asyncio
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 import grpc
 from grpc_reflection.v1alpha import reflection, reflection_pb2
 
 from cardtable.api import calls, listening
-from cardtable.api.grpc_calls import unary_handler, watch_handler
+from cardtable.api.grpc_calls import GrpcCall, unary_handler, watch_handler
 from cardtable.api.grpc_health import HEALTH, health_handler
 from cardtable.api.grpc_session import session_handler
 from cardtable.api.options import ApiOptions
+from cardtable.api.patience import Patience
 from cardtable.runtime.service import Service
 from cardtable.wire.descriptors import RPCS, SERVICE
 
@@ -21,7 +28,9 @@ class GrpcServer:
     def __init__(self, service: Service, options: ApiOptions) -> None:
         self._service = service
         self._options = options
+        self._patience = Patience()
         self._server: grpc.aio.Server | None = None
+        self._sweeper: asyncio.Task[None] | None = None
 
     async def start(self) -> int:
         """Listen, and return the port. Raises OSError, with a line fit to show."""
@@ -31,7 +40,8 @@ class GrpcServer:
         for sock in listening.bind("gRPC", options, options.grpc_port):
             sock.close()
         handlers = [self._calls(), health_handler(self._service), *_reflection()]
-        server = grpc.aio.server(handlers=handlers, options=_channel_options(options))
+        with _unhurried_threads():
+            server = grpc.aio.server(handlers=handlers, options=_channel_options(options))
         address = listening.address(options.host, options.grpc_port)
         try:
             if credentials:
@@ -43,20 +53,42 @@ class GrpcServer:
             raise listening.cannot_listen("gRPC", options, options.grpc_port, why) from None
         await server.start()
         self._server = server
+        self._sweeper = asyncio.create_task(self._patience.sweep(options.timeouts.sweep))
         return port
 
     async def stop(self, grace: float) -> None:
         """Take no more calls, and cancel those that are still open after `grace` seconds."""
         if self._server:
             await self._server.stop(grace)
+        if self._sweeper:
+            self._sweeper.cancel()
 
     def _calls(self) -> grpc.GenericRpcHandler:
         methods = {}
+        new_call = partial(GrpcCall, timeouts=self._options.timeouts, patience=self._patience)
         for rpc in RPCS:
             streaming = session_handler if rpc.client_streams else watch_handler
             handler = streaming if rpc.server_streams else unary_handler
-            methods[rpc.name] = handler(self._service, rpc, self._options.timeouts)
+            methods[rpc.name] = handler(self._service, rpc, new_call)
         return grpc.method_handlers_generic_handler(SERVICE.full_name, methods)
+
+
+@contextmanager
+def _unhurried_threads() -> Iterator[None]:
+    """Threads that start in here take a free core or wait their turn, and never interrupt the loop.
+
+    gRPC's are woken for every message, and switching to them at once costs a tenth of a move.
+    """
+    if sys.platform != "linux" or os.sched_getscheduler(0) != os.SCHED_OTHER:
+        yield
+        return
+    with suppress(OSError):
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
 
 
 def _reflection() -> list[grpc.GenericRpcHandler]:
@@ -89,6 +121,9 @@ def _channel_options(options: ApiOptions) -> list[tuple[str, int]]:
         # By default a second server would share a taken port without a word.
         ("grpc.so_reuseport", int(options.reuse_port)),
         ("grpc.max_receive_message_length", calls.MAX_READ_BYTES),
+        # Requests are small, so the pings that widen their window would be wasted.
+        ("grpc.http2.bdp_probe", 0),
+        ("grpc.enable_channelz", 0),
         ("grpc.server.max_pending_requests", _BURST),
         ("grpc.server.max_pending_requests_hard_limit", _BURST),
         ("grpc.server_handshake_timeout_ms", int(timeouts.request * 1000)),

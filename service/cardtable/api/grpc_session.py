@@ -7,9 +7,9 @@ from collections.abc import AsyncIterator
 import grpc
 
 from cardtable.api import calls
-from cardtable.api.grpc_calls import Context, GrpcCall
-from cardtable.api.options import Timeouts
+from cardtable.api.grpc_calls import Context, GrpcCall, NewCall
 from cardtable.errors import Refusal
+from cardtable.runtime.bell import Bell
 from cardtable.runtime.faults import as_refusal
 from cardtable.runtime.service import Service
 from cardtable.runtime.session import Session
@@ -30,7 +30,7 @@ class _Peer:
         self.writable = True
         self._call = call
         self._waiting: deque[bytes] = deque()
-        self._woken = asyncio.Event()
+        self._bell = Bell()
         self._ended = False
         self._refusal: Refusal | None = None
 
@@ -38,14 +38,14 @@ class _Peer:
         self._waiting.append(message)
         if len(self._waiting) >= _BACKLOG:
             self.writable = False
-        self._woken.set()
+        self._bell.ring()
 
     def end(self, refusal: Refusal | None) -> None:
         if not self._ended:
             self._ended, self._refusal = True, refusal
             if refusal:
                 self.send(session_error(refusal))
-            self._woken.set()
+            self._bell.ring()
 
     async def write_all(self, session: Session) -> Refusal | None:
         """Write until the session has ended, and return why, unless it ended well."""
@@ -58,12 +58,11 @@ class _Peer:
                 self.writable = True
                 session.drained()
             else:
-                self._woken.clear()
-                await self._woken.wait()
+                await self._bell.wait()
 
 
 def session_handler(
-    service: Service, rpc: Rpc, timeouts: Timeouts
+    service: Service, rpc: Rpc, new_call: NewCall
 ) -> "grpc.RpcMethodHandler[bytes, bytes]":
     async def read_all(call: GrpcCall, peer: _Peer, session: Session) -> None:
         try:
@@ -77,7 +76,7 @@ def session_handler(
             peer.end(refusal)
 
     async def handle(_: AsyncIterator[bytes], context: Context) -> None:
-        call = GrpcCall(context, timeouts)
+        call = new_call(context)
         peer = _Peer(call)
         caller = refusal = None
         try:

@@ -104,13 +104,12 @@ class HttpServer:
 
     async def _sweep(self) -> None:
         loop = asyncio.get_running_loop()
-        pause = min(1, self._options.timeouts.request / 2)
         while True:
             self._state.default_headers = [(b"date", formatdate(usegmt=True).encode())]
             # Deadlines are judged as of before the pause, so that if this process was the slow one
             # it has read what arrived meanwhile.
             before = loop.time()
-            await asyncio.sleep(pause)
+            await asyncio.sleep(self._options.timeouts.sweep)
             for connection in self._connections():
                 connection.check(before)
 

@@ -15,6 +15,11 @@ class Timeouts:
     stall: float = 60
     """For a reader to take any of what waits for it."""
 
+    @property
+    def sweep(self) -> float:
+        """The pause between checks of these."""
+        return min(1, self.request / 2)
+
 
 @dataclass(frozen=True)
 class ApiOptions:
