@@ -17,6 +17,7 @@ from uvicorn.server import ServerState
 from cardtable.api import calls
 from cardtable.api.options import Timeouts
 from cardtable.api.rest_replies import problem_reply
+from cardtable.api.sse import EventOutlet
 from cardtable.api.stalls import StallWatch
 from cardtable.api.websocket import SESSION_PATH
 from cardtable.errors import Refusal, invalid
@@ -45,6 +46,7 @@ class HttpConnection(HttpToolsProtocol):
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         self._stalls = StallWatch(transport, self._timeouts.stall)
+        self._outlet = EventOutlet(transport, self.flow)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._tell_app_of_disconnect()
@@ -92,7 +94,7 @@ class HttpConnection(HttpToolsProtocol):
         super().on_headers_complete()
         request_id = calls.request_id(dict(self.headers).get(_REQUEST_ID, b"").decode("latin-1"))
         scope: Any = self.scope
-        scope["request_id"] = request_id
+        scope["request_id"], scope["outlet"] = request_id, self._outlet
         self.cycle.default_headers = [
             *self.cycle.default_headers,
             (_REQUEST_ID, request_id.encode()),

@@ -3,6 +3,7 @@
 import asyncio
 
 from starlette.types import Receive, Scope, Send
+from uvicorn.protocols.http.flow_control import FlowControl
 
 from cardtable.api.rest import Endpoint, Headers
 from cardtable.api.rest_replies import EVENT_STREAM, send_problem
@@ -11,6 +12,7 @@ from cardtable.tables.callers import Caller
 from cardtable.wire.gen.service_pb2 import WatchTableRequest
 from cardtable.wire.json_out import to_json
 from cardtable.wire.problems import problem
+from cardtable.wire.replies import Update
 
 _HEADERS = (
     (b"content-type", EVENT_STREAM.encode()),
@@ -19,6 +21,28 @@ _HEADERS = (
     (b"x-accel-buffering", b"no"),
 )
 _HEARTBEAT = b": heartbeat\n\n"
+
+
+class EventOutlet:
+    """Writes to a reply that has begun, as uvicorn would but with no task to await it."""
+
+    __slots__ = ("_flow", "_transport")
+
+    def __init__(self, transport: asyncio.Transport, flow: FlowControl) -> None:
+        self._transport = transport
+        self._flow = flow
+
+    @property
+    def writable(self) -> bool:
+        return not (self._flow.write_paused or self._transport.is_closing())
+
+    def send(self, update: Update) -> None:
+        chunk = _event(update)
+        self._transport.write(b"%x\r\n%b\r\n" % (len(chunk), chunk))
+
+
+def _event(update: Update) -> bytes:
+    return b"id: %b\ndata: %b\n\n" % (update.cursor.encode(), update.json())
 
 
 class WatchEndpoint(Endpoint):
@@ -34,7 +58,7 @@ class WatchEndpoint(Endpoint):
         # A client that reconnects keeps its first URL, so the header is the newer of the two.
         if last_event_id := headers.get(b"last-event-id"):
             request.cursor = last_event_id.decode("latin-1")
-        stream = asyncio.create_task(self._stream(caller, request, scope["method"], send))
+        stream = asyncio.create_task(self._stream(caller, request, scope, send))
         try:
             # This also comes once the reply is complete.
             while (await receive())["type"] != "http.disconnect":
@@ -43,24 +67,22 @@ class WatchEndpoint(Endpoint):
             stream.cancel()
 
     async def _stream(
-        self, caller: Caller, request: WatchTableRequest, method: str, send: Send
+        self, caller: Caller, request: WatchTableRequest, scope: Scope, send: Send
     ) -> None:
         started = False
         last = b""
         try:
             with self._service.watch(caller, request) as watch:
                 async for update in watch:
-                    if update is None:
-                        chunk = _HEARTBEAT
-                    else:
-                        chunk = b"id: %b\ndata: %b\n\n" % (update.cursor.encode(), update.json())
+                    chunk = _HEARTBEAT if update is None else _event(update)
                     if not started:
                         started = True
                         await send(
                             {"type": "http.response.start", "status": 200, "headers": _HEADERS}
                         )
-                        if method == "HEAD":
+                        if scope["method"] == "HEAD":
                             break
+                        watch.outlet = scope["outlet"]
                     await send({"type": "http.response.body", "body": chunk, "more_body": True})
         except Exception as error:
             if not started:

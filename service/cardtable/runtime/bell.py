@@ -16,6 +16,10 @@ class Bell:
         waiter = self._waiter = self._loop.create_future()
         return waiter
 
+    @property
+    def is_awaited(self) -> bool:
+        return self._waiter is not None and not self._waiter.done()
+
     def ring(self) -> None:
         if self._waiter is not None and not self._waiter.done():
             self._waiter.set_result(None)

@@ -1,14 +1,22 @@
 """WatchTable."""
 
 from functools import partial
-from typing import Self
+from typing import Protocol, Self
 
 from cardtable.errors import Refusal
 from cardtable.runtime import metrics
 from cardtable.runtime.bell import Bell
+from cardtable.runtime.faults import as_refusal
 from cardtable.runtime.streams import Stream, Streams
 from cardtable.tables.callers import Caller
 from cardtable.wire.replies import Update
+
+
+class Outlet(Protocol):
+    @property
+    def writable(self) -> bool: ...
+
+    def send(self, update: Update) -> None: ...
 
 
 class Watch:
@@ -17,8 +25,10 @@ class Watch:
     _stream: Stream
 
     def __init__(self, streams: Streams, caller: Caller, table_id: str, cursor: str) -> None:
+        self.outlet: Outlet | None = None
+        """Takes updates while the iterating task is idle, which spares waking it."""
         self._bell = Bell()
-        self._open = partial(streams.open, caller, table_id, cursor, self._bell.ring)
+        self._open = partial(streams.open, caller, table_id, cursor, self._wake)
 
     def __enter__(self) -> Self:
         try:
@@ -29,6 +39,7 @@ class Watch:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self.outlet = None
         self._stream.close()
         metrics.count_call("WatchTable", error if isinstance(error, Refusal) else None)
 
@@ -45,3 +56,15 @@ class Watch:
                 return None
             await self._bell.wait()
         raise StopAsyncIteration
+
+    def _wake(self) -> None:
+        if (outlet := self.outlet) and self._bell.is_awaited and outlet.writable:
+            stream = self._stream
+            try:
+                if update := stream.take():
+                    outlet.send(update)
+                    if not stream.is_over:
+                        return
+            except Exception as error:
+                stream.watcher.error = as_refusal(error)
+        self._bell.ring()

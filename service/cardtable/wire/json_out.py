@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from typing import Any, TypeAlias
 
 import orjson
+from google.protobuf import message_factory
 from google.protobuf.message import Message
 
 Convert: TypeAlias = Callable[[Any], Any]
@@ -29,18 +30,20 @@ def converter(descriptor: Any, names: tuple[str, ...] | None = None) -> Convert:
         return lambda time: time_text(time.seconds, time.nanos)
     if descriptor.full_name == "google.protobuf.Duration":
         return lambda length: f"{length.seconds}{_fraction(length.nanos)}s"
-    plan = [
-        (field.name, field.json_name, field.has_presence, _for_field(field))
-        for field in descriptor.fields
-        if names is None or field.name in names
-    ]
+    fields = [field for field in descriptor.fields if names is None or field.name in names]
+    writers = {field: (field.json_name, _for_field(field)) for field in fields}
+    empty = message_factory.GetMessageClass(descriptor)()
+    defaults = {
+        json_name: write(getattr(empty, field.name)) if write else getattr(empty, field.name)
+        for field, (json_name, write) in writers.items()
+        if not field.has_presence
+    }
 
     def convert(message: Any) -> dict[str, Any]:
-        data = {}
-        for name, json_name, has_presence, convert_value in plan:
-            if not has_presence or message.HasField(name):
-                value = getattr(message, name)
-                data[json_name] = convert_value(value) if convert_value else value
+        data = defaults.copy()
+        for field, value in message.ListFields():
+            json_name, write = writers[field]
+            data[json_name] = write(value) if write else value
         return data
 
     return convert

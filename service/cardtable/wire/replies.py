@@ -27,6 +27,7 @@ RESETS = {
     ]
     for encoding in ENCODINGS
 }
+FEW_EVENTS = 8
 
 
 class Reply(Protocol):
@@ -130,11 +131,10 @@ def _events(
     encoding: Encoding, field: Field, views: Views, caller: Caller, events: Events
 ) -> bytes:
     hide_proofs = views.table.settings.hide_proofs and not caller.is_portal
-    return _encode_events(encoding, field, events, hide_proofs)
+    encode = _encode_few_events if len(events) <= FEW_EVENTS else _encode_events
+    return encode(encoding, field, events, hide_proofs)
 
 
-# The events of one move go to all the watchers of its table, one after another.
-@lru_cache(maxsize=8)
 def _encode_events(encoding: Encoding, field: Field, events: Events, hide_proofs: bool) -> bytes:
     items = []
     for event in map(without_proof, events) if hide_proofs else events:
@@ -142,3 +142,7 @@ def _encode_events(encoding: Encoding, field: Field, events: Events, hide_proofs
             event = encoding.piece(event_pb2.TableEvent.FromString(event))
         items.append(encoding.item(field, event))
     return encoding.repeated(field, items)
+
+
+# The events of one move go to every watcher of its table.
+_encode_few_events = lru_cache(maxsize=512)(_encode_events)

@@ -99,10 +99,10 @@ def load(data: bytes, previous: Stored | None = None) -> Stored:
 
 def _dump_lasting(table: Table, previous: Stored | None) -> Lasting:
     settings = previous.lasting.settings if previous else _dump_settings(table.settings)
-    if previous and previous.table.results is table.results:
-        sheet = previous.lasting.sheet
-    else:
-        sheet = _dump_sheet(table.settings.game, table.results)
+    # A table's score sheet only grows, and its encoding with it.
+    sheet, known = (previous.lasting.sheet, len(previous.table.results)) if previous else (b"", 0)
+    if len(table.results) > known:
+        sheet += _dump_sheet(table.settings.game, table.results[known:], known + 1)
     ending = table.ending
     message = stored_pb2.Lasting(
         settings=settings,
@@ -203,8 +203,8 @@ def _load_settings(data: bytes) -> Settings:
     )
 
 
-def _dump_sheet(game: Game, results: tuple[DealResult, ...]) -> bytes:
-    lines = (result_message(game, number, result) for number, result in enumerate(results, 1))
+def _dump_sheet(game: Game, results: tuple[DealResult, ...], first: int) -> bytes:
+    lines = (result_message(game, *line) for line in enumerate(results, first))
     sheet = stored_pb2.Sheet(results=[line.SerializeToString() for line in lines])
     return sheet.SerializeToString()
 

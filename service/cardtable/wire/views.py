@@ -2,75 +2,22 @@
 
 from functools import lru_cache
 
-from msgspec.structs import asdict
-
-from cardtable.games.shuffle import commitment
 from cardtable.tables.callers import Caller
 from cardtable.tables.settings import Labels
-from cardtable.tables.table import Status, Table, totals
+from cardtable.tables.table import Status, Table
 from cardtable.wire.cursors import Cursor
 from cardtable.wire.encodings import Encoding, Field
-from cardtable.wire.enums import STATUSES, VISIBILITIES, WINDOW_KINDS
+from cardtable.wire.enums import STATUSES, WINDOW_KINDS
 from cardtable.wire.events import table_result
-from cardtable.wire.games import CODECS, codec_of, result_message
+from cardtable.wire.games import codec_of
 from cardtable.wire.gen import table_pb2 as pb
 from cardtable.wire.seat_views import SEATS, SeatViews
-from cardtable.wire.times import duration, timestamp
+from cardtable.wire.settled_views import Settled
+from cardtable.wire.times import timestamp
 
 VERSION, CURSOR = Field(pb.Table, "version"), Field(pb.Table, "cursor")
 TURN_NUMBER, DEADLINE = Field(pb.Table, "turn_number"), Field(pb.Table, "deadline")
 NEXT_DEAL_TIME, SERVER_TIME = Field(pb.Table, "next_deal_time"), Field(pb.Table, "server_time")
-
-SETTLED_FIELDS = (
-    *("id", "game", "deal_count", "timing", "visibility", "managed", "hide_proofs"),
-    *("create_time", "deal_results", "commitment", "next_commitment"),
-    *(f"{codec.field}_rules" for codec in CODECS.values()),
-)
-
-
-class Settled:
-    """The part of a view that changes only when a deal begins or ends."""
-
-    def __init__(self, table: Table) -> None:
-        self.settings = table.settings
-        self.results = table.results
-        self.scores = totals(table.results)
-        self._seeds = (table.shuffle.seed, table.next_seed)
-        self._pieces: dict[Encoding, bytes] = {}
-        self.seats: dict[Encoding, list[SeatViews]] = {}
-
-    def holds_for(self, table: Table) -> bool:
-        same_sheet = table.settings is self.settings and table.results is self.results
-        return same_sheet and (table.shuffle.seed, table.next_seed) == self._seeds
-
-    def piece(self, encoding: Encoding) -> bytes:
-        if encoding not in self._pieces:
-            self._pieces[encoding] = encoding.piece(self._message(), SETTLED_FIELDS)
-            game = self.settings.game
-            self.seats[encoding] = [
-                SeatViews(encoding, game, *seat) for seat in enumerate(self.scores)
-            ]
-        return self._pieces[encoding]
-
-    def _message(self) -> pb.Table:
-        settings, game = self.settings, self.settings.game
-        codec = codec_of(game)
-        timing = {name: duration(length) for name, length in asdict(settings.timing).items()}
-        message = pb.Table(
-            id=settings.id,
-            game=codec.number,
-            deal_count=settings.deal_count,
-            timing=pb.Timing(**timing),
-            visibility=VISIBILITIES.number(settings.visibility),
-            managed=settings.managed,
-            hide_proofs=settings.hide_proofs,
-            create_time=timestamp(settings.create_time),
-            deal_results=[result_message(game, *line) for line in enumerate(self.results, 1)],
-            commitment=commitment(self._seeds[0]),
-            next_commitment=commitment(self._seeds[1]),
-        )
-        getattr(message, f"{codec.field}_rules").CopyFrom(codec.rules(game))
-        return message
 
 
 class Views:
@@ -82,8 +29,9 @@ class Views:
         self.table = table
         self.cursor = cursor
         self._public: dict[Encoding, bytes] = {}
+        settled = previous._settled if previous else None
         self._settled: Settled = (
-            previous._settled if previous and previous._settled.holds_for(table) else Settled(table)
+            settled if settled and settled.holds_for(table) else Settled(table, settled)
         )
         self._seat_of: dict[str | None, int | None] = (
             previous._seat_of

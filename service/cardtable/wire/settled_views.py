@@ -1,0 +1,81 @@
+"""The part of a view that changes only when a deal begins or ends."""
+
+from typing import Any
+
+from msgspec.structs import asdict
+
+from cardtable.games.shuffle import commitment
+from cardtable.tables.settings import Settings
+from cardtable.tables.table import Table, totals
+from cardtable.wire.encodings import Encoding, Field
+from cardtable.wire.enums import VISIBILITIES
+from cardtable.wire.games import codec_of, result_message
+from cardtable.wire.gen import table_pb2 as pb
+from cardtable.wire.seat_views import SeatViews
+from cardtable.wire.times import duration, timestamp
+
+DEAL_RESULTS = Field(pb.Table, "deal_results")
+COMMITMENT, NEXT_COMMITMENT = Field(pb.Table, "commitment"), Field(pb.Table, "next_commitment")
+
+
+class Settled:
+    def __init__(self, table: Table, previous: "Settled | None") -> None:
+        self.settings = table.settings
+        self.results = table.results
+        self.scores = totals(table.results)
+        self._seeds = (table.shuffle.seed, table.next_seed)
+        self._pieces: dict[Encoding, bytes] = {}
+        self.seats: dict[Encoding, list[SeatViews]] = {}
+        # The settings and the lines of the score sheet, once encoded, hold for later deals too.
+        self._fixed: dict[Encoding, tuple[bytes, tuple[bytes, ...]]] = {}
+        if (
+            previous
+            and previous.settings is self.settings
+            and previous.results == self.results[: len(previous.results)]
+        ):
+            self._fixed = dict(previous._fixed)
+
+    def holds_for(self, table: Table) -> bool:
+        same_sheet = table.settings is self.settings and table.results is self.results
+        return same_sheet and (table.shuffle.seed, table.next_seed) == self._seeds
+
+    def piece(self, encoding: Encoding) -> bytes:
+        if encoding not in self._pieces:
+            self._pieces[encoding] = self._encode(encoding)
+            game = self.settings.game
+            self.seats[encoding] = [
+                SeatViews(encoding, game, *seat) for seat in enumerate(self.scores)
+            ]
+        return self._pieces[encoding]
+
+    def _encode(self, encoding: Encoding) -> bytes:
+        settings, lines = self._fixed.get(encoding) or (_settings(encoding, self.settings), ())
+        for number, result in enumerate(self.results[len(lines) :], len(lines) + 1):
+            line = result_message(self.settings.game, number, result)
+            lines += (encoding.item(DEAL_RESULTS, encoding.piece(line)),)
+        self._fixed[encoding] = settings, lines
+        seed, next_seed = self._seeds
+        pieces = (
+            settings,
+            encoding.repeated(DEAL_RESULTS, lines),
+            encoding.text(COMMITMENT, commitment(seed)),
+            encoding.text(NEXT_COMMITMENT, commitment(next_seed)),
+        )
+        return encoding.separator.join(pieces)
+
+
+def _settings(encoding: Encoding, settings: Settings) -> bytes:
+    codec = codec_of(settings.game)
+    timing = {name: duration(length) for name, length in asdict(settings.timing).items()}
+    fields: dict[str, Any] = {
+        "id": settings.id,
+        "game": codec.number,
+        "deal_count": settings.deal_count,
+        f"{codec.field}_rules": codec.rules(settings.game),
+        "timing": pb.Timing(**timing),
+        "visibility": VISIBILITIES.number(settings.visibility),
+        "managed": settings.managed,
+        "hide_proofs": settings.hide_proofs,
+        "create_time": timestamp(settings.create_time),
+    }
+    return encoding.piece(pb.Table(**fields), tuple(fields))
