@@ -13,7 +13,7 @@ class Patience:
         self._deadlines: dict[asyncio.Task[Any], float] = {}
 
     async def within(self, seconds: float, task: asyncio.Task[Any], work: Awaitable[T]) -> T:
-        """`task` is the current one. Raises TimeoutError at the first sweep after the time."""
+        """`task` is the current one. Raises TimeoutError up to two sweeps after the time."""
         deadlines = self._deadlines
         deadlines[task] = time.monotonic() + seconds
         try:

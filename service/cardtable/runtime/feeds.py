@@ -72,6 +72,7 @@ class Feeds:
         self._ledger = ledger
         self._doorbell = doorbell
         self._tasks = tasks
+        self._loop = asyncio.get_running_loop()
         self._feeds: dict[str, Feed] = {}
         self._unchecked: list[str] = []
         self._checks = 0
@@ -109,7 +110,8 @@ class Feeds:
                 watcher.advance(snapshot, events)
             elif watcher.cursor != snapshot.cursor:
                 self.refresh(table_id)
-        feed.wake()
+        # Not at once, so that a burst of notices makes one update.
+        self._loop.call_soon(feed.wake)
 
     def ring(self, table_id: str, notice: Notice | None) -> None:
         if table_id not in self._feeds:

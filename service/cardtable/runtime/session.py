@@ -137,8 +137,9 @@ class Session:
                 await self._start(request.start)
         except Exception as error:
             self._end(as_refusal(error))
-        self._let_pass(request)
-        self._in_hand -= 1
+        finally:
+            self._let_pass(request)
+            self._in_hand -= 1
         self._flush()
 
     async def _start(self, start: pb.SessionStart) -> None:
@@ -173,9 +174,10 @@ class Session:
         except Refusal as refusal:
             answer = pb.SessionRefusal(request_id=request_id, problem=problem(refusal))
             self._refusals.append(pb.SessionResponse(refusal=answer).SerializeToString())
-        self._let_pass(message)
-        self._deciding -= 1
-        self._in_hand -= 1
+        finally:
+            self._let_pass(message)
+            self._deciding -= 1
+            self._in_hand -= 1
         self._flush()
 
     async def _make(self, caller: Caller, message: pb.SessionMove) -> None:

@@ -66,5 +66,5 @@ class Watch:
                     if not stream.is_over:
                         return
             except Exception as error:
-                stream.watcher.error = as_refusal(error)
+                stream.watcher.error, stream.is_over = as_refusal(error), False
         self._bell.ring()
