@@ -1,6 +1,7 @@
 """Whether expert bots slow down people at other tables."""
 
 import asyncio
+import random
 import re
 from typing import Any
 
@@ -50,8 +51,8 @@ async def _open_expert_tables(stack: Stack) -> list[str]:
             "seats": [{"bot": "expert"}] * 4,
             "timing": {"autoDeal": "0s"},
         }
+        await asyncio.sleep(random.random())  # Real tables do not move in step with each other.
         table_ids.append((await portal.request("POST", "/v1/tables", table))["table"]["id"])
-        await asyncio.sleep(0.2)  # Real tables do not all move in the same instant.
 
     await as_portal(stack, EXPERT_TABLES, open_one)
     return table_ids

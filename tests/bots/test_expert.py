@@ -68,7 +68,7 @@ def test_with_no_time_it_moves_as_steady_does_and_with_little_it_still_moves(gam
         knowledge = deal.knowledge(seat)
         steady = choose(Bot.STEADY, knowledge, rng)
         assert choose(Bot.EXPERT, knowledge, rng, enough=lambda: True) == steady
-        for checks in (1, 2):
+        for checks in (1, 2, 30, 60):
             enough = (asked >= checks for asked in count()).__next__
             assert choose(Bot.EXPERT, knowledge, rng, enough=enough) in knowledge.legal_moves()
 

@@ -14,6 +14,9 @@ from cardtable.games.game import Knowledge
 from cardtable.games.moves import Move
 
 MOST_CPU_SECONDS = 0.15
+# Linux can let even a process of the lowest priority keep a core for milliseconds while the replica
+# waits for it. The shortest sleep gives the core back, which `sched_yield` does not.
+SECONDS_BETWEEN_NAPS = 0.0003
 
 
 def prepare() -> None:
@@ -34,8 +37,13 @@ def search(knowledge: Knowledge, give_up: float) -> Move | None:
     if time.monotonic() > give_up:
         raise TimeoutError
     spent = time.process_time() + MOST_CPU_SECONDS
+    next_nap = 0.0
 
     def enough() -> bool:
+        nonlocal next_nap
+        if time.monotonic() > next_nap:
+            time.sleep(1e-6)
+            next_nap = time.monotonic() + SECONDS_BETWEEN_NAPS
         return time.process_time() > spent or time.monotonic() > give_up
 
     return choose(Bot.EXPERT, knowledge, Random(), enough=enough)

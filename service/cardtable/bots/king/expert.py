@@ -11,7 +11,7 @@ from cardtable.bots.king.model import Deals
 from cardtable.bots.king.reading import guess
 from cardtable.bots.king.steady import steady_move
 from cardtable.bots.search.masks import Array
-from cardtable.bots.search.rounds import Work, best_option
+from cardtable.bots.search.rounds import Step, Work, best_option
 from cardtable.games.cards import Cards, by_suit, highest, set_of, suit_of
 from cardtable.games.king.board import PLAYS, KingBoard
 from cardtable.games.king.contracts import PENALTY_CARDS
@@ -54,22 +54,27 @@ def _plays(board: KingBoard, seat: int, hand: Cards) -> list[Move]:
     return list(distinct.values())
 
 
-def _after_declaring(board: KingBoard, declarations: list[Move], hands: Array) -> Array:
+def _after_declaring(board: KingBoard, declarations: list[Move], hands: Array, step: Step) -> Array:
     gains = []
     for move in declarations:
         assert move.contract is not None
         declared, _ = board.after(board.declarer, move, ())
-        gains.append(_scores(Deals(declared, hands, board.declarer)) - par(board, move.contract))
+        gains.append(
+            _scores(Deals(declared, hands, board.declarer), step) - par(board, move.contract)
+        )
     return np.array(gains)
 
 
-def _after_playing(board: KingBoard, seat: int, plays: list[Move], hands: Array) -> Array:
+def _after_playing(
+    board: KingBoard, seat: int, plays: list[Move], hands: Array, step: Step
+) -> Array:
     deals = Deals(board, np.tile(hands, len(plays)), seat)
     deals.play(np.repeat([move.cards for move in plays], hands.shape[1]))
-    return _scores(deals).reshape(len(plays), -1)
+    return _scores(deals, step).reshape(len(plays), -1)
 
 
-def _scores(deals: Deals) -> Array:
+def _scores(deals: Deals, step: Step) -> Array:
     while not deals.are_over:
+        step()
         deals.play(usual_cards(deals))
     return deals.score

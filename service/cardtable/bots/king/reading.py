@@ -11,7 +11,7 @@ from cardtable.bots.king.habits import usual_cards
 from cardtable.bots.king.model import Deals
 from cardtable.bots.search.dealing import imagine
 from cardtable.bots.search.masks import Array
-from cardtable.bots.search.rounds import Guesses
+from cardtable.bots.search.rounds import Guesses, Step
 from cardtable.games.cards import FULL_PACK, OF_SUIT, Card, Cards, Suit, suit_of
 from cardtable.games.king.board import KingBoard
 from cardtable.games.king.contracts import TRICKS
@@ -27,14 +27,19 @@ ODD_POINT = 0.03
 
 
 def guess(
-    board: KingBoard, seat: int, hand: Cards, rng: np.random.Generator, count: int
+    board: KingBoard,
+    seat: int,
+    hand: Cards,
+    rng: np.random.Generator,
+    count: int,
+    step: Step = lambda: None,
 ) -> Guesses:
     gone = [0, 0, 0, 0]
     for player, card, _ in _plays(board):
         gone[player] |= 1 << card
     sizes = tuple(TRICKS - cards.bit_count() for cards in gone)
     hands = imagine(possible_cards(board, seat, hand), sizes, count, rng)
-    return Guesses(hands, _surprise(board, seat, hands | np.array(gone)[:, None]))
+    return Guesses(hands, _surprise(board, seat, hands | np.array(gone)[:, None], step))
 
 
 def possible_cards(board: KingBoard, seat: int, hand: Cards) -> BySeat[Cards]:
@@ -64,7 +69,7 @@ def _plays(board: KingBoard) -> Iterator[tuple[int, Card, tuple[Card, ...]]]:
             yield (leader + place) % 4, card, cards[:place]
 
 
-def _surprise(board: KingBoard, seat: int, dealt: Array) -> Array:
+def _surprise(board: KingBoard, seat: int, dealt: Array, step: Step) -> Array:
     surprise = np.zeros(dealt.shape[1])
     if board.contract is None:
         return surprise
@@ -74,6 +79,7 @@ def _surprise(board: KingBoard, seat: int, dealt: Array) -> Array:
     start = KingBoard(board.rules, board.quotas, board.declarer, board.contract, board.trump_suit)
     replay = Deals(start, dealt, seat)
     for player, card, _ in _plays(board):
+        step()
         if player != seat:
             surprise += ODD_CARD * (usual_cards(replay) != 1 << card)
         replay.play(np.full(len(surprise), 1 << card))

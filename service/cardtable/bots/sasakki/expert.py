@@ -10,7 +10,7 @@ from cardtable.bots.sasakki.model import Deals, encode
 from cardtable.bots.sasakki.reading import guess
 from cardtable.bots.sasakki.steady import steady_move
 from cardtable.bots.search.masks import Array
-from cardtable.bots.search.rounds import Work, best_option
+from cardtable.bots.search.rounds import Step, Work, best_option
 from cardtable.games.cards import Cards
 from cardtable.games.moves import REVEAL, Move
 from cardtable.games.sasakki.board import SasakkiBoard
@@ -42,16 +42,18 @@ def expert_move(
     return distinct[best_option(list(distinct), guesses, play_out, PLAYING, enough)]
 
 
-def _after_reveal(board: SasakkiBoard, seat: int, choices: list[bool], hands: Array) -> Array:
+def _after_reveal(
+    board: SasakkiBoard, seat: int, choices: list[bool], hands: Array, step: Step
+) -> Array:
     deals = Deals(board, np.tile(hands, len(choices)))
     deals.reveal(np.repeat(choices, hands.shape[1]))
     edge = OWN_EDGE * deals.multiplier
-    gains: Array = _scores(deals, seat) + edge
+    gains: Array = _scores(deals, seat, step) + edge
     return gains.reshape(len(choices), -1)
 
 
 def _after_moving(
-    board: SasakkiBoard, seat: int, moves: list[tuple[int, int]], hands: Array
+    board: SasakkiBoard, seat: int, moves: list[tuple[int, int]], hands: Array, step: Step
 ) -> Array:
     deals = Deals(board, np.tile(hands, len(moves)))
     shapes, cards = np.repeat(moves, hands.shape[1], axis=0).T
@@ -61,10 +63,10 @@ def _after_moving(
     else:
         theirs = usual_moves(deals, interrupts=False)
         deals.play(*np.where(shapes != 0, mine, theirs))
-    return _scores(deals, seat).reshape(len(moves), -1)
+    return _scores(deals, seat, step).reshape(len(moves), -1)
 
 
-def _scores(deals: Deals, seat: int) -> Array:
+def _scores(deals: Deals, seat: int, step: Step) -> Array:
     scores = np.zeros(len(deals.to_act))
     rows = np.arange(len(scores))
     while True:
@@ -75,4 +77,5 @@ def _scores(deals: Deals, seat: int) -> Array:
                 return scores
             deals.keep(going)
             rows = rows[going]
+        step()
         deals.play(*usual_moves(deals))

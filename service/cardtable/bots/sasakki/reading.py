@@ -9,7 +9,7 @@ from cardtable.bots.sasakki.model import Deals, encode
 from cardtable.bots.sasakki.tallies import ALL_RANKS, RANKS_IN, tallies, tally
 from cardtable.bots.search.dealing import imagine
 from cardtable.bots.search.masks import Array
-from cardtable.bots.search.rounds import Guesses
+from cardtable.bots.search.rounds import Guesses, Step
 from cardtable.games.cards import Cards, by_suit
 from cardtable.games.moves import MoveKind
 from cardtable.games.sasakki.board import SasakkiBoard
@@ -23,12 +23,17 @@ ODD_SILENCE = 1.5
 
 
 def guess(
-    board: SasakkiBoard, seat: int, hand: Cards, rng: np.random.Generator, count: int
+    board: SasakkiBoard,
+    seat: int,
+    hand: Cards,
+    rng: np.random.Generator,
+    count: int,
+    step: Step = lambda: None,
 ) -> Guesses:
     """The hands are tallies."""
     hands = tallies(imagine_hands(board, seat, hand, rng, count))
     gone = np.array([[tally(cards)] for cards in _played_by_seat(board)])
-    return Guesses(hands, _surprise(board, seat, hands + gone))
+    return Guesses(hands, _surprise(board, seat, hands + gone, step))
 
 
 def imagine_hands(
@@ -51,12 +56,13 @@ def _played_by_seat(board: SasakkiBoard) -> BySeat[Cards]:
     return tuple(sum(move.cards for s, move in board.history if s == seat) for seat in SEATS)
 
 
-def _surprise(board: SasakkiBoard, seat: int, dealt: Array) -> Array:
+def _surprise(board: SasakkiBoard, seat: int, dealt: Array, step: Step) -> Array:
     count = dealt.shape[1]
     surprise = np.zeros(count)
     first_seat = next((s for s, move in board.history if move.kind.in_turn), board.to_act)
     replay = Deals(SasakkiBoard(board.rules, first_seat), dealt)
     for player, move in board.history:
+        step()
         if move.kind is MoveKind.REVEAL:
             replay.reveal(slice(None))
             continue
