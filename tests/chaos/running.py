@@ -71,11 +71,14 @@ async def _run(stage, outcome, say):
 
 async def _audit(stage, outcome):
     crowd = stage.crowd
+    gone = set()
     for match in crowd.matches:
         history = await audit_table(stage, match, outcome)
+        if history is None:
+            gone.add(match.table_id)
         if stage.plan.is_short:
             outcome.tables.append((match.journal, history))
-    audit_surprises(stage, outcome)
+    audit_surprises(stage, outcome, gone)
     listed = Counter(await stage.listed_tables())
     for table_id in listed - Counter(match.table_id for match in crowd.matches):
         outcome.findings.append(Finding("twice", table_id, "nobody was told of this table"))
@@ -83,9 +86,11 @@ async def _audit(stage, outcome):
         outcome.findings.append(Finding("lost", "", "ListTables leaves some tables out"))
 
 
-def audit_surprises(stage, outcome):
+def audit_surprises(stage, outcome, gone=()):
+    """Whether a table may be `gone` is the checker's question. To say that it is, is no error."""
     for when, table_id, what in stage.crowd.surprises:
-        if not (what.endswith("TABLE_NOT_FOUND") and during(stage.failovers, when)):
+        may_be_missing = table_id in gone or during(stage.failovers, when)
+        if not (what.endswith("TABLE_NOT_FOUND") and may_be_missing):
             outcome.findings.append(Finding("error", table_id, what))
 
 
