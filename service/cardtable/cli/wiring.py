@@ -34,6 +34,7 @@ from cardtable.store.index import Index
 from cardtable.store.keys import SHARDS
 from cardtable.store.outbox import Outbox
 from cardtable.store.tables import TableStore
+from cardtable.wire.board_caches import clear_board_caches
 
 CACHE_AGE = 30.0
 """What is not used for between one and two of these leaves the caches."""
@@ -87,6 +88,7 @@ async def wired(
             thinking.begun,
         ):
             cache.age()
+        clear_board_caches()
         open_streams.collect_closed()
 
     def start_jobs() -> None:

@@ -8,9 +8,6 @@ from cardtable.games.game import Event
 from cardtable.wire.encodings import Encoding
 from cardtable.wire.gen import event_pb2, table_pb2
 
-REMEMBERED_BOARDS = 4096
-"""The size of a cache that has an entry in use for each busy table."""
-
 G = TypeVar("G")
 B = TypeVar("B")
 R = TypeVar("R")

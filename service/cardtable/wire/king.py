@@ -1,6 +1,6 @@
 """King on the wire and in storage."""
 
-from functools import cache, lru_cache
+from functools import cache
 from itertools import count, repeat
 from typing import Any
 
@@ -15,9 +15,9 @@ from cardtable.games.king.quotas import Quotas
 from cardtable.games.king.rules import KingRules
 from cardtable.games.king.tricks import Trick
 from cardtable.games.moves import Contract
+from cardtable.wire.board_caches import board_cache
 from cardtable.wire.encodings import BINARY, Encoding, Field
 from cardtable.wire.enums import CONTRACTS, SUITS
-from cardtable.wire.game_codec import REMEMBERED_BOARDS
 from cardtable.wire.gen import event_pb2, king_pb2, stored_pb2, table_pb2
 
 KING, TRICK = Field(table_pb2.Table, "king"), Field(king_pb2.KingView, "trick")
@@ -81,7 +81,7 @@ def _played_card(encoding: Encoding, place: int, card: Card) -> bytes:
     return encoding.item(TRICK, encoding.piece(played))
 
 
-@lru_cache(maxsize=REMEMBERED_BOARDS)
+@board_cache
 def _view_between_tricks(encoding: Encoding, board: KingBoard) -> bytes:
     view = king_pb2.KingView()
     if board.tricks:
@@ -97,7 +97,7 @@ def _view_between_tricks(encoding: Encoding, board: KingBoard) -> bytes:
     return declared + encoding.separator + taken
 
 
-@lru_cache(maxsize=REMEMBERED_BOARDS)
+@board_cache
 def _view_of_contract(
     encoding: Encoding, quotas: Quotas, declarer: int, contract: Contract | None, suit: Suit | None
 ) -> bytes:
@@ -115,7 +115,7 @@ def _view_of_contract(
     return encoding.piece(king_pb2.KingView(**fields), tuple(fields))
 
 
-@lru_cache(maxsize=REMEMBERED_BOARDS)
+@board_cache
 def _dump_between_tricks(board: KingBoard) -> bytes:
     penalties, trumps, contracts, declared = astuple(board.quotas)
     stored = stored_pb2.KingBetweenTricks(
@@ -131,7 +131,7 @@ def _dump_between_tricks(board: KingBoard) -> bytes:
     return BINARY.nested(STORED_BETWEEN_TRICKS, stored.SerializeToString())
 
 
-@lru_cache(maxsize=REMEMBERED_BOARDS)
+@board_cache
 def _load_between_tricks(data: bytes, rules: KingRules, latest: KingResult | None) -> KingBoard:
     stored = stored_pb2.KingBetweenTricks.FromString(data)
     quotas, tricks = tuple(stored.quotas), tuple(stored.tricks)

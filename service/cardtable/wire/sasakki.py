@@ -12,9 +12,9 @@ from cardtable.games.sasakki.game import Sasakki
 from cardtable.games.sasakki.piles import Pile, pile_of
 from cardtable.games.sasakki.rules import SasakkiRules
 from cardtable.games.sasakki.sides import SasakkiResult
+from cardtable.wire.board_caches import board_cache
 from cardtable.wire.encodings import Encoding, Field
 from cardtable.wire.enums import MOVE_KINDS, WINDOW_KINDS, EnumCodec
-from cardtable.wire.game_codec import REMEMBERED_BOARDS
 from cardtable.wire.gen import event_pb2, sasakki_pb2, stored_pb2, table_pb2
 
 COMBINATIONS = EnumCodec(Combination, sasakki_pb2.Combination.DESCRIPTOR)
@@ -105,7 +105,7 @@ class SasakkiCodec:
         )
 
 
-@lru_cache(maxsize=REMEMBERED_BOARDS)
+@board_cache
 def _view_of_seats(
     encoding: Encoding,
     must_lead: bool,
@@ -124,7 +124,7 @@ def _view_of_seats(
     return encoding.piece(sasakki_pb2.SasakkiView(**fields), tuple(fields))
 
 
-@lru_cache(maxsize=REMEMBERED_BOARDS)
+@board_cache
 def _view_of_pile(encoding: Encoding, seat: int, cards: Cards, combination: Combination) -> bytes:
     number = COMBINATIONS.number(combination)
     return encoding.piece(sasakki_pb2.Pile(seat=seat, cards=names_of(cards), combination=number))
