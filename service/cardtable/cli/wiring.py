@@ -34,7 +34,7 @@ from cardtable.store.index import Index
 from cardtable.store.keys import SHARDS
 from cardtable.store.outbox import Outbox
 from cardtable.store.tables import TableStore
-from cardtable.wire.board_caches import clear_board_caches
+from cardtable.wire import board_caches
 
 CACHE_AGE = 30.0
 """What is not used for between one and two of these leaves the caches."""
@@ -88,7 +88,6 @@ async def wired(
             thinking.begun,
         ):
             cache.age()
-        clear_board_caches()
         open_streams.collect_closed()
 
     def start_jobs() -> None:
@@ -99,6 +98,7 @@ async def wired(
         tasks.every(streams.TICK, open_streams.tick)
         tasks.every(streams.TICK, lambda: metrics.TASKS.set(len(asyncio.all_tasks())))
         tasks.every(CACHE_AGE, age_caches)
+        tasks.every(board_caches.CLEARING_INTERVAL, board_caches.clear)
         reloader = secret_sources.Reloader(config.secrets, credentials)
         tasks.every(secret_sources.RELOAD_INTERVAL, reloader.reload)
         # Each shard has its own sweeps, so that a node that hangs holds up only its own.

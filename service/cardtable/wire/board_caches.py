@@ -7,6 +7,8 @@ from typing import TypeVar
 T = TypeVar("T")
 
 MOST_ENTRIES = 4096
+CLEARING_INTERVAL = 5.0
+"""An entry serves for a few moves, so before long nearly all would be of past positions."""
 
 _clearers: list[Callable[[], None]] = []
 
@@ -17,7 +19,6 @@ def board_cache(function: Callable[..., T]) -> Callable[..., T]:
     return cached
 
 
-def clear_board_caches() -> None:
-    """An entry serves for a few moves, so without this nearly all would be of past positions."""
-    for clear in _clearers:
-        clear()
+def clear() -> None:
+    for clear_one in _clearers:
+        clear_one()
