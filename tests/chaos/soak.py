@@ -29,7 +29,8 @@ class Soak(NamedTuple):
     retention: str
 
 
-FULL_SOAK = Soak(10_000, 2_000, "30s")
+FULL_SOAK = Soak(10_000, 6_000, "30s")
+"""Even at full speed, the warm-up must outlast two ageings of the caches."""
 SHORT_SOAK = Soak(30, 0, "8s")
 """With no warm-up, memory and sockets are not judged."""
 
