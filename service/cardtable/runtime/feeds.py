@@ -45,7 +45,7 @@ class Watcher:
             self.events, self.reset = (), True
         else:
             self.events += events
-        if events or snapshot.cursor != self.cursor or self.snapshot is None:
+        if snapshot.cursor != self.cursor or self.snapshot is None:
             self.has_news = True
         self.snapshot, self.cursor = snapshot, snapshot.cursor
 

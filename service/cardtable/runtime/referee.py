@@ -59,9 +59,9 @@ class Referee:
     ) -> Outcome:
         ledger = self._ledger
         guess = ledger.cache.get(table_id)
-        snapshot, receipt, _ = (
-            (guess, None, ()) if guess else await ledger.read(table_id, ticket.id)
-        )
+        snapshot, receipt = guess, None
+        if guess is None:
+            snapshot, receipt, _ = await ledger.read(table_id, ticket.id)
         for _ in range(MOST_ATTEMPTS):
             if snapshot is None:
                 raise no_such_table()

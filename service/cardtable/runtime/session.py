@@ -80,8 +80,7 @@ class Session:
             self._end(refusal)
         else:
             self._in_hand += 1
-            if self._ahead is None:
-                self._let_pass(None)
+            self._let_pass(None)
 
     def drained(self) -> None:
         """The peer is writable again."""
