@@ -1,7 +1,7 @@
 """A live session over either transport. Messages go in and come out as JSON has them."""
 
 import queue
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import grpc
 import pytest
@@ -98,7 +98,9 @@ class WebSocketSession(_Session):
         ).__enter__()
 
     def send_bytes(self, data):
-        self.socket.send(data)
+        # The server may close before the last frame is out. The next read says why, as in gRPC.
+        with suppress(ConnectionClosed):
+            self.socket.send(data)
 
     def _receive(self):
         try:

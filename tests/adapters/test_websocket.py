@@ -10,7 +10,7 @@ from tests.adapters.sessions import WebSocketSession, encoded
 from tests.support.errors import refused
 from tests.support.positions import king_lead
 from tests.support.replica import api_key
-from tests.support.waiting import PATIENCE
+from tests.support.waiting import PATIENCE, wait_until
 
 UPGRADE = (
     "connection: keep-alive, Upgrade",
@@ -42,6 +42,19 @@ def test_an_error_comes_before_the_close_frame(replica, message, reason, code):
         with refused(reason):
             session.next()
         assert session.close_frame == (code, reason)
+
+
+def test_a_large_message_is_refused_without_waiting_for_its_last_fragment(replica):
+    with WebSocketSession(replica) as session:
+
+        def fragments():
+            yield from [b"x" * 40_000] * 2
+            wait_until(lambda: session.socket.protocol.close_rcvd, "the close frame")
+
+        session.send_bytes(fragments())
+        with refused("REQUEST_TOO_LARGE"):
+            session.next()
+        assert session.close_frame == (1009, "REQUEST_TOO_LARGE")
 
 
 @pytest.mark.parametrize(
