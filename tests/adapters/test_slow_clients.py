@@ -2,9 +2,7 @@
 
 import queue
 import select
-import sys
 import time
-from pathlib import Path
 
 import psutil
 import pytest
@@ -15,16 +13,14 @@ from tests.adapters.sessions import GrpcSession, WebSocketSession, grpc_refusals
 from tests.support.caller import SERVICE
 from tests.support.errors import refused
 from tests.support.positions import king_lead, sasakki_lead
-from tests.support.replica import Replica, api_key
+from tests.support.replica import api_key
 from tests.support.waiting import PATIENCE, at_once, wait_until
 
 
 @pytest.fixture(scope="module")
-def server(module_servers, shared_redis, tmp_path_factory):
-    replica = Replica(tmp_path_factory.mktemp("impatient"), shared_redis.url)
-    replica.command = [sys.executable, Path(__file__).with_name("impatient.py"), "serve"]
-    replica.http.headers["connection"] = "close"  # Never race with its idle time-out.
-    yield module_servers.add(replica).start()
+def server(module_servers, shared_redis):
+    replica = module_servers.impatient_replica(shared_redis)
+    yield replica
     assert "Traceback" not in replica.logs()
 
 

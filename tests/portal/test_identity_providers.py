@@ -16,7 +16,7 @@ from tests.support.tables import KING, new_table
 from tests.support.waiting import PATIENCE, at_once, wait_until
 from tests.support.web_server import WebServer
 
-TENANTS = ["main", "rival", "cached", "rotating", "slow", "broken"]
+TENANTS = ["main", "rival", "cached", "rotating", "ageing", "slow", "broken"]
 KEYS = {
     "rsa": ("RS256", rsa.generate_private_key(65537, 2048)),
     "ec": ("ES256", ec.generate_private_key(ec.SECP256R1())),
@@ -59,8 +59,7 @@ def provider(module_servers):
     return server
 
 
-@pytest.fixture(scope="module")
-def replica(module_servers, provider):
+def settings(provider):
     providers = [
         {
             "tenant": tenant,
@@ -70,11 +69,15 @@ def replica(module_servers, provider):
         }
         for tenant in TENANTS
     ]
-    return module_servers.replica(
-        module_servers.redis(),
-        API_KEYS=",".join(f"{tenant}:{api_key(tenant)}" for tenant in TENANTS),
-        IDENTITY_PROVIDERS=json.dumps(providers),
-    )
+    return {
+        "API_KEYS": ",".join(f"{tenant}:{api_key(tenant)}" for tenant in TENANTS),
+        "IDENTITY_PROVIDERS": json.dumps(providers),
+    }
+
+
+@pytest.fixture(scope="module")
+def replica(module_servers, provider):
+    return module_servers.replica(module_servers.redis(), **settings(provider))
 
 
 @pytest.fixture
@@ -162,6 +165,22 @@ def test_a_new_key_is_picked_up_and_a_withdrawn_one_dropped(replica, provider):
     provider.routes["/rotating"] = key_set("next")
     wait_until(lambda: outcome(replica, token("rotating", "next")) == "OK", interval=0.1)
     assert outcome(replica, token("rotating", sub="bob")) == "BAD_CREDENTIAL"
+
+
+def test_old_keys_are_fetched_again_and_stay_in_use_until_that_works(servers, provider):
+    replica = servers.impatient_replica(servers.redis(), **settings(provider))
+    old = token("ageing")
+    assert outcome(replica, old) == "OK"
+    provider.routes["/ageing"] = lambda _: (503, {}, b"")
+
+    def has_failed_to_fetch():
+        failed = "Could not fetch" in replica.logs()
+        assert outcome(replica, old) == "OK"
+        return failed
+
+    wait_until(has_failed_to_fetch, interval=0.1)
+    provider.routes["/ageing"] = key_set("next")
+    wait_until(lambda: outcome(replica, old) == "BAD_CREDENTIAL", interval=0.1)
 
 
 def test_a_slow_provider_blocks_nobody_else(replica, provider):

@@ -8,6 +8,8 @@ import time
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
+from cardtable.store.keys import outbox_key, shard_of, webhook_key
+from tests.operations.probes import log_lines
 from tests.support.ports import free_port
 from tests.support.positions import king_lead, without
 from tests.support.replica import api_key
@@ -160,3 +162,26 @@ def test_a_failure_or_a_redirect_is_tried_again_ever_later(
     assert receiver.requests_to("/elsewhere") == []
     for replica in replicas:
         assert secret(tenant).removeprefix("whsec_") not in replica.logs()
+
+
+def test_a_webhook_is_given_up_after_three_days_and_no_sooner(replicas, redis):
+    def aged(hours):
+        table = closed_table(replicas[0], "dead")
+        redis.client.hincrby(webhook_key(table.id), "time", -hours * 3_600_000)
+        return table
+
+    def said_of(table):
+        lines = [line for replica in replicas for line in log_lines(replica)]
+        return [line["message"] for line in lines if line.get("tableId") == table.id]
+
+    def is_owed(table):
+        queued = redis.client.zscore(outbox_key(shard_of(table.id), "dead"), table.id)
+        return bool(queued or redis.client.exists(webhook_key(table.id)))
+
+    younger, older = aged(71), aged(72)
+    wait_until(lambda: not is_owed(older))
+    assert said_of(older).count("Gave up on a webhook") == 1
+    # The first attempt may have come before it was aged.
+    wait_until(lambda: len(said_of(younger)) >= 2, interval=0.1)
+    assert set(said_of(younger)) == {"A webhook was not delivered"}
+    assert is_owed(younger)

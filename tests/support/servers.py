@@ -1,5 +1,6 @@
 """Starts servers, and stops them all together."""
 
+import sys
 import tempfile
 from pathlib import Path
 
@@ -39,6 +40,14 @@ class Servers:
         url = getattr(redis, "url", redis)
         replica = self.add(Replica(self._new_directory("replica"), url, **settings)).launch()
         return replica.wait_ready() if wait else replica
+
+    def impatient_replica(self, redis, **settings):
+        """A replica whose fixed time-outs are a second: see impatient.py."""
+        replica = Replica(self._new_directory("replica"), redis.url, **settings)
+        # With -P, the modules beside the script do not hide others of the same name.
+        replica.command = [sys.executable, "-P", Path(__file__).with_name("impatient.py"), "serve"]
+        replica.http.headers["connection"] = "close"  # Never race with its idle time-out.
+        return self.add(replica).start()
 
     def replicas(self, redis, count=2, **settings):
         """Several replicas with the same settings, started side by side."""
