@@ -1,6 +1,7 @@
 """Fixtures for every test. `tests/support/__init__.py` shows their use."""
 
 import os
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -19,6 +20,11 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("cardtable")
+
+# nohup and background jobs ignore these. A server would inherit that, but inherits no handler.
+for number in (signal.SIGHUP, signal.SIGINT):
+    if signal.getsignal(number) is signal.SIG_IGN:
+        signal.signal(number, lambda *_: None)
 
 
 def _servers(tmp_path_factory):
