@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, cast
 
 import httptools
-import orjson
+import msgspec
 
 from bench.servers import HOST
 
@@ -25,7 +25,7 @@ class Connection(asyncio.Protocol):
 
     def request(self, method: str, path: str, body: Any = None) -> asyncio.Future[Any]:
         self._reply = asyncio.get_running_loop().create_future()
-        self._send(method, path, b"" if body is None else orjson.dumps(body))
+        self._send(method, path, b"" if body is None else msgspec.json.encode(body))
         return self._reply
 
     def follow(self, path: str, on_event: Callable[[Any], None]) -> None:
@@ -51,14 +51,14 @@ class Connection(asyncio.Protocol):
             *events, self._body = self._body.split(b"\n\n")
             for event in events:
                 if data := event.partition(b"data: ")[2]:
-                    self._on_event(orjson.loads(data))
+                    self._on_event(msgspec.json.decode(data))
 
     def on_message_complete(self) -> None:
         body, self._body = self._body, b""
         if self._reply is None:
             return
         if self._parser.get_status_code() == 200:
-            self._reply.set_result(orjson.loads(body))
+            self._reply.set_result(msgspec.json.decode(body))
         else:
             self._reply.set_exception(RuntimeError(body.decode()))
 

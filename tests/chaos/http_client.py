@@ -3,7 +3,7 @@
 import asyncio
 import socket
 
-import orjson
+import msgspec
 
 
 class Failure(Exception):
@@ -47,7 +47,7 @@ class Connection:
     async def call(self, path, body=None):
         """POST the body, or GET if there is none."""
         try:
-            return orjson.loads(await self._body(await self._request(path, body)))
+            return msgspec.json.decode(await self._body(await self._request(path, body)))
         except BaseException as error:
             self._give_up(error)
             raise
@@ -63,9 +63,9 @@ class Connection:
                 for block in blocks:
                     head, _, data = block.partition(b"\ndata: ")
                     if head == b"event: error":
-                        raise Failure(orjson.loads(data)["reason"])
+                        raise Failure(msgspec.json.decode(data)["reason"])
                     if data:
-                        yield orjson.loads(data)
+                        yield msgspec.json.decode(data)
         except BaseException as error:
             self._give_up(error)
             raise
@@ -80,7 +80,7 @@ class Connection:
             made = await connected_socket(self._port, narrow=self._narrow)
             limit = 2048 if self._narrow else 1 << 16
             self._reader, self._writer = await asyncio.open_connection(sock=made, limit=limit)
-        method, data = ("GET", b"") if body is None else ("POST", orjson.dumps(body))
+        method, data = ("GET", b"") if body is None else ("POST", msgspec.json.encode(body))
         self._writer.write(
             f"{method} {path} HTTP/1.1\r\nhost: cardtable\r\ncontent-length: {len(data)}\r\n"
             f"authorization: Bearer {self._credential}\r\n{more_headers}\r\n".encode()
@@ -92,7 +92,7 @@ class Connection:
             return headers
         if headers.get("content-type") != "application/problem+json":
             raise Failure  # The balancer's own page.
-        raise Failure(orjson.loads(await self._body(headers))["reason"])
+        raise Failure(msgspec.json.decode(await self._body(headers))["reason"])
 
     async def _body(self, headers):
         return await self._reader.readexactly(int(headers["content-length"]))

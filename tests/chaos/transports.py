@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import grpc
-import orjson
+import msgspec
 from google.rpc import error_details_pb2, status_pb2
 from websockets.asyncio.client import connect
 from websockets.exceptions import WebSocketException
@@ -97,7 +97,7 @@ class Rest(Transport):
 
     async def move(self, request):
         path = f"/v1/tables/{self.table_id}/{RPCS[request.move.kind][1]}"
-        body = orjson.loads(to_json(_as_call(self.table_id, request)))
+        body = msgspec.json.decode(to_json(_as_call(self.table_id, request)))
         return _json_view(await self._calls.call(path, body)).update
 
     def close(self):
@@ -270,8 +270,7 @@ def _json_view(message):
         sys.intern(table["cursor"]),
         table["version"],
         message.get("reset", False),
-        # orjson leaves kilobytes of spare room in its result, which a copy does not have.
-        tuple([(e["version"], bytes(memoryview(orjson.dumps(e)))) for e in message["events"]]),
+        tuple([(e["version"], msgspec.json.encode(e)) for e in message["events"]]),
         you.get("seat"),
         sys.intern(" ".join(you.get("hand", ()))),
     )

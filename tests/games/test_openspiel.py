@@ -5,13 +5,14 @@ Hearts makes the two of clubs lead, so the games agree only from the second card
 
 import random
 
-import pyspiel
 import pytest
 
 from cardtable.games.cards import BY_NAME, NAMES, by_suit, set_of
 from cardtable.games.game import Deal
 from cardtable.games.king.game import King
 from cardtable.games.moves import Contract, Move, MoveKind
+
+pyspiel = pytest.importorskip("pyspiel", reason="OpenSpiel has no wheel for this Python")
 
 DEALS = 100
 # OpenSpiel numbers a card rank * 4 + suit.

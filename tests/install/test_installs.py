@@ -61,6 +61,15 @@ def test_the_readme_lists_every_page_and_every_link_leads_somewhere():
                 assert anchor in slugs, f"{page.name} links to {path}#{anchor}"
 
 
+@pytest.mark.parametrize("python", ["3.11", "3.12", "3.13", "3.14", "3.15"])
+def test_no_locked_package_needs_a_compiler(tmp_path, python):
+    install = [UV, "pip", "install", "--dry-run", "--target", tmp_path, "--only-binary", ":all:"]
+    locked = ["--no-deps", "--requirement", ROOT / "requirements-dev.lock"]
+    for platform in ("x86_64-manylinux_2_28", "aarch64-manylinux_2_28", "aarch64-apple-darwin"):
+        machine = ["--python-version", python, "--python-platform", platform]
+        run(*install, *locked, *machine, env=os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0"})
+
+
 def from_a_wheel(folder):
     run(UV, "build", "--quiet", "--out-dir", folder, ROOT)  # By way of the source distribution.
     return next(folder.glob("*.whl"))

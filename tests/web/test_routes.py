@@ -69,13 +69,15 @@ def test_what_others_see_of_a_guest_does_not_sign_them_in(server):
     [
         (b"{", "INVALID_REQUEST"),
         (b"[]", "INVALID_REQUEST"),
+        (b"[" * 2000, "INVALID_REQUEST"),
+        (b'{"displayName": "\xff"}', "INVALID_REQUEST"),
         (b'{"secret": 1}', "INVALID_REQUEST"),
         (b'{"displayName": "a\\nb"}', "INVALID_REQUEST"),
         (b'{"displayName": "\\ud800"}', "INVALID_REQUEST"),
         (b'{"displayName": "%s"}' % (b"a" * 65), "INVALID_REQUEST"),
         (b" " * 3000, "REQUEST_TOO_LARGE"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_bad_sign_in_is_refused(server, body, reason):
     assert server.http.post("/page/guest", content=body).json()["reason"] == reason

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache
 from importlib import resources
 
-import orjson
+import msgspec
 from fastapi import Request, Response
 from starlette.routing import Route
 
@@ -44,7 +44,7 @@ _SWAGGER_FILES = {
 def docs_routes() -> list[Route]:
     swagger = resources.files("fastapi_swagger.resources")
     return [
-        _fixed("/openapi.json", JSON, lambda: orjson.dumps(document())),
+        _fixed("/openapi.json", JSON, lambda: msgspec.json.encode(document())),
         _fixed("/docs", "text/html", lambda: _PAGE),
         _fixed("/docs/start.js", "text/javascript", lambda: _START),
         *(

@@ -2,7 +2,7 @@
 
 from http import HTTPStatus
 
-import orjson
+import msgspec
 
 from cardtable.api import calls
 from cardtable.api.openapi_examples import REFUSALS
@@ -57,7 +57,7 @@ def document() -> Json:
         },
     }
     # A copy, in which no two places share an object and the caller may change anything.
-    copy: Json = orjson.loads(orjson.dumps(whole))
+    copy: Json = msgspec.json.decode(msgspec.json.encode(whole))
     return copy
 
 
@@ -143,7 +143,7 @@ def _failure(example: Refusal) -> tuple[str, Json]:
     headers: Json = dict(_REPLY_HEADERS)
     if status in (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE):
         headers["retry-after"] = {"description": "Seconds to wait.", "schema": {"type": "integer"}}
-    media = {"schema": reference(Problem.DESCRIPTOR), "example": orjson.loads(body)}
+    media = {"schema": reference(Problem.DESCRIPTOR), "example": msgspec.json.decode(body)}
     reply = {"description": "\n".join(lines), "headers": headers, "content": {PROBLEM_JSON: media}}
     return _failure_name(status), reply
 

@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterable
 from functools import lru_cache
 from typing import Any, Protocol
 
-import orjson
+import msgspec
 from google.protobuf.message import Message
 from google.protobuf.timestamp_pb2 import Timestamp
 
@@ -93,16 +93,16 @@ class Json:
     separator = b","
 
     def piece(self, message: Message, names: tuple[str, ...] | None = None) -> bytes:
-        return orjson.dumps(converter(message.DESCRIPTOR, names)(message))[1:-1]
+        return msgspec.json.encode(converter(message.DESCRIPTOR, names)(message))[1:-1]
 
     def count(self, field: Field, count: int) -> bytes:
         return b"%b%d" % (field.key, count)
 
     def text(self, field: Field, text: str) -> bytes:
-        return field.key + orjson.dumps(text)
+        return field.key + msgspec.json.encode(text)
 
     def time(self, field: Field, time: int) -> bytes:
-        return field.key + orjson.dumps(
+        return field.key + msgspec.json.encode(
             time_text(time // 1000, time % 1000 * NANOS_IN_A_MILLISECOND)
         )
 
@@ -113,7 +113,7 @@ class Json:
         return b"{%b}" % body
 
     def text_item(self, field: Field, text: str) -> bytes:
-        return orjson.dumps(text)
+        return msgspec.json.encode(text)
 
     def repeated(self, field: Field, items: Iterable[bytes]) -> bytes:
         return b"%b[%b]" % (field.key, b",".join(items))

@@ -48,7 +48,7 @@ def _constant(name: str) -> NoReturn:
     raise invalid("body", f"The body is not JSON, which has no {name}")
 
 
-# orjson would be a microsecond faster, but silently keeps the last of two equal keys.
+# msgspec would be a microsecond faster, but silently keeps the last of two equal keys.
 _decode = json.JSONDecoder(object_pairs_hook=_object, parse_constant=_constant).decode
 
 

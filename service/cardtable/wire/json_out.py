@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from functools import cache, lru_cache
 from typing import Any, TypeAlias
 
-import orjson
+import msgspec
 from google.protobuf import message_factory
 from google.protobuf.message import Message
 
@@ -16,7 +16,7 @@ Convert: TypeAlias = Callable[[Any], Any]
 
 
 def to_json(message: Message) -> bytes:
-    return orjson.dumps(converter(message.DESCRIPTOR)(message))
+    return msgspec.json.encode(converter(message.DESCRIPTOR)(message))
 
 
 def time_text(seconds: int, nanos: int) -> str:

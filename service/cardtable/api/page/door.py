@@ -4,7 +4,7 @@ import ipaddress
 from collections.abc import Awaitable, Callable
 from urllib.parse import urlsplit
 
-import orjson
+import msgspec
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
@@ -33,7 +33,7 @@ class Door:
             try:
                 self._require_own_page(request.headers)
                 self._charge(request.client.host if request.client else "")
-                body = orjson.dumps(await answer(request))
+                body = msgspec.json.encode(await answer(request))
             except ClientDisconnect:
                 return Response(status_code=400)
             except Exception as error:

@@ -8,7 +8,7 @@ import hashlib
 import re
 import secrets
 
-import orjson
+import msgspec
 from starlette.requests import Request
 
 from cardtable.api.page.portal import Portal
@@ -46,8 +46,8 @@ async def _read_fields(request: Request) -> dict[str, str]:
             detail = f"A sign-in is at most {MAX_BODY_BYTES} bytes."
             raise Refusal(Reason.REQUEST_TOO_LARGE, detail, limit="size")
     try:
-        fields = orjson.loads(body or b"{}")
-    except orjson.JSONDecodeError:
+        fields = msgspec.json.decode(body or b"{}")
+    except (ValueError, RecursionError):
         fields = None
     if not isinstance(fields, dict):
         raise invalid("body", "The body must be a JSON object.")
