@@ -91,7 +91,7 @@ def test_zero_is_not_absent():
         ('{"timing": {"botDelay": "5ms"}}', "timing.botDelay", '"0.5s"'),
         ("[]", "body", "object"),
         ("null", "body", "object"),
-        ('{"game": "king",\n}', "body", "line 2"),
+        ('{"game": "king",\n!}', "body", "line 2"),
         ("game=king", "body", "not JSON"),
         ("{} {}", "body", "not JSON"),
         (b'{"requestId": "\xfd"}', "body", "UTF-8"),
