@@ -2,11 +2,14 @@
 
 import queue
 import select
+import socket
+import sys
 import time
 
 import psutil
 import pytest
 
+from cardtable.api.stalls import limit_stalls
 from cardtable.wire.gen.service_pb2 import WatchTableRequest
 from tests.adapters import raw
 from tests.adapters.sessions import GrpcSession, WebSocketSession, grpc_refusals, narrow_channel
@@ -110,3 +113,14 @@ def test_readers_that_stall_for_good_are_dropped(server, shared_redis, rest):
             session.until_end()
         with refused("OVERLOADED"), grpc_refusals():
             list(watch)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="these are Linux's socket options")
+def test_the_kernels_limits_are_set_by_a_python_that_has_no_names_for_them(monkeypatch):
+    options = [vars(socket).get("TCP_USER_TIMEOUT", 18), vars(socket).get("TCP_NOTSENT_LOWAT", 25)]
+    monkeypatch.delattr(socket, "TCP_USER_TIMEOUT", raising=False)
+    monkeypatch.delattr(socket, "TCP_NOTSENT_LOWAT", raising=False)
+    with socket.socket() as listener:
+        limit_stalls(listener, 3)
+        values = [listener.getsockopt(socket.IPPROTO_TCP, option) for option in options]
+    assert values == [3000, 65_536]

@@ -5,7 +5,6 @@ when it cannot bind.
 """
 
 import asyncio
-import socket
 from collections.abc import Sequence
 from contextlib import suppress
 from email.utils import formatdate
@@ -19,13 +18,12 @@ from cardtable.api import listening
 from cardtable.api.http_app import http_app
 from cardtable.api.http_connection import HttpConnection
 from cardtable.api.options import ApiOptions
+from cardtable.api.stalls import limit_stalls
 from cardtable.api.websocket import WebSocket, WebSockets
 from cardtable.runtime.service import Service
 
 # Room for every stream of a lost replica to come back at once. The kernel may allow less.
 _BACKLOG = 8192
-# How much unsent data the kernel takes for one connection, instead of its usual megabytes.
-_KERNEL_UNSENT_BYTES = 64 * 1024
 
 
 class HttpServer:
@@ -56,7 +54,7 @@ class HttpServer:
         port: int = sockets[0].getsockname()[1]
         try:
             for sock in sockets:
-                _limit_stalls(sock, options.timeouts.stall)
+                limit_stalls(sock, options.timeouts.stall)
                 sock.listen(_BACKLOG)
         except OSError as error:  # Another process bound the port at the same moment.
             for sock in sockets:
@@ -112,11 +110,3 @@ class HttpServer:
             await asyncio.sleep(self._options.timeouts.sweep)
             for connection in self._connections():
                 connection.check(before)
-
-
-def _limit_stalls(listener: socket.socket, seconds: float) -> None:
-    """Accepted connections inherit these, on the systems that have them."""
-    settings = {"TCP_USER_TIMEOUT": int(seconds * 1000), "TCP_NOTSENT_LOWAT": _KERNEL_UNSENT_BYTES}
-    for name, value in settings.items():
-        with suppress(AttributeError, OSError):
-            listener.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)

@@ -1,6 +1,23 @@
 """Finds the connections whose reader has stopped for good."""
 
 import asyncio
+import socket
+import sys
+from contextlib import suppress
+
+# How much unsent data the kernel takes for one connection, instead of its usual megabytes.
+_KERNEL_UNSENT_BYTES = 64 * 1024
+# A Python built on old headers, as conda-forge's is, lacks names for options that Linux has.
+_OPTIONS = {"TCP_USER_TIMEOUT": 18, "TCP_NOTSENT_LOWAT": 25} if sys.platform == "linux" else {}
+
+
+def limit_stalls(listener: socket.socket, seconds: float) -> None:
+    """Accepted connections inherit these, on the systems that have them."""
+    settings = {"TCP_USER_TIMEOUT": int(seconds * 1000), "TCP_NOTSENT_LOWAT": _KERNEL_UNSENT_BYTES}
+    for name, value in settings.items():
+        if option := getattr(socket, name, _OPTIONS.get(name)):
+            with suppress(OSError):
+                listener.setsockopt(socket.IPPROTO_TCP, option, value)
 
 
 class StallWatch:
