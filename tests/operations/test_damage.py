@@ -1,25 +1,19 @@
-"""A table that this replica cannot read, and the recipes in docs/operations.md."""
+"""A table that this replica cannot read, and the recipe for erasing it."""
 
 import os
-import re
-import shutil
-import subprocess
 import zlib
-from pathlib import Path
 
 import pytest
 
 from cardtable.store.keys import SHARD_KEYS, table_keys
 from cardtable.wire.stored import FORMAT, HEADER
 from tests.operations.probes import log_lines
+from tests.operations.recipes import run_recipe
 from tests.store.stores import contents
 from tests.support.errors import refused
-from tests.support.processes import require_program
 from tests.support.tables import KING, STEADY, Table, new_table
 from tests.support.topologies import Single
-from tests.support.waiting import PATIENCE, wait_until
-
-DOCS = Path(__file__).parents[2] / "docs" / "operations.md"
+from tests.support.waiting import wait_until
 
 
 @pytest.fixture(scope="module")
@@ -48,14 +42,6 @@ def rewrite(client, table, change):
 
 def was_swept(client, table):
     return client.zscore(SHARD_KEYS[table_keys(table.id).shard].timers, table.id) > 0
-
-
-def run_recipe(heading, folder, **variables):
-    require_program("redis-cli")
-    section = DOCS.read_text().partition(f"# {heading}\n")[2]
-    script = re.search(r"```sh\n(.*?)```", section, re.DOTALL)[1]
-    env = os.environ | variables
-    subprocess.run(["sh", "-ec", script], cwd=folder, env=env, check=True, timeout=PATIENCE)
 
 
 def test_a_newer_format_is_refused_and_never_overwritten(replica, client, protocol):
@@ -107,30 +93,6 @@ def test_a_damaged_table_harms_no_other_and_the_recipe_erases_it(
         table.view()
     wait_until(lambda: table.id not in str(contents(redis)))
     assert sound.view()
-
-
-def test_a_backup_taken_in_play_is_restored_and_later_watchers_are_reset(
-    servers, replica, redis, client, tmp_path
-):
-    table = new_table(replica.caller(), KING, dealCount=1)
-    table.play_until(lambda view: view["turnNumber"] == 10)
-    saved = table.view(0), table.events()
-    run_recipe("Backup", tmp_path, REDIS=redis.url)
-    later = table.play_until(lambda view: view["turnNumber"] == 15)
-
-    restored = servers.redis()
-    restored.kill()
-    shutil.rmtree(restored.directory / "appendonlydir")
-    shutil.copy(tmp_path / "cardtable.rdb", restored.directory)
-    run_recipe("Restore", restored.directory)
-    table = table.at(servers.replica(restored.start()))
-    with table.watch(0, later["cursor"]) as watch:
-        assert watch.first["reset"]
-    assert (watch.table | {"serverTime": 0}, table.events()) == (
-        saved[0] | {"serverTime": 0},
-        saved[1],
-    )
-    assert table.play_out()["status"] == "TABLE_STATUS_FINISHED"
 
 
 def test_a_damaged_waiting_table_does_not_block_its_pool(replica, client):

@@ -39,7 +39,7 @@ def test_eviction_a_lack_of_persistence_and_a_misspelt_setting_are_warned_of(ser
 
 
 class Backdated(Proxy):
-    """Makes a Redis report version 6.2, since no such server is at hand."""
+    """Makes a Redis report version 6.2, so that the tests need no such server."""
 
     def _pump(self, link, source, sink, may_pass):
         super()._pump(link, _Backdating(source), sink, may_pass)

@@ -153,6 +153,9 @@ class Single(Topology):
     def master(self, table_id=None):
         return self.nodes[0]
 
+    def _is_settled(self):
+        return self.nodes[0].is_ready()
+
 
 class SentinelSet(Topology):
     """A master, its replicas and three sentinels, which give up on it after `patience` ms."""

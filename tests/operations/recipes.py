@@ -1,0 +1,19 @@
+"""Running the shell commands of docs/operations.md as they are printed."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+from tests.support.processes import require_program
+from tests.support.waiting import PATIENCE
+
+DOCS = Path(__file__).parents[2] / "docs" / "operations.md"
+
+
+def run_recipe(heading, folder, **variables):
+    require_program("redis-cli")
+    section = DOCS.read_text().partition(f"# {heading}\n")[2]
+    script = re.search(r"```sh\n(.*?)```", section, re.DOTALL)[1]
+    env = os.environ | variables
+    subprocess.run(["sh", "-ec", script], cwd=folder, env=env, check=True, timeout=PATIENCE)
