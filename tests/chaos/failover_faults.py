@@ -9,7 +9,7 @@ import redis
 
 from cardtable.store.keys import SHARDS, new_table_id
 from tests.chaos.effects import await_sign, growth, require
-from tests.support.topologies import SERVICE, Cluster
+from tests.support.topologies import SERVICE, Cluster, SentinelSet
 
 REPLICATION_LAG = 2.0
 """How long before a failover a move may have been made, and still be undone by it."""
@@ -118,6 +118,8 @@ async def _restore(stage):
         if not node.is_running():
             await asyncio.to_thread(node.start)
     await asyncio.to_thread(stage.redis.wait_settled)
+    if isinstance(stage.redis, SentinelSet):
+        await await_sign(stage.redis.sentinels_know_the_roles, "that the sentinels know the roles")
     await stage.crowd.play_resumes()
 
 

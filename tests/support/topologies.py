@@ -186,6 +186,14 @@ class SentinelSet(Topology):
         port = int(max(views, key=lambda view: int(view[b"config-epoch"]))[b"port"])
         return next(node for node in self.nodes if node.port == port)
 
+    def sentinels_know_the_roles(self):
+        """One that last saw a replica as a master demotes it, even just after its promotion."""
+        return all(
+            _pairs(replica)[b"role-reported"] == b"slave"
+            for sentinel in self.sentinels
+            for replica in sentinel.ask("SENTINEL", "REPLICAS", SERVICE)
+        )
+
     def _views(self):
         running = [sentinel for sentinel in self.sentinels if sentinel.is_running()]
         return [_pairs(sentinel.ask("SENTINEL", "MASTER", SERVICE)) for sentinel in running]
