@@ -1,4 +1,4 @@
-"""What a replica says about its ports and its Redis as it starts."""
+"""What a replica says about its ports and its Redis, as it starts and when Redis refuses it."""
 
 import json
 import re
@@ -36,6 +36,28 @@ def test_eviction_a_lack_of_persistence_and_a_misspelt_setting_are_warned_of(ser
     assert "did you mean CARDTABLE_WORKERS?" in typo
     assert "set maxmemory-policy to noeviction" in eviction
     assert "set appendonly to yes" in persistence
+
+
+@pytest.mark.parametrize(
+    ("command", "settings", "cause"),
+    [
+        ("REPLICAOF 127.0.0.1 {nowhere}", {}, "only replica"),
+        ("CONFIG SET maxmemory 1", {}, "maxmemory"),
+        ("CONFIG SET min-replicas-to-write 1", {}, "replicas"),
+        ("ACL SETUSER default -evalsha", {}, "'evalsha'"),
+        ("PING", {"COMMIT_WAIT": "replica"}, "No replica confirmed"),
+    ],
+    ids=["read-only", "full", "too few replicas", "no permission", "no confirmation"],
+)
+def test_why_redis_refuses_writes_is_logged_once(servers, command, settings, cause):
+    redis = servers.redis()
+    replica = servers.replica(redis, **settings)
+    redis.client.execute_command(*command.format(nowhere=free_port()).split())
+    for _ in range(2):
+        with refused("STORE_UNAVAILABLE"):
+            new_table(replica.caller())
+    (warning,) = [line for line in messages(replica, "warning") if "refusing calls" in line]
+    assert cause in warning
 
 
 class Backdated(Proxy):

@@ -6,6 +6,8 @@ costs three times the CPU, and they cannot follow a call with WAIT on the same c
 
 import asyncio
 import contextlib
+import logging
+import math
 import time
 from collections.abc import Coroutine, Sequence
 from typing import Any
@@ -32,12 +34,15 @@ from cardtable.store.lua import SOURCES, Script
 from cardtable.store.nodes import Nodes
 from cardtable.store.urls import Address, RedisUrl, Topology
 
+log = logging.getLogger(__name__)
+
 PATIENCE = 2.0
 PAUSES = (0.0, 0.05, 0.15)
 """Before each new attempt after a failure. A Redis that is down is reported when they run out."""
 MIGRATION_PAUSE = 0.02
 # Redis's own states, as opposed to a mistake in the call.
 PASSING_STATES = {"BUSY", "MASTERDOWN", "MISCONF", "NOPERM", "NOREPLICAS"}
+WARNING_INTERVAL = 60.0
 
 
 class StoreUnavailable(Refusal):
@@ -60,6 +65,7 @@ class Client:
     def __init__(self, url: RedisUrl, wait: CommitWait = CommitWait.NONE) -> None:
         self.nodes = Nodes(url, wait)
         self.wait = wait
+        self._warned: dict[tuple[type, str | None], float] = {}
 
     def script(
         self,
@@ -116,6 +122,8 @@ class Client:
                 break
             if time.monotonic() > give_up:
                 break
+        if isinstance(failure, ResponseError | NotSafeYet):
+            self._warn(failure)
         raise StoreUnavailable(failure)
 
     async def time(self) -> float:
@@ -149,6 +157,13 @@ class Client:
 
     async def close(self) -> None:
         await self.nodes.close()
+
+    def _warn(self, refusal: RedisError) -> None:
+        """A Redis that refuses writes passes the health check, so nothing else would say why."""
+        kind, now = (type(refusal), refusal.status_code), time.monotonic()
+        if now - self._warned.get(kind, -math.inf) >= WARNING_INTERVAL:
+            self._warned[kind] = now
+            log.warning("Redis is refusing calls: %s", refusal)
 
     async def _locate(self, shard: int) -> Address:
         try:
