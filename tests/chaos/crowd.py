@@ -165,6 +165,7 @@ class Crowd:
         """Keep this many tables in play, until `leave`."""
         self.tokens = {name: await self.token(name) for name in PLAYERS}
         self._hosts = [self.start(self._host(deals)) for _ in range(tables)]
+        await until(lambda: len(self.matches) >= tables, "the first tables")
 
     async def leave(self):
         self._is_leaving = True
@@ -178,6 +179,7 @@ class Crowd:
     async def play_resumes(self, *, recall=False):
         """Wait until every table has moved again, or has ended."""
         since = nudged = time.time()
+        moves_before = self.moves.total()
 
         def resumed():
             nonlocal nudged
@@ -186,7 +188,7 @@ class Crowd:
                 nudged = time.time()
                 for match in waiting:
                     match.recall()
-            return not waiting and any(match.moved_time > since for match in self.in_play)
+            return not waiting and self.moves.total() > moves_before
 
         await until(resumed, lambda: self._laggards(since))
 
