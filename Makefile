@@ -5,6 +5,9 @@ PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 LOCK := $(BIN)/uv pip compile --quiet --universal --generate-hashes --python-version 3.11 \
 	--custom-compile-command "make lock" pyproject.toml
 
+# Packages are compiled on first import, not at install. Uncached, a server starts three times slower.
+unexport PYTHONDONTWRITEBYTECODE
+
 # Without npm, the tests of the TypeScript clients skip and say so.
 NODE_MODULES := $(if $(shell command -v npm),node_modules/.package-lock.json)
 
