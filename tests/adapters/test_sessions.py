@@ -4,6 +4,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from cardtable.store.keys import table_keys
 from tests.adapters import raw
 from tests.adapters.sessions import TRANSPORTS, GrpcSession, encoded
 from tests.support.errors import refused
@@ -148,6 +149,27 @@ def test_a_reader_that_stalls_gets_fewer_larger_updates_and_misses_nothing(
         session.until_version(last)
     assert session.versions == list(range(first + 1, last + 1))
     assert len(session.updates) < (last - first) / 2
+
+
+def test_undone_events_that_were_waiting_for_a_reader_become_a_reset(
+    replica, shared_redis, rest, transport
+):
+    table, client = raw.bulky_table(rest), shared_redis.client
+    keys = table_keys(table.id)
+    with transport(replica) as session, table.watch() as prompt:
+        session.start(table, api_key())
+        kept = raw.churn(table)
+        backup = {key: client.dump(key) for key in (keys.table, keys.log)}
+        prompt.until_version(raw.churn(table, 2))
+        for key, value in backup.items():
+            client.restore(key, 0, value, replace=True)
+        view = table.call(1, "SetAutopilot", enabled=True)["table"]
+        prompt.until(lambda seen: seen["cursor"] == view["cursor"])
+        session.until_version(view["version"])
+    *before, last = session.updates
+    assert before[-1]["table"]["version"] < kept
+    assert not any(update["reset"] for update in before)
+    assert (last["reset"], last["events"], last["table"]["cursor"]) == (True, [], view["cursor"])
 
 
 def test_a_stopping_replica_ends_its_sessions(servers, shared_redis, rest):

@@ -158,7 +158,9 @@ class _Checker:
         was_kept = before.cursor in self._kept
         if update.reset:
             near = update.version - before.version <= MOST_EVENTS_BEHIND
-            return ("gap", "a reset had no cause") if was_kept and kept and near else None
+            # A failover can also undo events that the replica had not yet sent.
+            needless = was_kept and kept and near and not during(self._failovers, update.time)
+            return ("gap", "a reset had no cause") if needless else None
 
         versions = [version for version, _ in update.events]
         if kept and not was_kept:

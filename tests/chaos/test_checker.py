@@ -160,11 +160,22 @@ PLANTED = {
 }
 
 
-@pytest.mark.parametrize("plant", PLANTED, ids=lambda plant: plant.__name__)
-def test_a_planted_fault_is_caught(run, plant):
+@pytest.fixture
+def planter(run):
     later = [(j, h) for j, h in run.tables if not during(run.failovers, j.asked_time) and j.answers]
     journal, history = copy.deepcopy(max(later, key=lambda table: table[0].asked_time))
     assert kinds(journal, history, run.failovers) == set()
-    planter = Planter(journal, history)
+    return Planter(journal, history)
+
+
+@pytest.mark.parametrize("plant", PLANTED, ids=lambda plant: plant.__name__)
+def test_a_planted_fault_is_caught(run, planter, plant):
     plant(planter)
     assert PLANTED[plant] in kinds(planter.journal, planter.history, run.failovers)
+
+
+def test_a_reset_during_a_failover_needs_no_other_cause(planter):
+    planter.needless_reset()
+    time = planter.updates[planter.at].time
+    assert kinds(planter.journal, planter.history, [(time - 1, time + 1)]) == set()
+    assert kinds(planter.journal, planter.history, [(time - 2, time - 1)]) == {"gap"}

@@ -1328,8 +1328,9 @@ class WatchTableResponse(_message.Message):
     EVENTS_FIELD_NUMBER: _builtins.int
     RESET_FIELD_NUMBER: _builtins.int
     reset: _builtins.bool
-    """The events that led here cannot be given, because the cursor is not in the table's history or is
-    over 1,000 events behind: drop what you know and redraw from `table`. In Go this is `Reset_`.
+    """The events that led here cannot be given: drop what you know and redraw from `table`. The
+    cursor is not in the table's history or is over 1,000 events behind, or a failover undid events
+    that were on their way to you. In Go this is `Reset_`.
     """
     @_builtins.property
     def table(self) -> _table_pb2.Table:

@@ -1358,8 +1358,9 @@ export type WatchTableResponse = Message<"cardtable.v1.WatchTableResponse"> & {
   events: TableEvent[];
 
   /**
-   * The events that led here cannot be given, because the cursor is not in the table's history or is
-   * over 1,000 events behind: drop what you know and redraw from `table`. In Go this is `Reset_`.
+   * The events that led here cannot be given: drop what you know and redraw from `table`. The
+   * cursor is not in the table's history or is over 1,000 events behind, or a failover undid events
+   * that were on their way to you. In Go this is `Reset_`.
    *
    * @generated from field: bool reset = 3;
    */
