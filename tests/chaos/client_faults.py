@@ -8,6 +8,8 @@ from tests.chaos.transports import TRANSPORTS
 
 STREAMS_A_TABLE = 10
 STALLED_MOVES = 400
+# A busy replica merges moves into fewer updates. These make each 4 KB, so the buffers still fill.
+BALLAST = {f"label{number}": "x" * 250 for number in range(16)}
 
 
 async def reconnect_storm(stage):
@@ -42,7 +44,9 @@ async def stall_readers(stage):
     """Readers stall, on each transport"""
     crowd = stage.crowd
     timing = {"autoDeal": "0s", "botDelay": "0s"}
-    match = await crowd.create({"game": "GAME_KING", "seats": [BOTS[1]] * 3, "timing": timing})
+    match = await crowd.create(
+        {"game": "GAME_KING", "seats": [BOTS[1]] * 3, "timing": timing, "labels": BALLAST}
+    )
     # Straight to a replica: the kernel would buffer a whole match between it and HAProxy.
     route = match.route_to(stage.next_replica(), narrow=True)
     stalled, go_on = [match.add(kind=kind, route=route) for kind in TRANSPORTS], asyncio.Event()
