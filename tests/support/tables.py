@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from tests.support.caller import Caller
+from tests.support.errors import Refused
 from tests.support.waiting import wait_until
 
 KING = "GAME_KING"
@@ -136,7 +137,8 @@ class Table:
     def step(self, view=None, choose=lambda moves: moves[0]):
         """Deal, or make a legal move for whoever's turn it is, and return the reply.
 
-        With bots at the table, their delay must be zero.
+        With bots at the table, their delay must be zero. If one gets in first, even out of turn,
+        the reply has the later table and no events.
         """
         view = view or self.view()
         if view["status"] == "TABLE_STATUS_READY":
@@ -145,7 +147,16 @@ class Table:
         if not self.players[seat]:
             later = self.wait_for(lambda now: now["version"] > view["version"])
             return {"table": later, "events": []}
-        return self.move(seat, choose(self.view(seat)["you"]["legalMoves"]))
+        own = self.view(seat)
+        if own["turnNumber"] != view["turnNumber"]:
+            return {"table": self.view(), "events": []}
+        try:
+            return self.move(seat, choose(own["you"]["legalMoves"]))
+        except Refused:
+            later = self.view()
+            if all(self.players) or later["turnNumber"] == own["turnNumber"]:
+                raise
+            return {"table": later, "events": []}
 
     def play_until(self, condition, seed=0):
         """Make random legal moves until `condition(table)` holds, and return that table."""
