@@ -5,7 +5,7 @@ import json
 import socket
 
 from tests.support.replica import api_key
-from tests.support.tables import KING, new_table
+from tests.support.tables import KING, LARGEST_LABELS, new_table
 from tests.support.waiting import PATIENCE
 
 AUTHORIZATION = f"authorization: Bearer {api_key()}"
@@ -42,9 +42,7 @@ def read_to_end(sock):
 
 
 def bulky_table(portal):
-    """A table whose every update is 20 KB for an API key, so that a few fill any buffer."""
-    labels = {f"{number:02}".ljust(63, "🂡"): "🂡" * 255 for number in range(16)}
-    return new_table(portal, KING, labels=labels)
+    return new_table(portal, KING, labels=LARGEST_LABELS)
 
 
 def churn(table, changes=60):

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.errors import invalid, refused
 from tests.support.positions import king_lead, without
-from tests.support.tables import STEADY, Table, kinds, new_table, seconds
+from tests.support.tables import LARGEST_LABELS, STEADY, Table, kinds, new_table, seconds
 from tests.support.watch import Watch, sse_stream
 
 
@@ -79,10 +79,10 @@ def test_a_cursor_over_1000_events_behind_resets(portal, long_match):
 
 
 def test_a_slow_reader_gets_fewer_messages_and_holds_nobody_up(portal):
-    # The largest labels make each message 20 kB, which soon fills every buffer on the way.
-    labels = {f"{number:02}".ljust(63, "🂡"): "🂡" * 255 for number in range(16)}
     timing = {"autoDeal": "0s"}
-    table = new_table(portal, seats=[STEADY] * 3, timing=timing, labels=labels, dealCount=14)
+    table = new_table(
+        portal, seats=[STEADY] * 3, timing=timing, labels=LARGEST_LABELS, dealCount=14
+    )
     with table.watch() as watch:
         watch.pause()
         table.call(None, "JoinTable", **STEADY)

@@ -5,11 +5,10 @@ import asyncio
 from tests.chaos.crowd import BOTS, until
 from tests.chaos.effects import await_sign, growth, require
 from tests.chaos.transports import TRANSPORTS
+from tests.support.tables import LARGEST_LABELS
 
 STREAMS_A_TABLE = 10
 STALLED_MOVES = 400
-# A busy replica merges moves into fewer updates. These make each 4 KB, so the buffers still fill.
-BALLAST = {f"label{number}": "x" * 250 for number in range(16)}
 
 
 async def reconnect_storm(stage):
@@ -44,8 +43,9 @@ async def stall_readers(stage):
     """Readers stall, on each transport"""
     crowd = stage.crowd
     timing = {"autoDeal": "0s", "botDelay": "0s"}
+    # A busy replica merges moves into fewer updates, which must still fill the buffers.
     match = await crowd.create(
-        {"game": "GAME_KING", "seats": [BOTS[1]] * 3, "timing": timing, "labels": BALLAST}
+        {"game": "GAME_KING", "seats": [BOTS[1]] * 3, "timing": timing, "labels": LARGEST_LABELS}
     )
     # Straight to a replica: the kernel would buffer a whole match between it and HAProxy.
     route = match.route_to(stage.next_replica(), narrow=True)

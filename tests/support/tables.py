@@ -14,6 +14,8 @@ GAMES = (KING, SASAKKI)
 PLAYERS = ("ann", "bob", "cem", "dua")
 STEADY = {"bot": "BOT_STEADY"}
 UNTIMED = {"turnTimeout": "0s", "interruptWindow": "0s", "revealWindow": "0s", "botDelay": "0s"}
+# These make each update 20 KB for an API key, so that a few fill any buffer.
+LARGEST_LABELS = {f"{number:02}".ljust(63, "🂡"): "🂡" * 255 for number in range(16)}
 RANKS = ("2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A")
 _RPCS = {
     "MOVE_KIND_DECLARE_CONTRACT": "DeclareContract",
@@ -149,7 +151,7 @@ class Table:
             return {"table": later, "events": []}
         own = self.view(seat)
         if own["turnNumber"] != view["turnNumber"]:
-            return {"table": self.view(), "events": []}
+            return {"table": own, "events": []}
         try:
             return self.move(seat, choose(own["you"]["legalMoves"]))
         except Refused:
