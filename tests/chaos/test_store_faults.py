@@ -9,7 +9,7 @@ from redis import ResponseError
 
 from cardtable.store.index import list_name, position
 from cardtable.store.keys import SHARD_KEYS
-from cardtable.store.link import CommitWait
+from cardtable.store.pipeline import CommitWait
 from cardtable.store.urls import Address
 from tests.chaos.crowd import until
 from tests.store.stores import change, connected, creation

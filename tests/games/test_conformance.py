@@ -17,7 +17,7 @@ from cardtable.games.king.game import King
 from cardtable.games.moves import Contract, Move, MoveKind
 from cardtable.games.seats import SEATS
 from cardtable.games.shuffle import shuffled_hands
-from cardtable.runtime.snapshots import snapshot_of
+from cardtable.runtime.commit.snapshots import snapshot_of
 from cardtable.tables.schedule import next_due
 from cardtable.tables.settings import Timing
 from cardtable.tables.table import totals

@@ -7,7 +7,7 @@ import socket
 import pytest
 
 from cardtable.store.health import judge
-from cardtable.store.link import CommitWait
+from cardtable.store.pipeline import CommitWait
 from tests.operations.probes import messages, only_line
 from tests.store.stores import connected
 from tests.support.errors import refused

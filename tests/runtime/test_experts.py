@@ -6,7 +6,7 @@ import httpx
 import psutil
 import pytest
 
-from cardtable.runtime.thinking import LONGEST_WAIT
+from cardtable.runtime.bot_turns.bot_moves import LONGEST_WAIT
 from tests.support.ports import free_port
 from tests.support.tables import GAMES, KING, SASAKKI, new_table, of_kind, seconds
 from tests.support.waiting import wait_until

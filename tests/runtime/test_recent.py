@@ -1,4 +1,4 @@
-from cardtable.runtime.recent import Recent
+from cardtable.runtime.support.recent import Recent
 
 
 def test_it_never_holds_more_than_its_capacity_and_keeps_what_is_in_use():

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from redis import RedisError
 
 from cardtable.store.client import Client
-from cardtable.store.doorbell import Doorbell
 from cardtable.store.index import Index
 from cardtable.store.keys import new_table_id
-from cardtable.store.link import CommitWait
 from cardtable.store.outbox import Outbox
+from cardtable.store.pipeline import CommitWait
+from cardtable.store.subscriber import Subscriber
 from cardtable.store.tables import Commit, Extras, TableStore
 from cardtable.store.urls import read_redis_url
 from tests.support.waiting import PATIENCE
@@ -25,7 +25,7 @@ class Store(NamedTuple):
     tables: TableStore
     index: Index
     outbox: Outbox
-    doorbell: Doorbell
+    subscriber: Subscriber
 
     async def made(self, commit):
         assert await self.tables.commit(commit) is None
@@ -40,8 +40,8 @@ class Store(NamedTuple):
             return await asyncio.wait_for(rings.get(), PATIENCE)
 
         for table_id in table_ids:
-            self.doorbell.listen(table_id)
-        task = asyncio.create_task(self.doorbell.run(lambda *ring: rings.put_nowait(ring)))
+            self.subscriber.listen(table_id)
+        task = asyncio.create_task(self.subscriber.run(lambda *ring: rings.put_nowait(ring)))
         try:
             first = {await next_ring() for _ in table_ids}
             assert first == {(table_id, None) for table_id in table_ids}
@@ -57,9 +57,9 @@ async def connected(url, wait=CommitWait.NONE):
     try:
         with contextlib.suppress(RedisError):
             await client.nodes.locate()
-        doorbell = Doorbell(client.nodes)
-        tables = TableStore(client, doorbell.own_suffix)
-        yield Store(client, tables, Index(client), Outbox(client), doorbell)
+        subscriber = Subscriber(client.nodes)
+        tables = TableStore(client, subscriber.own_suffix)
+        yield Store(client, tables, Index(client), Outbox(client), subscriber)
     finally:
         await client.close()
 

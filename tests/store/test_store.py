@@ -166,8 +166,8 @@ async def test_the_doorbell_brings_other_replicas_commits(store, other):
 async def test_the_doorbell_is_silent_for_its_own_commits_and_forgotten_tables(store, other):
     own, forgotten, heard, fresh = [await store.made(creation()) for _ in range(4)]
     async with other.listening(own.table_id, forgotten.table_id, heard.table_id) as next_ring:
-        other.doorbell.forget(forgotten.table_id)
-        other.doorbell.listen(fresh.table_id)
+        other.subscriber.forget(forgotten.table_id)
+        other.subscriber.listen(fresh.table_id)
         assert await next_ring() == (fresh.table_id, None)
         await other.made(change(own))
         await store.made(change(forgotten))

@@ -3,7 +3,7 @@
 import runpy
 
 from cardtable.api.options import ApiOptions
-from cardtable.runtime import identity_providers
+from cardtable.runtime.access import identity_providers
 
 if __name__ == "__main__":
     vars(ApiOptions.timeouts).update(request=1, idle=1, stall=1)

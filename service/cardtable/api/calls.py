@@ -4,8 +4,8 @@ import random
 import re
 
 from cardtable.errors import Reason, Refusal, invalid
-from cardtable.runtime.faults import as_refusal
 from cardtable.runtime.service import Service
+from cardtable.runtime.support.error_reporting import as_refusal
 
 MAX_REQUEST_BYTES = 64 * 1024
 # Up to this size a message is read, so that its refusal can give a reason. Past it, the transport

@@ -13,9 +13,9 @@ from cardtable.api import calls
 from cardtable.api.options import Timeouts
 from cardtable.api.patience import Patience
 from cardtable.errors import Reason, Refusal, invalid
-from cardtable.runtime.faults import as_refusal
 from cardtable.runtime.service import Service
-from cardtable.runtime.tracing import Trace
+from cardtable.runtime.support.error_reporting import as_refusal
+from cardtable.runtime.support.tracing import Trace
 from cardtable.tables.callers import Caller
 from cardtable.wire.descriptors import Rpc
 from cardtable.wire.problems import STATUSES

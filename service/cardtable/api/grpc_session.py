@@ -9,10 +9,10 @@ import grpc
 from cardtable.api import calls
 from cardtable.api.grpc_calls import Context, GrpcCall, NewCall
 from cardtable.errors import Refusal
-from cardtable.runtime.bell import Bell
-from cardtable.runtime.faults import as_refusal
 from cardtable.runtime.service import Service
-from cardtable.runtime.session import Session
+from cardtable.runtime.support.bell import Bell
+from cardtable.runtime.support.error_reporting import as_refusal
+from cardtable.runtime.watching.session import Session
 from cardtable.wire.descriptors import Rpc
 from cardtable.wire.problems import session_error
 

@@ -9,9 +9,9 @@ from starlette.types import Receive, Scope, Send
 from cardtable.api import calls
 from cardtable.api.rest_replies import send_json, send_problem
 from cardtable.errors import invalid, quoted
-from cardtable.runtime.faults import as_refusal
 from cardtable.runtime.service import Service
-from cardtable.runtime.tracing import Trace
+from cardtable.runtime.support.error_reporting import as_refusal
+from cardtable.runtime.support.tracing import Trace
 from cardtable.tables.callers import Caller
 from cardtable.wire.descriptors import HttpRule, Rpc
 from cardtable.wire.json_in import given_twice, read_fields

@@ -7,7 +7,7 @@ from uvicorn.protocols.http.flow_control import FlowControl
 
 from cardtable.api.rest import Endpoint, Headers
 from cardtable.api.rest_replies import EVENT_STREAM, send_problem
-from cardtable.runtime.faults import as_refusal
+from cardtable.runtime.support.error_reporting import as_refusal
 from cardtable.tables.callers import Caller
 from cardtable.wire.gen.service_pb2 import WatchTableRequest
 from cardtable.wire.json_out import to_json

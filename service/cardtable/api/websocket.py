@@ -14,9 +14,9 @@ from cardtable.api import calls
 from cardtable.api.options import ApiOptions
 from cardtable.api.stalls import StallWatch
 from cardtable.errors import Reason, Refusal, invalid
-from cardtable.runtime.faults import shutting_down
 from cardtable.runtime.service import Service
-from cardtable.runtime.session import Session
+from cardtable.runtime.support.error_reporting import shutting_down
+from cardtable.runtime.watching.session import Session
 from cardtable.wire.problems import STATUSES, session_error
 
 SESSION_PATH = "/v1/session"

@@ -10,9 +10,9 @@ import click
 from cardtable.api.options import ApiOptions
 from cardtable.cli import values
 from cardtable.cli.secret_sources import KeyringSources, Source, spelt
-from cardtable.runtime.identity_providers import IdentityProvider
-from cardtable.runtime.limits import Limits
-from cardtable.store.link import CommitWait
+from cardtable.runtime.access.identity_providers import IdentityProvider
+from cardtable.runtime.access.limits import Limits
+from cardtable.store.pipeline import CommitWait
 from cardtable.store.urls import RedisUrl
 from cardtable.tables.settings import Lifetimes
 

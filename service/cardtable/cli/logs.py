@@ -6,7 +6,7 @@ import logging
 import traceback
 from datetime import UTC, datetime
 
-from cardtable.runtime.tracing import REQUEST_ID
+from cardtable.runtime.support.tracing import REQUEST_ID
 
 
 class JsonFormatter(logging.Formatter):

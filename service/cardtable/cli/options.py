@@ -10,8 +10,8 @@ import click
 
 from cardtable.cli import values
 from cardtable.cli.secret_sources import spelt
-from cardtable.runtime.limits import Limits
-from cardtable.store.link import CommitWait
+from cardtable.runtime.access.limits import Limits
+from cardtable.store.pipeline import CommitWait
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -9,8 +9,8 @@ from typing import TypeVar
 import click
 
 from cardtable.cli import values
-from cardtable.runtime.credentials import Credentials
-from cardtable.runtime.keyring import Keyring
+from cardtable.runtime.access.credentials import Credentials
+from cardtable.runtime.access.keyring import Keyring
 
 log = logging.getLogger(__name__)
 

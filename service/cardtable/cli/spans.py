@@ -13,7 +13,7 @@ from opentelemetry.trace import SpanKind, StatusCode
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
 from cardtable.errors import Reason, Refusal
-from cardtable.runtime.tracing import Trace
+from cardtable.runtime.support.tracing import Trace
 from cardtable.wire.problems import STATUSES
 
 SERVICE = "cardtable.v1.CardTableService"

@@ -8,8 +8,8 @@ import ssl
 from urllib.parse import urlsplit
 
 from cardtable.errors import quoted
-from cardtable.runtime.credentials import ISSUER
-from cardtable.runtime.identity_providers import IdentityProvider
+from cardtable.runtime.access.credentials import ISSUER
+from cardtable.runtime.access.identity_providers import IdentityProvider
 from cardtable.store.urls import RedisUrl, read_redis_url
 
 SHORTEST_SECRET = 32

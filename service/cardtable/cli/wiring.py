@@ -8,31 +8,33 @@ from typing import NamedTuple
 
 from cardtable.cli import secret_sources
 from cardtable.cli.config import Config
-from cardtable.runtime import feeds, metrics, store_health, streams, timers, webhooks
+from cardtable.runtime.access.credentials import Credentials
+from cardtable.runtime.access.identity_providers import IdentityProviders
+from cardtable.runtime.access.limits import Admission
+from cardtable.runtime.bot_turns.bot_moves import BotMoves
+from cardtable.runtime.bot_turns.search_pool import SearchPool
 from cardtable.runtime.calls import Calls
-from cardtable.runtime.chores import Chores
-from cardtable.runtime.clock import Clock
-from cardtable.runtime.credentials import Credentials
-from cardtable.runtime.identity_providers import IdentityProviders
-from cardtable.runtime.ledger import Ledger
-from cardtable.runtime.limits import Admission
-from cardtable.runtime.listing import Listing
-from cardtable.runtime.lobby import Lobby
-from cardtable.runtime.moves import Moves
-from cardtable.runtime.referee import Referee
+from cardtable.runtime.commands.listing import Listing
+from cardtable.runtime.commands.lobby import Lobby
+from cardtable.runtime.commands.moves import Moves
+from cardtable.runtime.commit.loop import CommitLoop
+from cardtable.runtime.commit.repository import TableRepository
+from cardtable.runtime.jobs import timers, webhooks
+from cardtable.runtime.jobs.due_actions import DueActions
+from cardtable.runtime.jobs.uptime import Uptime
 from cardtable.runtime.rpcs import Rpcs
-from cardtable.runtime.search_pool import SearchPool
 from cardtable.runtime.service import Service
-from cardtable.runtime.session import Desk
-from cardtable.runtime.tasks import Tasks
-from cardtable.runtime.thinking import Thinking
-from cardtable.runtime.tracing import Tracer
-from cardtable.runtime.uptime import Uptime
+from cardtable.runtime.support import metrics, store_health
+from cardtable.runtime.support.clock import Clock
+from cardtable.runtime.support.tasks import Tasks
+from cardtable.runtime.support.tracing import Tracer
+from cardtable.runtime.watching import feeds, streams
+from cardtable.runtime.watching.session import SessionDeps
 from cardtable.store.client import Client
-from cardtable.store.doorbell import Doorbell
 from cardtable.store.index import Index
 from cardtable.store.keys import SHARDS
 from cardtable.store.outbox import Outbox
+from cardtable.store.subscriber import Subscriber
 from cardtable.store.tables import TableStore
 from cardtable.wire import board_caches
 
@@ -51,7 +53,7 @@ async def wired(
 ) -> AsyncIterator[Wired]:
     tasks = Tasks()
     client = Client(config.redis, config.commit_wait)
-    doorbell = Doorbell(client.nodes)
+    subscriber = Subscriber(client.nodes)
     index = Index(client)
     clock = Clock(client)
     health = store_health.StoreHealth(client, clock, on_unfit_store)
@@ -60,38 +62,38 @@ async def wired(
     credentials = Credentials(config.secrets.read(), providers, clock)
     admission = Admission(config.limits)
 
-    store = TableStore(client, doorbell.own_suffix)
+    store = TableStore(client, subscriber.own_suffix)
     uptime = Uptime(clock)
-    ledger = Ledger(store, clock, uptime, config.lifetimes, config.webhooks)
-    referee = Referee(ledger, clock)
-    table_feeds = feeds.Feeds(ledger, doorbell, tasks)
+    repository = TableRepository(store, clock, uptime, config.lifetimes, config.webhooks)
+    commit_loop = CommitLoop(repository, clock)
+    table_feeds = feeds.Feeds(repository, subscriber, tasks)
     open_streams = streams.Streams(table_feeds, admission, credentials, clock)
     search_pool = SearchPool(config.search_workers)
-    thinking = Thinking(search_pool, clock)
-    chores = Chores(ledger, thinking, uptime, clock)
-    table_timers = timers.Timers(chores, ledger, uptime, clock, tasks)
+    bot_moves = BotMoves(search_pool, clock)
+    due_actions = DueActions(repository, bot_moves, uptime, clock)
+    table_timers = timers.Timers(due_actions, repository, uptime, clock, tasks)
     deliveries = webhooks.Webhooks(config.webhooks, Outbox(client), credentials, clock, tasks)
-    ledger.on_commit += (table_feeds.offer, table_timers.after_commit, thinking.ponder)
-    ledger.on_doubt.append(table_feeds.refresh)
+    repository.on_commit += (table_feeds.offer, table_timers.after_commit, bot_moves.ponder)
+    repository.on_doubt.append(table_feeds.refresh)
 
-    moves = Moves(referee, chores, table_feeds, admission, clock)
-    lobby = Lobby(referee, ledger, index, clock, config.limits.player_tables)
-    listing = Listing(ledger, index)
-    rpcs = Rpcs(referee, ledger, moves, lobby, listing, thinking, credentials, clock)
-    desk = Desk(open_streams, Calls(admission, tracer), moves, tasks)
+    moves = Moves(commit_loop, due_actions, table_feeds, admission, clock)
+    lobby = Lobby(commit_loop, repository, index, clock, config.limits.player_tables)
+    listing = Listing(repository, index)
+    rpcs = Rpcs(commit_loop, repository, moves, lobby, listing, bot_moves, credentials, clock)
+    deps = SessionDeps(open_streams, Calls(admission, tracer), moves, tasks)
 
     def age_caches() -> None:
         for cache in (
-            ledger.cache,
+            repository.cache,
             credentials.verified,
-            admission.allowance.paid_until,
-            thinking.begun,
+            admission.rate_limiter.paid_until,
+            bot_moves.begun,
         ):
             cache.age()
         open_streams.collect_closed()
 
     def start_jobs() -> None:
-        tasks.start(doorbell.run(table_feeds.ring))
+        tasks.start(subscriber.run(table_feeds.on_notice))
         tasks.start(client.nodes.follow_sentinels())
         tasks.every(store_health.CHECK_INTERVAL, health.check)
         tasks.every(feeds.CHECK_INTERVAL, table_feeds.check_some)
@@ -108,7 +110,7 @@ async def wired(
                 tasks.every(webhooks.SWEEP_INTERVAL, partial(deliveries.sweep, shard))
 
     try:
-        yield Wired(Service(rpcs, desk, credentials, health), start_jobs)
+        yield Wired(Service(rpcs, deps, credentials, health), start_jobs)
     finally:
         table_timers.stop()
         search_pool.close()

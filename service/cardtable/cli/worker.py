@@ -21,7 +21,7 @@ from cardtable.cli.config import Config
 from cardtable.cli.logs import set_up_logs
 from cardtable.cli.wiring import wired
 from cardtable.runtime.service import Service
-from cardtable.runtime.tracing import Tracer
+from cardtable.runtime.support.tracing import Tracer
 
 log = logging.getLogger(__name__)
 

@@ -6,10 +6,10 @@ from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from cardtable.errors import Refusal
-from cardtable.runtime import metrics
-from cardtable.runtime.faults import as_refusal
-from cardtable.runtime.limits import Admission
-from cardtable.runtime.tracing import REQUEST_ID, Trace, Tracer
+from cardtable.runtime.access.limits import Admission
+from cardtable.runtime.support import metrics
+from cardtable.runtime.support.error_reporting import as_refusal
+from cardtable.runtime.support.tracing import REQUEST_ID, Trace, Tracer
 from cardtable.tables.callers import Caller
 
 log = logging.getLogger(__name__)

@@ -5,16 +5,16 @@ from functools import partial
 from typing import Any, TypeAlias
 
 from cardtable.errors import Reason, Refusal
-from cardtable.runtime.chores import new_seed
-from cardtable.runtime.clock import Clock
-from cardtable.runtime.credentials import Credentials
-from cardtable.runtime.ledger import Ledger
-from cardtable.runtime.listing import Listing
-from cardtable.runtime.lobby import Lobby
-from cardtable.runtime.moves import Moves
-from cardtable.runtime.receipts import call_ticket, move_ticket
-from cardtable.runtime.referee import Decide, Outcome, Referee, Repeat
-from cardtable.runtime.thinking import Thinking
+from cardtable.runtime.access.credentials import Credentials
+from cardtable.runtime.bot_turns.bot_moves import BotMoves
+from cardtable.runtime.commands.listing import Listing
+from cardtable.runtime.commands.lobby import Lobby
+from cardtable.runtime.commands.moves import Moves
+from cardtable.runtime.commit.loop import CommitLoop, Decide, Outcome, Repeat
+from cardtable.runtime.commit.receipts import call_key, move_key
+from cardtable.runtime.commit.repository import TableRepository
+from cardtable.runtime.jobs.due_actions import new_seed
+from cardtable.runtime.support.clock import Clock
 from cardtable.tables import dealing, ending, opening, playing, seating
 from cardtable.tables.callers import Caller
 from cardtable.tables.table import Change, Table
@@ -34,21 +34,21 @@ Handler: TypeAlias = Callable[[Caller, Any], Awaitable[Reply]]
 class Rpcs:
     def __init__(
         self,
-        referee: Referee,
-        ledger: Ledger,
+        commit_loop: CommitLoop,
+        repository: TableRepository,
         moves: Moves,
         lobby: Lobby,
         listing: Listing,
-        thinking: Thinking,
+        bot_moves: BotMoves,
         credentials: Credentials,
         clock: Clock,
     ) -> None:
-        self._referee = referee
-        self._ledger = ledger
+        self._commit_loop = commit_loop
+        self._repository = repository
         self._moves = moves
         self._lobby = lobby
         self._listing = listing
-        self._thinking = thinking
+        self._bot_moves = bot_moves
         self._credentials = credentials
         self._clock = clock
         self.handlers: dict[str, Handler] = {
@@ -78,11 +78,11 @@ class Rpcs:
 
     async def _create_table(self, caller: Caller, request: pb.CreateTableRequest) -> Reply:
         settings, seats = requests.read_settings(request), requests.read_seats(request.seats)
-        ticket = call_ticket(caller, request.request_id, request)
-        return self._changed(caller, await self._lobby.create(caller, ticket, settings, seats))
+        key = call_key(caller, request.request_id, request)
+        return self._changed(caller, await self._lobby.create(caller, key, settings, seats))
 
     async def _get_table(self, caller: Caller, request: pb.GetTableRequest) -> Reply:
-        snapshot = (await self._referee.look(caller, request.table_id)).snapshot
+        snapshot = (await self._commit_loop.look(caller, request.table_id)).snapshot
         return replies.TableReply(snapshot.views, caller, self._clock.now())
 
     async def _list_tables(self, caller: Caller, request: pb.ListTablesRequest) -> Reply:
@@ -93,7 +93,7 @@ class Rpcs:
 
     async def _join_table(self, caller: Caller, request: pb.JoinTableRequest) -> Reply:
         join = requests.read_join(request)
-        ticket = call_ticket(caller, request.request_id, request)
+        key = call_key(caller, request.request_id, request)
         crowded = None if join.bot else await self._lobby.objection_to_another_table(caller)
 
         def decide(table: Table, now: int) -> Change:
@@ -102,14 +102,14 @@ class Rpcs:
                 raise crowded
             return change
 
-        outcome = await self._referee.change(caller, request.table_id, ticket, decide)
+        outcome = await self._commit_loop.change(caller, request.table_id, key, decide)
         return self._changed(caller, outcome)
 
     async def _quick_join(self, caller: Caller, request: pb.QuickJoinRequest) -> Reply:
         settings = opening.quick_join_settings(read_game(request), read_ascii(request.pool, "pool"))
         name = read_display_name(request.display_name)
-        ticket = call_ticket(caller, request.request_id, request)
-        return self._changed(caller, await self._lobby.quick_join(caller, ticket, settings, name))
+        key = call_key(caller, request.request_id, request)
+        return self._changed(caller, await self._lobby.quick_join(caller, key, settings, name))
 
     async def _leave_table(self, caller: Caller, request: pb.LeaveTableRequest) -> Reply:
         return await self._change(caller, request, lambda t, now: seating.leave(t, caller, now))
@@ -124,8 +124,8 @@ class Rpcs:
         self, read: Callable[[Any], playing.MoveRequest], caller: Caller, request: Any
     ) -> Reply:
         move = read(request)
-        ticket = move_ticket(caller, request.request_id, move)
-        return self._changed(caller, await self._moves.make(caller, request.table_id, ticket, move))
+        key = move_key(caller, request.request_id, move)
+        return self._changed(caller, await self._moves.make(caller, request.table_id, key, move))
 
     async def _set_autopilot(self, caller: Caller, request: pb.SetAutopilotRequest) -> Reply:
         enabled = requests.read_enabled(request)
@@ -134,8 +134,8 @@ class Rpcs:
         )
 
     async def _suggest_move(self, caller: Caller, request: pb.SuggestMoveRequest) -> Reply:
-        snapshot = (await self._referee.look(caller, request.table_id)).snapshot
-        move = self._thinking.steady(playing.knowledge_for_suggestion(snapshot.table, caller))
+        snapshot = (await self._commit_loop.look(caller, request.table_id)).snapshot
+        move = self._bot_moves.steady(playing.knowledge_for_suggestion(snapshot.table, caller))
         return replies.MessageReply(
             pb.SuggestMoveResponse(move=move_message(move) if move else None)
         )
@@ -146,23 +146,23 @@ class Rpcs:
     async def _delete_table(self, caller: Caller, request: pb.DeleteTableRequest) -> Reply:
         read_ascii(request.request_id, "requestId")
         while True:
-            snapshot = (await self._referee.look(caller, request.table_id)).snapshot
+            snapshot = (await self._commit_loop.look(caller, request.table_id)).snapshot
             caller.require_portal("delete a table")
             if not snapshot.table.ending:
                 raise Refusal(Reason.WRONG_PHASE, "This table has not ended: close it first")
-            if await self._ledger.erase(request.table_id, snapshot.revision):
+            if await self._repository.erase(request.table_id, snapshot.revision):
                 return replies.MessageReply(pb.DeleteTableResponse())
 
     async def _list_events(self, caller: Caller, request: pb.ListEventsRequest) -> Reply:
         first = requests.read_count(request.after_version, "afterVersion") + 1
         size = requests.read_page_size(request.page_size, requests.MOST_EVENTS_A_PAGE)
         versions = range(first, first + size)
-        found = await self._referee.look(caller, request.table_id, versions)
+        found = await self._commit_loop.look(caller, request.table_id, versions)
         return replies.EventPage(found.snapshot.views, caller, found.events)
 
     async def _change(self, caller: Caller, request: Any, decide: Decide) -> Reply:
-        ticket = call_ticket(caller, request.request_id, request)
-        outcome = await self._referee.change(caller, request.table_id, ticket, decide)
+        key = call_key(caller, request.request_id, request)
+        outcome = await self._commit_loop.change(caller, request.table_id, key, decide)
         return self._changed(caller, outcome)
 
     def _changed(self, caller: Caller, outcome: Outcome) -> Reply:

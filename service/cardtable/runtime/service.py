@@ -5,13 +5,13 @@ from collections.abc import Awaitable
 from google.protobuf.message import Message
 
 from cardtable.errors import Refusal
-from cardtable.runtime import metrics
-from cardtable.runtime.credentials import Credentials
+from cardtable.runtime.access.credentials import Credentials
 from cardtable.runtime.rpcs import Rpcs
-from cardtable.runtime.session import Desk, Peer, Session
-from cardtable.runtime.store_health import StoreHealth
-from cardtable.runtime.tracing import Trace
-from cardtable.runtime.watch import Watch
+from cardtable.runtime.support import metrics
+from cardtable.runtime.support.store_health import StoreHealth
+from cardtable.runtime.support.tracing import Trace
+from cardtable.runtime.watching.session import Peer, Session, SessionDeps
+from cardtable.runtime.watching.watch import Watch
 from cardtable.tables.callers import Caller
 from cardtable.wire.gen.service_pb2 import WatchTableRequest
 from cardtable.wire.replies import Reply
@@ -19,11 +19,11 @@ from cardtable.wire.replies import Reply
 
 class Service:
     def __init__(
-        self, rpcs: Rpcs, desk: Desk, credentials: Credentials, health: StoreHealth
+        self, rpcs: Rpcs, deps: SessionDeps, credentials: Credentials, health: StoreHealth
     ) -> None:
         self.draining = False
         self._handlers = rpcs.handlers
-        self._desk = desk
+        self._deps = deps
         self._credentials = credentials
         self._health = health
 
@@ -32,21 +32,21 @@ class Service:
 
     def call(self, rpc: str, caller: Caller, request: Message, trace: Trace) -> Awaitable[Reply]:
         """Answer a unary RPC. Raises nothing but a Refusal."""
-        return self._desk.calls.run(rpc, caller, trace, self._handlers[rpc], request)
+        return self._deps.calls.run(rpc, caller, trace, self._handlers[rpc], request)
 
     def count_refusal(self, rpc: str, refusal: Refusal) -> None:
         """For a request that an adapter refused before it became a call."""
         metrics.count_call(rpc, refusal)
 
     def watch(self, caller: Caller, request: WatchTableRequest) -> Watch:
-        return Watch(self._desk.streams, caller, request.table_id, request.cursor)
+        return Watch(self._deps.streams, caller, request.table_id, request.cursor)
 
     def session(self, peer: Peer, caller: Caller | None) -> Session:
-        return Session(self._desk, peer, caller)
+        return Session(self._deps, peer, caller)
 
     async def ready(self) -> bool:
         return not self.draining and await self._health.check()
 
     def end_streams_and_holds(self) -> None:
-        self._desk.streams.shut_down()
-        self._desk.moves.shut_down()
+        self._deps.streams.shut_down()
+        self._deps.moves.shut_down()

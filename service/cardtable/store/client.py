@@ -29,9 +29,9 @@ from redis.exceptions import (
 
 from cardtable.errors import Reason, Refusal
 from cardtable.store.health import Verdict, judge
-from cardtable.store.link import Command, CommitWait, NotSafeYet
 from cardtable.store.lua import SOURCES, Script
 from cardtable.store.nodes import Nodes
+from cardtable.store.pipeline import Command, CommitWait, NotSafeYet
 from cardtable.store.urls import Address, RedisUrl, Topology
 
 log = logging.getLogger(__name__)
@@ -88,7 +88,7 @@ class Client:
         while True:
             try:
                 address = detour or nodes.addresses[shard] or await self._locate(shard)
-                return await nodes.link(address).call(
+                return await nodes.pipeline(address).call(
                     command, asking=detour is not None, confirmed_in=shard if confirmed else None
                 )
             except NoScriptError:
@@ -138,7 +138,7 @@ class Client:
         try:
             await self.nodes.locate()
             for address in dict.fromkeys(filter(None, self.nodes.addresses)):
-                report = await self.nodes.link(address).call(("INFO",))
+                report = await self.nodes.pipeline(address).call(("INFO",))
                 waits_for_aof = self.wait is CommitWait.AOF
                 found = judge(str(address), report, waits_for_aof=waits_for_aof, cluster=cluster)
                 verdict.errors.extend(found.errors)

@@ -7,7 +7,7 @@ from typing import Any
 from redis.exceptions import ConnectionError, RedisError
 
 from cardtable.store.keys import SHARDS, SLOTS
-from cardtable.store.link import CommitWait, Link
+from cardtable.store.pipeline import CommitWait, Pipeline
 from cardtable.store.urls import Address, RedisUrl, Topology
 
 log = logging.getLogger(__name__)
@@ -23,17 +23,17 @@ class Nodes:
         fixed = url.seeds[0] if url.topology is Topology.SINGLE else None
         self.addresses: list[Address | None] = [fixed] * len(SHARDS)
         """By shard. None until it has been found."""
-        self._links: dict[Address, Link] = {}
+        self._pipelines: dict[Address, Pipeline] = {}
         self._guides = set(url.seeds)
-        self._guide_links: dict[Address, Link] = {}
+        self._guide_pipelines: dict[Address, Pipeline] = {}
         self._epoch = -1
         self._locating: asyncio.Task[RedisError | None] | None = None
 
-    def link(self, address: Address) -> Link:
-        link = self._links.get(address)
-        if link is None:
-            link = self._links[address] = Link(self.url.connection(address), self._wait)
-        return link
+    def pipeline(self, address: Address) -> Pipeline:
+        pipeline = self._pipelines.get(address)
+        if pipeline is None:
+            pipeline = self._pipelines[address] = Pipeline(self.url.connection(address), self._wait)
+        return pipeline
 
     async def locate(self) -> None:
         """Ask where the shards are now. Callers at the same time share one round of questions."""
@@ -62,17 +62,19 @@ class Nodes:
         if self._locating:
             self._locating.cancel()
             await asyncio.wait([self._locating])
-        for link in (*self._links.values(), *self._guide_links.values()):
-            await link.close()
+        for pipeline in (*self._pipelines.values(), *self._guide_pipelines.values()):
+            await pipeline.close()
 
     async def _ask_guides(self) -> RedisError | None:
         sentinel = self.url.topology is Topology.SENTINEL
         ask = self._ask_sentinel if sentinel else _ask_cluster_node
-        for guide in self._guide_links.keys() - self._guides:
-            await self._guide_links.pop(guide).close()
-        for guide in self._guides - self._guide_links.keys():
-            self._guide_links[guide] = Link(self.url.connection(guide, sentinel=sentinel))
-        asked = {asyncio.create_task(ask(link)): at for at, link in self._guide_links.items()}
+        for guide in self._guide_pipelines.keys() - self._guides:
+            await self._guide_pipelines.pop(guide).close()
+        for guide in self._guides - self._guide_pipelines.keys():
+            self._guide_pipelines[guide] = Pipeline(self.url.connection(guide, sentinel=sentinel))
+        asked = {
+            asyncio.create_task(ask(pipeline)): at for at, pipeline in self._guide_pipelines.items()
+        }
         answers, error = await _answers(asked)
         if not answers:
             return error
@@ -81,14 +83,14 @@ class Nodes:
         else:
             self._believe_cluster(answers)
         # Calls that wait on a replaced master fail now, and are sent again to the new one.
-        for address in self._links.keys() - set(self.addresses):
-            await self._links.pop(address).close()
+        for address in self._pipelines.keys() - set(self.addresses):
+            await self._pipelines.pop(address).close()
         return None
 
-    async def _ask_sentinel(self, link: Link) -> Any:
+    async def _ask_sentinel(self, pipeline: Pipeline) -> Any:
         # While a sentinel leads a failover, MASTER has the new epoch but still the old address.
         questions = ("MASTER", "GET-MASTER-ADDR-BY-NAME")
-        return [await link.call(("SENTINEL", verb, self.url.service)) for verb in questions]
+        return [await pipeline.call(("SENTINEL", verb, self.url.service)) for verb in questions]
 
     def _believe_sentinels(self, answers: list[list[list[bytes]]]) -> None:
         epoch, (host, port) = max(
@@ -120,8 +122,8 @@ class Nodes:
                 self.move(shard, max(named, key=named.count))
 
 
-async def _ask_cluster_node(link: Link) -> Any:
-    return await link.call(("CLUSTER", "SLOTS"))
+async def _ask_cluster_node(pipeline: Pipeline) -> Any:
+    return await pipeline.call(("CLUSTER", "SLOTS"))
 
 
 async def _answers(

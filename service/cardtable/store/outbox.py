@@ -8,7 +8,7 @@ from cardtable.store.client import Client
 from cardtable.store.keys import outbox_key, shard_of, webhook_key
 
 
-class Letter(NamedTuple):
+class PendingWebhook(NamedTuple):
     body: bytes
     time: int
     attempts: int
@@ -30,10 +30,10 @@ class Outbox:
             for table_id in table_ids
         ]
 
-    async def read(self, table_id: str) -> Letter | None:
+    async def read(self, table_id: str) -> PendingWebhook | None:
         command = ("HMGET", webhook_key(table_id), "body", "time", "attempts")
         body, time, attempts = await self._client.call(shard_of(table_id), command, confirmed=True)
-        return Letter(body, int(time), int(attempts or 0)) if body else None
+        return PendingWebhook(body, int(time), int(attempts or 0)) if body else None
 
     async def retry(self, tenant: str, table_id: str, time: int, attempts: int) -> None:
         await self._settle(tenant, table_id, time, attempts)

@@ -16,7 +16,7 @@ class Caller(Struct, frozen=True, gc=False):
     only_table: str = ""
     """The one table that a token is good for, if it names one."""
     expire_time: int | None = None
-    voucher: bytes = b""
+    key_fingerprint: bytes = b""
     """Stands for the key or secret that vouched for the caller, so that it can be withdrawn."""
 
     def may_see(self, table: Table) -> bool:

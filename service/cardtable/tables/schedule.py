@@ -12,7 +12,7 @@ from cardtable.tables.table import Change, Status, Table
 HELD_MOVE_HEAD_START = 250
 
 
-class Chore(Enum):
+class Action(Enum):
     OFFER = auto()
     """The bots may interrupt or reveal."""
     BOT_TURN = auto()
@@ -25,17 +25,17 @@ class Chore(Enum):
 
 class Due(Struct, frozen=True, gc=False):
     time: int
-    chore: Chore
+    action: Action
 
 
 def next_due(table: Table) -> Due:
     if table.ending:
-        return Due(table.expire_time, Chore.ERASE)
+        return Due(table.expire_time, Action.ERASE)
     if (offer := offer_time(table)) is not None:
-        return Due(offer, Chore.OFFER)
+        return Due(offer, Action.OFFER)
     due = _in_play(table) if table.turn else _between_deals(table)
     if due is None or due.time > table.expire_time:
-        return Due(table.expire_time, Chore.ABANDON)
+        return Due(table.expire_time, Action.ABANDON)
     return due
 
 
@@ -92,14 +92,14 @@ def _in_play(table: Table) -> Due | None:
     assert turn is not None
     assert seat is not None
     if table.seats[seat].played_by:
-        return Due(bot_turn_time(table), Chore.BOT_TURN)
-    return None if turn.deadline is None else Due(turn.deadline, Chore.TIMEOUT)
+        return Due(bot_turn_time(table), Action.BOT_TURN)
+    return None if turn.deadline is None else Due(turn.deadline, Action.TIMEOUT)
 
 
 def _between_deals(table: Table) -> Due | None:
     if (deal_time := table.next_deal_time) is not None:
-        return Due(deal_time, Chore.DEAL)
+        return Due(deal_time, Action.DEAL)
     wait = table.settings.timing.bot_fill
     if wait is not None and table.status is Status.WAITING:
-        return Due(table.settings.create_time + wait, Chore.FILL)
+        return Due(table.settings.create_time + wait, Action.FILL)
     return None

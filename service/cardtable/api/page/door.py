@@ -13,8 +13,8 @@ from starlette.routing import Route
 from cardtable.api.rest_replies import JSON, problem_reply
 from cardtable.api.websocket import origin_allowed
 from cardtable.errors import Reason, Refusal
-from cardtable.runtime.allowance import Allowance
-from cardtable.runtime.faults import as_refusal
+from cardtable.runtime.access.rate_limiter import RateLimiter
+from cardtable.runtime.support.error_reporting import as_refusal
 
 CALLS_A_SECOND = 2
 BURST = 60
@@ -24,7 +24,7 @@ REMEMBERED_ADDRESSES = 50_000
 class Door:
     def __init__(self, *, loopback_only: bool) -> None:
         self._loopback_only = loopback_only
-        self._allowance = Allowance(CALLS_A_SECOND, BURST, REMEMBERED_ADDRESSES)
+        self._rate_limiter = RateLimiter(CALLS_A_SECOND, BURST, REMEMBERED_ADDRESSES)
 
     def route(
         self, method: str, path: str, answer: Callable[[Request], Awaitable[object]]
@@ -61,7 +61,7 @@ class Door:
             raise Refusal(Reason.PORTAL_ONLY, "Only this server's own page may use this route.")
 
     def _charge(self, address: str) -> None:
-        if not self._allowance.spend(_network(address)):
+        if not self._rate_limiter.spend(_network(address)):
             detail = "Too many guests have come from this address: try again shortly."
             raise Refusal(Reason.RATE_LIMITED, detail, limit="guests")
 

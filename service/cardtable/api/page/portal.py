@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from google.protobuf.message import Message
 
 from cardtable.runtime.service import Service
-from cardtable.runtime.tracing import Trace
+from cardtable.runtime.support.tracing import Trace
 from cardtable.tables.callers import Caller
 from cardtable.wire.gen import service_pb2
 

@@ -1,0 +1,75 @@
+"""How much one player, and all callers together, may ask of a replica."""
+
+import math
+from collections import Counter
+from typing import NamedTuple
+
+from cardtable.errors import Reason, Refusal
+from cardtable.runtime.access.rate_limiter import RateLimiter
+from cardtable.runtime.support import metrics
+from cardtable.tables.callers import Caller
+
+BURST_SECONDS = 3
+REMEMBERED_PLAYERS = 200_000
+
+
+class Limits(NamedTuple):
+    """Zero means no limit."""
+
+    player_rate: int = 20
+    player_streams: int = 16
+    player_tables: int = 20
+    max_calls: int = 2_000
+    max_streams: int = 20_000
+
+
+class Admission:
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self.calls = 0
+        """Calls under way, but for held moves, which cost nothing while they wait."""
+        self._streams = 0
+        self._player_streams: Counter[tuple[str, str | None]] = Counter()
+        rate = limits.player_rate
+        self.rate_limiter = RateLimiter(rate or math.inf, rate * BURST_SECONDS, REMEMBERED_PLAYERS)
+
+    def admit_call(self, caller: Caller) -> None:
+        limits = self._limits
+        if limits.max_calls and self.calls >= limits.max_calls:
+            raise _overloaded("calls")
+        if not (caller.is_portal or self.rate_limiter.spend((caller.tenant, caller.player_id))):
+            raise Refusal(
+                Reason.RATE_LIMITED,
+                f"A player may make {limits.player_rate} calls a second: slow down",
+                limit="playerRate",
+            )
+
+    def open_stream(self, caller: Caller) -> None:
+        limits = self._limits
+        self.admit_call(caller)
+        if limits.max_streams and self._streams >= limits.max_streams:
+            raise _overloaded("streams")
+        if not caller.is_portal:
+            player = (caller.tenant, caller.player_id)
+            if limits.player_streams and self._player_streams[player] >= limits.player_streams:
+                raise Refusal(
+                    Reason.RATE_LIMITED,
+                    f"A player may have {limits.player_streams} streams open: close one",
+                    limit="playerStreams",
+                )
+            self._player_streams[player] += 1
+        self._streams += 1
+        metrics.STREAMS.inc()
+
+    def close_stream(self, caller: Caller) -> None:
+        self._streams -= 1
+        metrics.STREAMS.dec()
+        if not caller.is_portal:
+            player = (caller.tenant, caller.player_id)
+            self._player_streams[player] -= 1
+            if not self._player_streams[player]:
+                del self._player_streams[player]
+
+
+def _overloaded(what: str) -> Refusal:
+    return Refusal(Reason.OVERLOADED, f"This replica has too many {what} open: try again shortly")

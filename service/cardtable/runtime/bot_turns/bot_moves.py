@@ -1,0 +1,142 @@
+"""Asking bots for their moves. An expert searches elsewhere, and steady stands in if it cannot."""
+
+import asyncio
+from concurrent.futures import BrokenExecutor
+from operator import attrgetter
+from random import Random
+from typing import NamedTuple
+
+from cardtable.bots.levels import Bot, choose
+from cardtable.games.game import Knowledge
+from cardtable.games.moves import Move
+from cardtable.runtime.bot_turns.search_pool import SearchPool
+from cardtable.runtime.commit.snapshots import Committed
+from cardtable.runtime.support import metrics
+from cardtable.runtime.support.clock import Clock
+from cardtable.runtime.support.error_reporting import report_error
+from cardtable.runtime.support.recent import Recent
+from cardtable.tables.opening import SHORTEST_BOT_DELAY_FOR_TOKENS
+from cardtable.tables.schedule import bot_turn_time, bots_with_an_offer, offer_time
+from cardtable.tables.table import Table
+
+LONGEST_WAIT = 1_500
+"""How long past its time a turn waits for the search, where `botDelay` is too short for one."""
+MARGIN = 100
+"""A search is told to finish this long before its answer is needed."""
+PONDERED_TABLES = 10_000
+BOT = attrgetter("bot")
+
+
+class Search(NamedTuple):
+    knowledge: Knowledge
+    result: asyncio.Future[Move | None] | None
+    """None if the pool had no room."""
+
+
+class BotMoves:
+    def __init__(self, pool: SearchPool, clock: Clock) -> None:
+        self._pool = pool
+        self._clock = clock
+        # Seeded by the operating system, so it owes nothing to any deal's seed.
+        self._rng = Random()
+        self.begun: Recent[str, dict[int, Search]] = Recent(PONDERED_TABLES)
+        """The searches for each table's current turn, by seat."""
+
+    def steady(self, knowledge: Knowledge) -> Move | None:
+        return choose(Bot.STEADY, knowledge, self._rng)
+
+    def ponder(self, commit: Committed) -> None:
+        """Begin the searches that this turn will need, so that they run during `botDelay`."""
+        table = commit.snapshot.table
+        if Bot.EXPERT not in map(BOT, table.seats):
+            return
+        experts = [number for number, seat in enumerate(table.seats) if seat.bot is Bot.EXPERT]
+        self._pool.start()
+        self._drop_outdated(table)
+        turn = table.turn
+        if turn is None:
+            return
+        if turn.window_end is not None and offer_time(table) is not None:
+            for seat in set(bots_with_an_offer(table)).intersection(experts):
+                self._search(table, seat, turn.window_end - MARGIN)
+        if table.to_act in experts and table.deal and not _is_forced(table, table.to_act):
+            self._search(table, table.to_act, bot_turn_time(table) + _patience(table) - MARGIN)
+
+    async def in_turn(self, table: Table, seat: int) -> Move:
+        move = await self._move(table, seat, self._clock.now() + _patience(table))
+        assert move is not None
+        return move
+
+    async def out_of_turn(self, table: Table, seat: int, *, hurry: bool) -> Move | None:
+        assert table.turn is not None
+        by = 0 if hurry else (table.turn.window_end or 0) - MARGIN
+        move = await self._move(table, seat, by)
+        return None if move is None or move.kind.in_turn else move
+
+    async def _move(self, table: Table, seat: int, by: int) -> Move | None:
+        assert table.deal is not None
+        knowledge, bot = table.deal.knowledge(seat), table.seats[seat].played_by or Bot.STEADY
+        if bot is not Bot.EXPERT:
+            return choose(bot, knowledge, self._rng)
+        if _is_forced(table, seat):
+            return self.steady(knowledge)
+        search = self._search(table, seat, by)
+        if search and search.result and not search.result.done() and by > self._clock.now():
+            await asyncio.wait([search.result], timeout=self._clock.seconds_until(by))
+        outcome = _outcome(search)
+        metrics.SEARCHES.labels(outcome).inc()
+        if outcome == "searched" and search and search.result:
+            return search.result.result()
+        return self.steady(knowledge)
+
+    def _search(self, table: Table, seat: int, by: int) -> Search | None:
+        """The search for this seat and turn. It begins now if there is none and there is time."""
+        assert table.deal is not None
+        knowledge = table.deal.knowledge(seat)
+        searches = self.begun.get(table.settings.id) or {}
+        search = searches.get(seat)
+        if search and search.knowledge == knowledge:
+            return search
+        if by <= self._clock.now():
+            return None
+        searches[seat] = Search(
+            knowledge, self._pool.search(knowledge, self._clock.seconds_until(by))
+        )
+        self.begun.put(table.settings.id, searches)
+        return searches[seat]
+
+    def _drop_outdated(self, table: Table) -> None:
+        searches = self.begun.get(table.settings.id) or {}
+        for seat, (knowledge, result) in tuple(searches.items()):
+            if not (table.turn and table.deal and table.deal.knowledge(seat) == knowledge):
+                del searches[seat]
+                if result:
+                    result.cancel()
+
+
+def _patience(table: Table) -> int:
+    """A move that came late would show that the bot had a choice, so normally none may."""
+    hurried = table.settings.timing.bot_delay < SHORTEST_BOT_DELAY_FOR_TOKENS
+    return LONGEST_WAIT if hurried else 0
+
+
+def _is_forced(table: Table, seat: int) -> bool:
+    assert table.deal is not None
+    return seat == table.to_act and len(table.deal.knowledge(seat).legal_moves()) == 1
+
+
+def _outcome(search: Search | None) -> str:
+    if search is None:
+        return "late"
+    if search.result is None:
+        return "pool_full"
+    if not search.result.done() or search.result.cancelled():
+        return "late"
+    error = search.result.exception()
+    if error is None:
+        return "searched"
+    if isinstance(error, TimeoutError):
+        return "late"
+    if isinstance(error, Exception) and not isinstance(error, BrokenExecutor):
+        report_error(error)
+    return "worker_died"

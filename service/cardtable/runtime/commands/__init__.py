@@ -1,0 +1,1 @@
+"""What callers ask for: moves, opening and joining tables, and lists."""

@@ -1,0 +1,116 @@
+"""ListTables."""
+
+import asyncio
+import base64
+
+from cardtable.errors import Refusal, invalid
+from cardtable.runtime.commit import index_entries
+from cardtable.runtime.commit.repository import TableRepository
+from cardtable.runtime.commit.snapshots import Snapshot
+from cardtable.runtime.support.error_reporting import report_error
+from cardtable.store.index import POSITION_SIZE, Index, just_after, table_at
+from cardtable.store.keys import digest
+from cardtable.tables.callers import Caller
+from cardtable.tables.table import Status, Table
+from cardtable.wire.games import codec_of
+from cardtable.wire.requests import TableFilter
+
+SEAL_SIZE = 5
+
+
+class Listing:
+    def __init__(self, repository: TableRepository, index: Index) -> None:
+        self._repository = repository
+        self._index = index
+
+    async def page(
+        self, caller: Caller, wanted: TableFilter, size: int, token: str
+    ) -> tuple[list[Snapshot], str]:
+        """The tables of one page, and the token of the next."""
+        after = _read_token(token, wanted) if token else None
+        next_token = ""
+        if caller.only_table:
+            table_ids = [caller.only_table]
+        else:
+            if after is None and wanted.ended_after is not None:
+                after = just_after(wanted.ended_after)
+            places = await self._index.merged(
+                _names(caller, wanted),
+                size + 1,
+                newest_first=wanted.ended_after is None,
+                after=after,
+            )
+            table_ids = [table_at(place) for place in places[:size]]
+            if len(places) > size:
+                next_token = _write_token(places[size - 1], wanted)
+        # A table may have changed since the index was read, so the filter has the last word.
+        found = await asyncio.gather(*map(self._read, table_ids))
+        shown = [s for s in found if s and caller.may_see(s.table) and _matches(s.table, wanted)]
+        return shown, next_token
+
+    async def _read(self, table_id: str) -> Snapshot | None:
+        try:
+            return (await self._repository.read(table_id)).snapshot
+        except Refusal:
+            raise
+        except Exception as error:
+            report_error(error)  # One damaged table is logged, and does not hide the others.
+            return None
+
+
+def _names(caller: Caller, wanted: TableFilter) -> list[bytes]:
+    by_end = wanted.ended_after is not None
+    statuses = [
+        s for s in (index_entries.ENDED if by_end else Status) if wanted.status in (None, s)
+    ]
+    if caller.is_portal or wanted.player_id == caller.player_id:
+        scopes = [(wanted.player_id, False)]
+    else:
+        scopes = [(wanted.player_id, True), (caller.player_id, False)]
+    return [
+        name
+        for player_id, public in scopes
+        for name in index_entries.names(
+            caller.tenant,
+            player_id=player_id,
+            public=public,
+            game=wanted.game,
+            statuses=statuses,
+            by_end=by_end,
+        )
+    ]
+
+
+def _matches(table: Table, wanted: TableFilter) -> bool:
+    if wanted.ended_after is not None and not (
+        table.ending and table.ending.time > wanted.ended_after
+    ):
+        return False
+    return (
+        wanted.game in (None, codec_of(table.settings.game).number)
+        and wanted.status in (None, table.status)
+        and (wanted.player_id is None or table.has_player(wanted.player_id))
+    )
+
+
+def _seal(place: bytes, wanted: TableFilter) -> bytes:
+    """Catches a token that was mangled, or is used with another filter. It is no secret."""
+    status = wanted.status.name if wanted.status else ""
+    terms = f"{wanted.game} {status} {wanted.ended_after} {wanted.player_id or ''}"
+    return digest(place, terms, size=SEAL_SIZE)
+
+
+def _write_token(place: bytes, wanted: TableFilter) -> str:
+    return base64.urlsafe_b64encode(place + _seal(place, wanted)).decode()
+
+
+def _read_token(token: str, wanted: TableFilter) -> bytes:
+    try:
+        place = base64.urlsafe_b64decode(token)[:POSITION_SIZE]
+    except ValueError:
+        place = b""
+    if len(place) != POSITION_SIZE or token != _write_token(place, wanted):
+        raise invalid(
+            "pageToken", "pageToken is not the nextPageToken of a list with these filters"
+        )
+    return place

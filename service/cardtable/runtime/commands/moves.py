@@ -1,0 +1,120 @@
+"""A player's move, which may have to wait for a window to close."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from msgspec.structs import replace
+
+from cardtable.errors import Reason, Refusal
+from cardtable.runtime.access.limits import Admission
+from cardtable.runtime.commit.loop import CommitLoop, Outcome
+from cardtable.runtime.commit.receipts import IdempotencyKey
+from cardtable.runtime.jobs.due_actions import DueActions
+from cardtable.runtime.support.bell import Bell
+from cardtable.runtime.support.clock import Clock
+from cardtable.runtime.support.error_reporting import shutting_down
+from cardtable.runtime.watching.feeds import Feeds, Watcher
+from cardtable.tables.callers import Caller
+from cardtable.tables.playing import MoveRequest, NotYet, player_move
+
+
+class Hold:
+    """A move that waits in this replica's memory. Nothing of it is stored or shown."""
+
+    def __init__(self, key: IdempotencyKey) -> None:
+        self.key = key
+        self._bell = Bell()
+        self.watcher = Watcher(None, self._bell.ring)
+
+    def fail(self, refusal: Refusal) -> None:
+        self.watcher.error = refusal
+        self._bell.ring()
+
+    async def wait(self, turn_number: int) -> None:
+        """Until the table has moved on from that turn."""
+        while True:
+            if self.watcher.error:
+                raise self.watcher.error
+            snapshot = self.watcher.snapshot
+            if snapshot and (snapshot.table.turn_number != turn_number or snapshot.table.ending):
+                return
+            await self._bell.wait()
+
+
+class Moves:
+    def __init__(
+        self,
+        commit_loop: CommitLoop,
+        due_actions: DueActions,
+        feeds: Feeds,
+        admission: Admission,
+        clock: Clock,
+    ) -> None:
+        self._commit_loop = commit_loop
+        self._due_actions = due_actions
+        self._feeds = feeds
+        self._admission = admission
+        self._clock = clock
+        self._holds: dict[tuple[str, int], list[Hold]] = {}
+        self._closing = False
+
+    async def make(
+        self,
+        caller: Caller,
+        table_id: str,
+        key: IdempotencyKey,
+        request: MoveRequest,
+        on_hold: Callable[[bool], None] = lambda held: None,
+    ) -> Outcome:
+        """`on_hold` is told when the move begins to wait for a window, and when it stops."""
+        while True:
+            try:
+                return await self._commit_loop.change(
+                    caller,
+                    table_id,
+                    key,
+                    lambda table, now: player_move(table, caller, request, now),  # noqa: B023
+                )
+            except NotYet as wait:
+                seat, turn_number, window_end = wait.seat, wait.turn_number, wait.window_end
+            if request.move.kind.in_turn:
+                request = replace(request, turn_number=turn_number)
+            if window_end is None:
+                await self._due_actions.answer_offer(table_id)
+                continue
+            with self._holding(table_id, seat, key, on_hold) as hold, suppress(TimeoutError):
+                async with asyncio.timeout(self._clock.seconds_until(window_end)):
+                    await hold.wait(turn_number)
+
+    def shut_down(self) -> None:
+        self._closing = True
+        for holds in self._holds.values():
+            for hold in holds:
+                hold.fail(shutting_down())
+
+    @contextmanager
+    def _holding(
+        self, table_id: str, seat: int, key: IdempotencyKey, on_hold: Callable[[bool], None]
+    ) -> Iterator[Hold]:
+        if self._closing:
+            raise shutting_down()
+        hold = Hold(key)
+        holds = self._holds.setdefault((table_id, seat), [])
+        # The same request sent twice is one move, so neither copy pushes the other out.
+        for older in holds:
+            if older.key != key:
+                older.fail(Refusal(Reason.STALE_TURN, "A newer move of yours replaced this one"))
+        holds.append(hold)
+        self._feeds.add(table_id, hold.watcher)
+        self._admission.calls -= 1
+        on_hold(True)
+        try:
+            yield hold
+        finally:
+            on_hold(False)
+            self._admission.calls += 1
+            self._feeds.remove(table_id, hold.watcher)
+            holds.remove(hold)
+            if not holds:
+                del self._holds[table_id, seat]

@@ -1,0 +1,1 @@
+"""Reading and changing a table: the commit loop, the repository and receipts."""

@@ -1,0 +1,171 @@
+"""Tables as Redis has them, with a cache of guesses in front."""
+
+from collections.abc import Callable, Container, Sequence
+from random import Random
+from typing import NamedTuple
+
+from cardtable.runtime.commit import index_entries
+from cardtable.runtime.commit.receipts import IdempotencyKey
+from cardtable.runtime.commit.snapshots import Committed, Snapshot, snapshot_of
+from cardtable.runtime.jobs.uptime import Uptime
+from cardtable.runtime.support import metrics
+from cardtable.runtime.support.clock import Clock
+from cardtable.runtime.support.recent import Recent
+from cardtable.store.client import StoreUnavailable
+from cardtable.store.keys import TABLE_ID, shard_of
+from cardtable.store.notices import Notice
+from cardtable.store.tables import Claimed, Commit, Extras, Found, TableStore, Webhook
+from cardtable.tables.settings import Lifetimes
+from cardtable.tables.table import Change
+from cardtable.wire import stored
+from cardtable.wire.cursors import MARK_SIZE, NOWHERE, Cursor
+from cardtable.wire.events import encode_events
+from cardtable.wire.webhooks import table_ended_body
+
+CACHED_TABLES = 20_000
+
+
+class Reading(NamedTuple):
+    snapshot: Snapshot | None
+    receipt: bytes | None = None
+    entries: Sequence[bytes] = ()
+
+
+class TableRepository:
+    def __init__(
+        self,
+        store: TableStore,
+        clock: Clock,
+        uptime: Uptime,
+        lifetimes: Lifetimes,
+        webhook_tenants: Container[str],
+    ) -> None:
+        self.store = store
+        self.cache: Recent[str, Snapshot] = Recent(CACHED_TABLES)
+        self.on_commit: list[Callable[[Committed], None]] = []
+        self.on_doubt: list[Callable[[str], None]] = []
+        """Called for a table that may have changed with no notice to this replica."""
+        self._clock = clock
+        self._uptime = uptime
+        # Revisions need to be unique but not secret, and this spares each move a system call.
+        self._new_revision = Random().randbytes
+        self._lifetimes = lifetimes
+        self._webhook_tenants = webhook_tenants
+
+    async def read(
+        self, table_id: str, receipt_id: bytes = b"", versions: range = range(0)
+    ) -> Reading:
+        await self._clock.ensure_set()
+        if not TABLE_ID.fullmatch(table_id):
+            return Reading(None)
+        guess = self.cache.get(table_id)
+        known = guess.revision if guess else b""
+        found = await self.store.read(
+            table_id, known=known, receipt_id=receipt_id, versions=versions
+        )
+        return self._reading(table_id, found, guess)
+
+    async def commit(
+        self,
+        before: Snapshot | None,
+        change: Change,
+        now: int,
+        key: IdempotencyKey,
+        extras: Extras | None = None,
+    ) -> Committed | Reading | Claimed:
+        """Store the change, or else return what Redis has instead of `before`."""
+        table = change.stamped(now, self._lifetimes)
+        table_id, previous = table.settings.id, before.cursor if before else NOWHERE
+        revision = self._new_revision(MARK_SIZE)
+        mark = revision if change.events else previous.mark
+        prepared = stored.prepare(table, mark, before.stored if before else None)
+        snapshot = snapshot_of(revision, prepared, before)
+        events = encode_events(table.settings.game, change.events, previous.version, now)
+        if before is None or index_entries.may_differ(before.table, table):
+            extras = self._with_lists_and_webhook(extras or Extras(), snapshot, bool(events))
+        commit = Commit(
+            table_id,
+            before.revision if before else b"",
+            previous.mark,
+            revision,
+            stored.dump(prepared),
+            events,
+            snapshot.due.time,
+            key.id,
+            key.receipt(previous.version, len(events)),
+            extras,
+        )
+        try:
+            obstacle = await self.store.commit(commit)
+        except BaseException as error:
+            if isinstance(error, StoreUnavailable):
+                self._uptime.lost(shard_of(table_id))
+            self._doubt(table_id)
+            raise
+
+        if obstacle is None:
+            self._remember(snapshot)
+            committed = Committed(previous, snapshot, events)
+            for listener in self.on_commit:
+                listener(committed)
+            return committed
+        metrics.CONFLICTS.inc()
+        if isinstance(obstacle, Claimed) or obstacle.receipt:
+            # It may be this very commit, sent again after its reply was lost.
+            self._doubt(table_id)
+        if isinstance(obstacle, Claimed):
+            return obstacle
+        return self._reading(table_id, obstacle, before)
+
+    async def erase(self, table_id: str, revision: bytes) -> bool:
+        self.cache.drop(table_id)
+        return await self.store.erase(table_id, revision)
+
+    def absorb(self, table_id: str, notice: Notice) -> Committed:
+        """Learn of a commit from its notice."""
+        snapshot = guess = self.cache.get(table_id)
+        if snapshot is None or snapshot.revision != notice.revision:
+            snapshot = self._decode(table_id, notice.revision, notice.state, guess)
+            if guess is None or guess.table.version <= snapshot.table.version:
+                self._remember(snapshot)
+        previous = Cursor(snapshot.table.version - len(notice.events), notice.previous_mark)
+        return Committed(previous, snapshot, notice.events)
+
+    def _with_lists_and_webhook(self, extras: Extras, snapshot: Snapshot, news: bool) -> Extras:
+        table = snapshot.table
+        tenant = table.settings.tenant
+        if news and table.ending and tenant in self._webhook_tenants:
+            body = table_ended_body(snapshot.views)
+            extras = extras._replace(webhook=Webhook(tenant, body, table.ending.time))
+        return extras._replace(entries=index_entries.entries(table))
+
+    def _reading(self, table_id: str, found: Found, guess: Snapshot | None) -> Reading:
+        if found.revision is None:
+            self.cache.drop(table_id)
+            return Reading(None)
+        if guess is None or guess.revision != found.revision:
+            self.cache.drop(table_id)
+            guess = self._decode(table_id, found.revision, found.state or b"", guess)
+            self._remember(guess)
+        return Reading(guess, found.receipt, found.entries)
+
+    def _decode(
+        self, table_id: str, revision: bytes, state: bytes, similar: Snapshot | None
+    ) -> Snapshot:
+        try:
+            loaded = stored.load(state, similar.stored if similar else None)
+        except Exception as error:
+            error.add_note(f"while reading table {table_id}")
+            raise
+        return snapshot_of(revision, loaded, similar)
+
+    def _remember(self, snapshot: Snapshot) -> None:
+        table_id = snapshot.table.settings.id
+        if snapshot.table.ending:
+            self.cache.drop(table_id)
+        else:
+            self.cache.put(table_id, snapshot)
+
+    def _doubt(self, table_id: str) -> None:
+        for listener in self.on_doubt:
+            listener(table_id)

@@ -1,0 +1,1 @@
+"""What happens with nobody calling: timers, due actions and webhooks."""

@@ -1,0 +1,1 @@
+"""What every use case needs: the clock, tasks, metrics and error reporting."""

@@ -1,0 +1,49 @@
+"""Prometheus metrics. No label comes from a caller, so none can leak or grow without bound."""
+
+from functools import cache
+
+from prometheus_client import Counter, Gauge, Histogram
+
+from cardtable.errors import Refusal
+
+SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10)
+
+_CALLS = Counter("cardtable_calls", "Calls answered, by RPC and OK or reason", ["rpc", "result"])
+_CALL_SECONDS = Histogram(
+    "cardtable_call_seconds", "Time to answer a call, holds included", ["rpc"], buckets=SECONDS
+)
+CONFLICTS = Counter("cardtable_commit_conflicts", "Commits that were tried on an outdated table")
+FAULTS = Counter("cardtable_internal_errors", "Faults of the service, each logged under an id")
+RESETS = Counter("cardtable_watch_resets", "Watchers that were sent a reset")
+STREAMS = Gauge("cardtable_streams", "Open watches and sessions", multiprocess_mode="livesum")
+WATCHED_TABLES = Gauge(
+    "cardtable_watched_tables", "Tables with a subscription", multiprocess_mode="livesum"
+)
+TASKS = Gauge("cardtable_tasks", "Tasks on the event loop", multiprocess_mode="livesum")
+STORE_UP = Gauge("cardtable_store_up", "1 while Redis answers", multiprocess_mode="livemin")
+DUE_ACTIONS = Counter("cardtable_timers_fired", "Things that tables did by themselves", ["kind"])
+TIMER_LAG = Histogram(
+    "cardtable_timer_lag_seconds", "How long after its time a timer fired", buckets=SECONDS
+)
+SEARCHES = Counter(
+    "cardtable_expert_moves",
+    "Choices of expert bots: searched, or left to steady as pool_full, worker_died or late",
+    ["result"],
+)
+WEBHOOKS = Counter(
+    "cardtable_webhook_attempts", "Webhook attempts: delivered, failed or expired", ["result"]
+)
+
+
+def count_call(rpc: str, refusal: Refusal | None) -> None:
+    _calls(rpc, refusal.reason.name if refusal else "OK").inc()
+
+
+@cache
+def _calls(rpc: str, result: str) -> Counter:
+    return _CALLS.labels(rpc, result)
+
+
+@cache
+def call_seconds(rpc: str) -> Histogram:
+    return _CALL_SECONDS.labels(rpc)
