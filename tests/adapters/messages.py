@@ -5,7 +5,7 @@ from google.protobuf.duration_pb2 import Duration
 from google.protobuf.timestamp_pb2 import Timestamp
 from hypothesis import strategies as st
 
-from cardtable.wire.descriptors import is_map
+from cardtable.wire.encoding.descriptors import is_map
 
 _NANOS = st.sampled_from([0, 1, 1_000, 1_000_000, 120_000_000, 999_999_999])
 _WELL_KNOWN = {

@@ -7,14 +7,14 @@ from google.protobuf import json_format
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cardtable.wire.descriptors import RPCS
-from cardtable.wire.encodings import BINARY, JSON, Field
+from cardtable.wire.encoding.descriptors import RPCS
+from cardtable.wire.encoding.json_in import from_json
+from cardtable.wire.encoding.json_out import to_json
+from cardtable.wire.encoding.pieces import BINARY, JSON, Field
 from cardtable.wire.gen import service_pb2 as pb
 from cardtable.wire.gen.error_pb2 import Problem
 from cardtable.wire.gen.table_pb2 import PlayerView, Table
-from cardtable.wire.json_in import from_json
-from cardtable.wire.json_out import to_json
-from cardtable.wire.times import timestamp
+from cardtable.wire.values.times import timestamp
 from tests.adapters.messages import messages
 
 REQUESTS = [rpc.request for rpc in RPCS if rpc.http]

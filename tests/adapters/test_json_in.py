@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cardtable.errors import Reason, Refusal
+from cardtable.wire.encoding.json_in import from_json, read_fields
+from cardtable.wire.encoding.json_in_text import parse_query
 from cardtable.wire.gen import king_pb2, table_pb2
 from cardtable.wire.gen import service_pb2 as pb
-from cardtable.wire.json_in import from_json, read_fields
-from cardtable.wire.json_in_text import parse_query
 
 CREATE = pb.CreateTableRequest
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from cardtable.api.openapi_schemas import camel
 from cardtable.errors import Reason
-from cardtable.wire.descriptors import RPCS
+from cardtable.wire.encoding.descriptors import RPCS
 from cardtable.wire.gen.event_pb2 import TableEvent
 from cardtable.wire.gen.table_pb2 import Table, Timing
-from cardtable.wire.problems import STATUSES
+from cardtable.wire.outbound.problems import STATUSES
 from tests.support.tables import new_table
 
 PAGE = (Path(__file__).parents[2] / "docs" / "api.md").read_text(encoding="utf-8")

@@ -13,9 +13,9 @@ from cardtable.records.faults import Fault
 from cardtable.records.hands import proof_in
 from cardtable.records.record import Record
 from cardtable.records.replay import verify
+from cardtable.wire.encoding.json_out import to_json
 from cardtable.wire.gen import event_pb2, table_pb2
-from cardtable.wire.json_out import to_json
-from cardtable.wire.problems import STATUSES
+from cardtable.wire.outbound.problems import STATUSES
 from tests.chaos.journal import move_key
 
 MOST_EVENTS_BEHIND = 1_000

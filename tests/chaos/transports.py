@@ -17,8 +17,8 @@ from google.rpc import error_details_pb2, status_pb2
 from websockets.asyncio.client import connect
 from websockets.exceptions import WebSocketException
 
+from cardtable.wire.encoding.json_out import to_json
 from cardtable.wire.gen import move_pb2, service_pb2, session_pb2
-from cardtable.wire.json_out import to_json
 from tests.chaos.http_client import Connection, Failure, connected_socket
 from tests.chaos.journal import Update
 

@@ -12,10 +12,10 @@ from cardtable.tables.callers import Caller
 from cardtable.tables.events import Actor
 from cardtable.tables.settings import Lifetimes, Settings
 from cardtable.tables.table import Seat
-from cardtable.wire.cursors import Cursor
-from cardtable.wire.events import encode_events
-from cardtable.wire.replies import ChangeReply
-from cardtable.wire.views import Views
+from cardtable.wire.outbound.events import encode_events
+from cardtable.wire.outbound.replies import ChangeReply
+from cardtable.wire.outbound.views import Views
+from cardtable.wire.values.cursors import Cursor
 
 PORTAL = Caller("acme", is_portal=True)
 PLAYERS = [Caller("acme", is_portal=False, player_id=name) for name in ("ann", "bob", "cem", "dua")]

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from cardtable.errors import Reason, Refusal
 from cardtable.games.cards import NAMES
-from cardtable.wire.cards import read_card, read_cards
+from cardtable.wire.values.cards import read_card, read_cards
 
 SIGNS = {"C": "Cc♣♧", "D": "Dd♦♢", "H": "Hh♥♡❤", "S": "Ss♠♤"}
 NEAR_MISSES = st.text("0123456789TJQKAtjqkaCDHScdhs♥♠ \t\ufe0f\x00", max_size=5)

@@ -7,7 +7,7 @@ from cardtable.games.game import Deal
 from cardtable.seeding.catalog import built_in
 from cardtable.seeding.notation import in_notation
 from cardtable.seeding.script import DealStep
-from cardtable.wire.games import read_game
+from cardtable.wire.games.registry import read_game
 
 SENTENCES = {
     ("king-follow-suit", "play AS"): "You hold clubs, so you must play one: 4C or JC",

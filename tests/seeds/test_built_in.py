@@ -10,8 +10,8 @@ from cardtable.seeding.catalog import DIRECTORY, built_in
 from cardtable.seeding.loading import Player, load
 from cardtable.seeding.nodes import SeedError
 from cardtable.seeding.seed import read_seed
-from cardtable.wire.descriptors import RPCS
-from cardtable.wire.games import read_game
+from cardtable.wire.encoding.descriptors import RPCS
+from cardtable.wire.games.registry import read_game
 from tests.support.caller import SERVICE
 from tests.support.errors import Refused
 from tests.support.waiting import PATIENCE

@@ -17,8 +17,8 @@ from cardtable.runtime.service import Service
 from cardtable.runtime.support.error_reporting import as_refusal
 from cardtable.runtime.support.tracing import Trace
 from cardtable.tables.callers import Caller
-from cardtable.wire.descriptors import Rpc
-from cardtable.wire.problems import STATUSES
+from cardtable.wire.encoding.descriptors import Rpc
+from cardtable.wire.outbound.problems import STATUSES
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
 

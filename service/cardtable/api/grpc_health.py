@@ -7,7 +7,7 @@ import grpc
 from grpc_health.v1.health_pb2 import DESCRIPTOR, HealthCheckRequest, HealthCheckResponse
 
 from cardtable.runtime.service import Service
-from cardtable.wire.descriptors import SERVICE
+from cardtable.wire.encoding.descriptors import SERVICE
 
 HEALTH: str = DESCRIPTOR.services_by_name["Health"].full_name
 

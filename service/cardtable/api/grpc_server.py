@@ -18,7 +18,7 @@ from cardtable.api.grpc_session import session_handler
 from cardtable.api.options import ApiOptions
 from cardtable.api.patience import Patience
 from cardtable.runtime.service import Service
-from cardtable.wire.descriptors import RPCS, SERVICE
+from cardtable.wire.encoding.descriptors import RPCS, SERVICE
 
 # Calls that may wait to be picked up, as when every stream of a lost replica comes back at once.
 _BURST = 20_000

@@ -13,8 +13,8 @@ from cardtable.runtime.service import Service
 from cardtable.runtime.support.bell import Bell
 from cardtable.runtime.support.error_reporting import as_refusal
 from cardtable.runtime.watching.session import Session
-from cardtable.wire.descriptors import Rpc
-from cardtable.wire.problems import session_error
+from cardtable.wire.encoding.descriptors import Rpc
+from cardtable.wire.outbound.problems import session_error
 
 # With this many messages waiting, the session holds its updates back and merges them.
 _BACKLOG = 8

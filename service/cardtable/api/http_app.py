@@ -19,7 +19,7 @@ from cardtable.api.sse import WatchEndpoint
 from cardtable.api.websocket import SESSION_PATH
 from cardtable.errors import Reason, Refusal, invalid, quoted
 from cardtable.runtime.service import Service
-from cardtable.wire.descriptors import RPCS
+from cardtable.wire.encoding.descriptors import RPCS
 
 _METHODS = ("DELETE", "GET", "HEAD", "POST")
 

@@ -9,9 +9,16 @@ from cardtable.api.openapi_examples import REFUSALS
 from cardtable.api.openapi_schemas import Json, camel, described, field_schema, reference, schemas
 from cardtable.api.rest_replies import EVENT_STREAM, JSON, PROBLEM_JSON, problem_reply
 from cardtable.errors import Reason, Refusal
-from cardtable.wire.descriptors import RPCS, SERVICE, Descriptor, HttpRule, Rpc, is_required
+from cardtable.wire.encoding.descriptors import (
+    RPCS,
+    SERVICE,
+    Descriptor,
+    HttpRule,
+    Rpc,
+    is_required,
+)
 from cardtable.wire.gen.error_pb2 import ErrorReason, Problem
-from cardtable.wire.problems import STATUSES
+from cardtable.wire.outbound.problems import STATUSES
 
 _ABOUT_REST = """\
 Replies are ProtoJSON, and zeros and empty lists are always written. Requests may also use \

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from cardtable.api.openapi_examples import EXAMPLES
-from cardtable.wire.descriptors import RPCS, Descriptor, comment, is_map, is_required
-from cardtable.wire.json_in_values import DURATION
+from cardtable.wire.encoding.descriptors import RPCS, Descriptor, comment, is_map, is_required
+from cardtable.wire.encoding.json_in_values import DURATION
 
 Json = dict[str, Any]
 

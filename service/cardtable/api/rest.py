@@ -13,9 +13,9 @@ from cardtable.runtime.service import Service
 from cardtable.runtime.support.error_reporting import as_refusal
 from cardtable.runtime.support.tracing import Trace
 from cardtable.tables.callers import Caller
-from cardtable.wire.descriptors import HttpRule, Rpc
-from cardtable.wire.json_in import given_twice, read_fields
-from cardtable.wire.json_in_text import check_depth, parse_body, parse_query
+from cardtable.wire.encoding.descriptors import HttpRule, Rpc
+from cardtable.wire.encoding.json_in import given_twice, read_fields
+from cardtable.wire.encoding.json_in_text import check_depth, parse_body, parse_query
 
 Headers = dict[bytes, bytes]
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from starlette.types import Send
 
 from cardtable.errors import Reason, Refusal
-from cardtable.wire.json_out import to_json
-from cardtable.wire.problems import STATUSES, problem
+from cardtable.wire.encoding.json_out import to_json
+from cardtable.wire.outbound.problems import STATUSES, problem
 
 Header = tuple[bytes, bytes]
 

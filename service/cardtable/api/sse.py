@@ -9,10 +9,10 @@ from cardtable.api.rest import Endpoint, Headers
 from cardtable.api.rest_replies import EVENT_STREAM, send_problem
 from cardtable.runtime.support.error_reporting import as_refusal
 from cardtable.tables.callers import Caller
+from cardtable.wire.encoding.json_out import to_json
 from cardtable.wire.gen.service_pb2 import WatchTableRequest
-from cardtable.wire.json_out import to_json
-from cardtable.wire.problems import problem
-from cardtable.wire.replies import Update
+from cardtable.wire.outbound.problems import problem
+from cardtable.wire.outbound.replies import Update
 
 _HEADERS = (
     (b"content-type", EVENT_STREAM.encode()),

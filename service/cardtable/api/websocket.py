@@ -17,7 +17,7 @@ from cardtable.errors import Reason, Refusal, invalid
 from cardtable.runtime.service import Service
 from cardtable.runtime.support.error_reporting import shutting_down
 from cardtable.runtime.watching.session import Session
-from cardtable.wire.problems import STATUSES, session_error
+from cardtable.wire.outbound.problems import STATUSES, session_error
 
 SESSION_PATH = "/v1/session"
 

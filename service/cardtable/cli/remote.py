@@ -13,7 +13,7 @@ from google.protobuf.message import Message
 
 from cardtable.cli.data_dir import DEFAULT_DATA_DIR, saved_api_key
 from cardtable.errors import Reason, Refusal, quoted
-from cardtable.wire.descriptors import RPCS
+from cardtable.wire.encoding.descriptors import RPCS
 
 T = TypeVar("T")
 Command = TypeVar("Command", bound=Callable[..., None])

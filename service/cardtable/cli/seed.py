@@ -15,9 +15,9 @@ from cardtable.seeding.loading import PLAYERS, load
 from cardtable.seeding.nodes import SeedError, hint
 from cardtable.seeding.notation import in_notation
 from cardtable.seeding.seed import Seed, read_seed
+from cardtable.wire.encoding.json_out import converter
 from cardtable.wire.gen import service_pb2, table_pb2
-from cardtable.wire.json_out import converter
-from cardtable.wire.moves import read_move
+from cardtable.wire.values.moves import read_move
 
 MOST_MOVES_SHOWN = 12
 

@@ -14,7 +14,7 @@ from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapProp
 
 from cardtable.errors import Reason, Refusal
 from cardtable.runtime.support.tracing import Trace
-from cardtable.wire.problems import STATUSES
+from cardtable.wire.outbound.problems import STATUSES
 
 SERVICE = "cardtable.v1.CardTableService"
 

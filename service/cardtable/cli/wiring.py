@@ -36,7 +36,7 @@ from cardtable.store.keys import SHARDS
 from cardtable.store.outbox import Outbox
 from cardtable.store.subscriber import Subscriber
 from cardtable.store.tables import TableStore
-from cardtable.wire import board_caches
+from cardtable.wire.games import board_caches
 
 CACHE_AGE = 30.0
 """What is not used for between one and two of these leaves the caches."""

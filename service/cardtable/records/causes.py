@@ -14,10 +14,10 @@ from cardtable.tables.events import Actor, ClockRestarted, Dealt, TableCreated
 from cardtable.tables.playing import make_move
 from cardtable.tables.table import Change, EndReason, Shuffle, Status, Table
 from cardtable.tables.turns import require_playing
-from cardtable.wire.enums import ACTORS, BOTS, END_REASONS
 from cardtable.wire.gen import event_pb2 as pb
-from cardtable.wire.moves import read_move
-from cardtable.wire.text import read_player_id
+from cardtable.wire.values.enums import ACTORS, BOTS, END_REASONS
+from cardtable.wire.values.moves import read_move
+from cardtable.wire.values.text import read_player_id
 
 PORTAL = Caller("", is_portal=True)
 

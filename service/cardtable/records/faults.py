@@ -7,7 +7,7 @@ from typing import Any
 
 from google.protobuf.message import Message
 
-from cardtable.wire.json_out import converter
+from cardtable.wire.encoding.json_out import converter
 
 
 class Fault(Exception):

@@ -14,8 +14,8 @@ from cardtable.games.sasakki.game import FIRST_LEADER_HOLDS, Sasakki
 from cardtable.games.seats import SEATS, BySeat
 from cardtable.games.shuffle import commitment, shuffled_hands
 from cardtable.records.faults import Fault
-from cardtable.wire.cards import read_cards
 from cardtable.wire.gen.event_pb2 import DealProof, Dealt, TableEvent
+from cardtable.wire.values.cards import read_cards
 
 # Cards that shape a deal just by being held: they decide who starts, or the sides.
 _TELLING: dict[type[Game], Cards] = {

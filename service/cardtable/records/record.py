@@ -5,11 +5,11 @@ from collections import Counter
 from typing import Any, NamedTuple
 
 from cardtable.errors import Refusal, quoted
-from cardtable.wire.descriptors import Descriptor, is_map
+from cardtable.wire.encoding.descriptors import Descriptor, is_map
+from cardtable.wire.encoding.json_in import read_fields
+from cardtable.wire.encoding.json_in_values import read_int32
 from cardtable.wire.gen.event_pb2 import TableEvent
 from cardtable.wire.gen.table_pb2 import Table
-from cardtable.wire.json_in import read_fields
-from cardtable.wire.json_in_values import read_int32
 
 FORMAT = 1
 

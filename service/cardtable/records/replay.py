@@ -14,13 +14,13 @@ from cardtable.records.hands import possible_hands, proof_in, proven_hands
 from cardtable.records.record import Record
 from cardtable.tables.settings import Settings
 from cardtable.tables.table import Change, Table
-from cardtable.wire.cursors import NOWHERE
-from cardtable.wire.encodings import BINARY
-from cardtable.wire.events import event_message, without_proof
+from cardtable.wire.encoding.pieces import BINARY
 from cardtable.wire.gen import service_pb2, table_pb2
 from cardtable.wire.gen.event_pb2 import Dealt, TableEvent
+from cardtable.wire.outbound.events import event_message, without_proof
+from cardtable.wire.outbound.views import Views
 from cardtable.wire.requests import read_settings
-from cardtable.wire.views import Views
+from cardtable.wire.values.cursors import NOWHERE
 
 # What the events determine. The rest of a table is its settings, names and clocks.
 _CHECKED = (

@@ -7,9 +7,9 @@ from cardtable.games.cards import in_words
 from cardtable.games.seats import SEATS
 from cardtable.records.record import Record
 from cardtable.records.replay import CheckedDeal
-from cardtable.wire.enums import BOTS, CONTRACTS, END_REASONS, SUITS
-from cardtable.wire.games import codec_of, read_game
+from cardtable.wire.games.registry import codec_of, read_game
 from cardtable.wire.gen import table_pb2
+from cardtable.wire.values.enums import BOTS, CONTRACTS, END_REASONS, SUITS
 
 _ENDINGS = {
     "COMPLETED": "completed",

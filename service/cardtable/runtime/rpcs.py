@@ -18,15 +18,16 @@ from cardtable.runtime.support.clock import Clock
 from cardtable.tables import dealing, ending, opening, playing, seating
 from cardtable.tables.callers import Caller
 from cardtable.tables.table import Change, Table
-from cardtable.wire import replies, requests
-from cardtable.wire.cursors import NOWHERE
-from cardtable.wire.games import read_game
+from cardtable.wire import requests
+from cardtable.wire.games.registry import read_game
 from cardtable.wire.gen import service_pb2 as pb
-from cardtable.wire.moves import MOVE_READERS, move_message
-from cardtable.wire.replies import Reply
-from cardtable.wire.text import read_ascii, read_display_name
-from cardtable.wire.times import timestamp
-from cardtable.wire.views import Views
+from cardtable.wire.outbound import replies
+from cardtable.wire.outbound.replies import Reply
+from cardtable.wire.outbound.views import Views
+from cardtable.wire.values.cursors import NOWHERE
+from cardtable.wire.values.moves import MOVE_READERS, move_message
+from cardtable.wire.values.text import read_ascii, read_display_name
+from cardtable.wire.values.times import timestamp
 
 Handler: TypeAlias = Callable[[Caller, Any], Awaitable[Reply]]
 

@@ -14,7 +14,7 @@ from cardtable.runtime.watching.session import Peer, Session, SessionDeps
 from cardtable.runtime.watching.watch import Watch
 from cardtable.tables.callers import Caller
 from cardtable.wire.gen.service_pb2 import WatchTableRequest
-from cardtable.wire.replies import Reply
+from cardtable.wire.outbound.replies import Reply
 
 
 class Service:

@@ -10,9 +10,9 @@ from cardtable.seeding.nodes import Node, Place, hint
 from cardtable.seeding.notation import in_notation, read_move
 from cardtable.seeding.patterns import Pattern, read_message
 from cardtable.seeding.script import MoveStep, Script
-from cardtable.wire import moves
+from cardtable.wire.encoding.json_out import converter
 from cardtable.wire.gen import event_pb2, table_pb2
-from cardtable.wire.json_out import converter
+from cardtable.wire.values import moves
 
 
 class Expectations(NamedTuple):

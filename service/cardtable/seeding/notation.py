@@ -6,10 +6,10 @@ from cardtable.errors import Refusal, quoted
 from cardtable.games.cards import NAMES, OF_SUIT, Cards, Suit, in_words, names_of, suit_of
 from cardtable.games.moves import Contract, Move, MoveKind, require_well_formed
 from cardtable.seeding.nodes import Node, hint
-from cardtable.wire.cards import read_card
-from cardtable.wire.enums import CONTRACTS, SUITS
+from cardtable.wire.encoding.json_in_values import enum_reader
 from cardtable.wire.gen import cards_pb2, king_pb2
-from cardtable.wire.json_in_values import enum_reader
+from cardtable.wire.values.cards import read_card
+from cardtable.wire.values.enums import CONTRACTS, SUITS
 
 _VERBS = {
     "declare": MoveKind.DECLARE_CONTRACT,

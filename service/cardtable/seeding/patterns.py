@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from cardtable.errors import Refusal, quoted
 from cardtable.seeding.nodes import Node, Place
 from cardtable.seeding.notation import read_card_names
-from cardtable.wire import json_in_values as values
-from cardtable.wire.descriptors import Descriptor, is_map
-from cardtable.wire.json_out import converter
+from cardtable.wire.encoding import json_in_values as values
+from cardtable.wire.encoding.descriptors import Descriptor, is_map
+from cardtable.wire.encoding.json_out import converter
 
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _TIMES: dict[str, values.Reader] = {

@@ -9,9 +9,9 @@ from cardtable.seeding.expectations import Expectations, read_expectations
 from cardtable.seeding.nodes import Node, read_yaml
 from cardtable.seeding.patterns import read_field
 from cardtable.seeding.script import DealStep, MoveStep, Script
-from cardtable.wire.descriptors import Descriptor
+from cardtable.wire.encoding.descriptors import Descriptor
+from cardtable.wire.encoding.json_in import read_fields
 from cardtable.wire.gen.service_pb2 import CreateTableRequest
-from cardtable.wire.json_in import read_fields
 from cardtable.wire.requests import read_settings
 
 # The table must stay in its position, and getting there must not wait on windows.

@@ -4,8 +4,8 @@ import struct
 
 from msgspec import Struct
 
-from cardtable.wire.cursors import MARK_SIZE
-from cardtable.wire.events import Events
+from cardtable.wire.outbound.events import Events
+from cardtable.wire.values.cursors import MARK_SIZE
 
 HEAD = struct.Struct(f">{MARK_SIZE}s{MARK_SIZE}s")
 LENGTH = struct.Struct(">I")

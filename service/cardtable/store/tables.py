@@ -15,7 +15,7 @@ from cardtable.store.index import ENTRY_SIZE
 from cardtable.store.keys import SHARD_KEYS, outbox_key, table_keys, webhook_key
 from cardtable.store.notices import HEAD
 from cardtable.store.pipeline import CommitWait
-from cardtable.wire.cursors import MARK_SIZE
+from cardtable.wire.values.cursors import MARK_SIZE
 
 CLAIM_SIZE = 16
 

@@ -10,13 +10,13 @@ from cardtable.tables.dealing import DealRequest
 from cardtable.tables.seating import Join
 from cardtable.tables.settings import Labels, Settings, Timing, Visibility
 from cardtable.tables.table import Seat, Status
-from cardtable.wire.cards import read_cards
-from cardtable.wire.enums import BOTS, STATUSES, VISIBILITIES
-from cardtable.wire.games import read_game, read_game_number
+from cardtable.wire.games.registry import read_game, read_game_number
 from cardtable.wire.gen import cards_pb2, table_pb2
 from cardtable.wire.gen import service_pb2 as pb
-from cardtable.wire.text import read_ascii, read_display_name, read_player_id
-from cardtable.wire.times import read_duration, read_timestamp
+from cardtable.wire.values.cards import read_cards
+from cardtable.wire.values.enums import BOTS, STATUSES, VISIBILITIES
+from cardtable.wire.values.text import read_ascii, read_display_name, read_player_id
+from cardtable.wire.values.times import read_duration, read_timestamp
 
 HOUR = 3_600_000
 DEFAULT_TOKEN_LIFE, LONGEST_TOKEN_LIFE = 4 * HOUR, 7 * 24 * HOUR

@@ -12,9 +12,9 @@ from cardtable.errors import Reason, Refusal
 from cardtable.games.game import Deal, DealResult, Game
 from cardtable.tables.settings import Settings, Timing
 from cardtable.tables.table import Ending, Seat, Shuffle, Table, Turn
-from cardtable.wire.enums import BOTS, END_REASONS, VISIBILITIES
-from cardtable.wire.games import BY_NUMBER, codec_of, result_message
+from cardtable.wire.games.registry import BY_NUMBER, codec_of, result_message
 from cardtable.wire.gen import stored_pb2, table_pb2
+from cardtable.wire.values.enums import BOTS, END_REASONS, VISIBILITIES
 
 FORMAT = 1
 HEADER = struct.Struct(">HI")

@@ -16,7 +16,7 @@ from cardtable.runtime.support.clock import Clock
 from cardtable.runtime.support.recent import Recent
 from cardtable.tables.callers import Caller
 from cardtable.wire.requests import TokenRequest
-from cardtable.wire.text import read_player_id
+from cardtable.wire.values.text import read_player_id
 
 ISSUER = "cardtable"
 ALGORITHM = "HS256"

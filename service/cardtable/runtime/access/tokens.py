@@ -7,7 +7,7 @@ from jwt.types import Options
 
 from cardtable.errors import Reason, Refusal
 from cardtable.tables.callers import Caller
-from cardtable.wire.text import clean_display_name, read_player_id
+from cardtable.wire.values.text import clean_display_name, read_player_id
 
 # PyJWT would judge them by this machine's clock, which may be wrong.
 LEAVE_TIMES_TO_US: Options = {"verify_exp": False, "verify_nbf": False, "verify_iat": False}

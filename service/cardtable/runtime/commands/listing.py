@@ -12,7 +12,7 @@ from cardtable.store.index import POSITION_SIZE, Index, just_after, table_at
 from cardtable.store.keys import digest
 from cardtable.tables.callers import Caller
 from cardtable.tables.table import Status, Table
-from cardtable.wire.games import codec_of
+from cardtable.wire.games.registry import codec_of
 from cardtable.wire.requests import TableFilter
 
 SEAL_SIZE = 5

@@ -7,8 +7,8 @@ from cardtable.store.keys import digest
 from cardtable.tables.seating import MOST_SEAT_CHANGES
 from cardtable.tables.settings import Settings, Visibility
 from cardtable.tables.table import Status, Table
-from cardtable.wire.enums import STATUSES
-from cardtable.wire.games import BY_NUMBER, codec_of
+from cardtable.wire.games.registry import BY_NUMBER, codec_of
+from cardtable.wire.values.enums import STATUSES
 
 ENDED = (Status.FINISHED, Status.ABANDONED)
 

@@ -15,7 +15,7 @@ from cardtable.store.tables import Claimed, Extras, event_of
 from cardtable.tables.callers import Caller, no_such_table
 from cardtable.tables.playing import NotYet
 from cardtable.tables.table import Change, Table
-from cardtable.wire.events import Events
+from cardtable.wire.outbound.events import Events
 
 Decide: TypeAlias = Callable[[Table, int], Change]
 """Takes the table and the time. It may be called several times, and must only compute."""

@@ -12,7 +12,7 @@ from cardtable.games.moves import Move
 from cardtable.store.keys import digest
 from cardtable.tables.callers import Caller
 from cardtable.tables.playing import MoveRequest
-from cardtable.wire.text import read_ascii
+from cardtable.wire.values.text import read_ascii
 
 # The request's fingerprint, the version of its first event, and how many events it caused.
 RECEIPT = struct.Struct(">8sIH")

@@ -18,9 +18,9 @@ from cardtable.store.tables import Claimed, Commit, Extras, Found, TableStore, W
 from cardtable.tables.settings import Lifetimes
 from cardtable.tables.table import Change
 from cardtable.wire import stored
-from cardtable.wire.cursors import MARK_SIZE, NOWHERE, Cursor
-from cardtable.wire.events import encode_events
-from cardtable.wire.webhooks import table_ended_body
+from cardtable.wire.outbound.events import encode_events
+from cardtable.wire.outbound.webhooks import table_ended_body
+from cardtable.wire.values.cursors import MARK_SIZE, NOWHERE, Cursor
 
 CACHED_TABLES = 20_000
 

@@ -4,10 +4,10 @@ from msgspec import Struct
 
 from cardtable.tables.schedule import Due, next_due
 from cardtable.tables.table import Table
-from cardtable.wire.cursors import Cursor
-from cardtable.wire.events import Events
+from cardtable.wire.outbound.events import Events
+from cardtable.wire.outbound.views import Views
 from cardtable.wire.stored import Stored
-from cardtable.wire.views import Views
+from cardtable.wire.values.cursors import Cursor
 
 
 class Snapshot(Struct, frozen=True, gc=False):

@@ -15,8 +15,8 @@ from cardtable.store.notices import Notice
 from cardtable.store.subscriber import Subscriber
 from cardtable.store.tables import event_of, mark_of
 from cardtable.tables.callers import no_such_table
-from cardtable.wire.cursors import Cursor
-from cardtable.wire.events import Events
+from cardtable.wire.outbound.events import Events
+from cardtable.wire.values.cursors import Cursor
 
 MOST_EVENTS_BEHIND = 1_000
 RETRY_PAUSE = 0.5

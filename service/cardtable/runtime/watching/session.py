@@ -20,10 +20,10 @@ from cardtable.runtime.support.tracing import Trace
 from cardtable.runtime.watching.streams import Stream, Streams
 from cardtable.tables.callers import Caller
 from cardtable.wire.gen import session_pb2 as pb
-from cardtable.wire.moves import read_session_move
-from cardtable.wire.problems import problem
-from cardtable.wire.text import LONGEST_ID
-from cardtable.wire.times import timestamp
+from cardtable.wire.outbound.problems import problem
+from cardtable.wire.values.moves import read_session_move
+from cardtable.wire.values.text import LONGEST_ID
+from cardtable.wire.values.times import timestamp
 
 START_DEADLINE = 10.0
 MOST_UNANSWERED = 64

@@ -12,8 +12,8 @@ from cardtable.runtime.support.clock import Clock
 from cardtable.runtime.support.error_reporting import shutting_down
 from cardtable.runtime.watching.feeds import Feeds, Watcher
 from cardtable.tables.callers import Caller
-from cardtable.wire.cursors import read_cursor
-from cardtable.wire.replies import Update
+from cardtable.wire.outbound.replies import Update
+from cardtable.wire.values.cursors import read_cursor
 
 # A stream that has been quiet for a whole tick gets a heartbeat, so within two.
 TICK = 5.0

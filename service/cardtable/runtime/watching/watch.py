@@ -9,7 +9,7 @@ from cardtable.runtime.support.bell import Bell
 from cardtable.runtime.support.error_reporting import as_refusal
 from cardtable.runtime.watching.streams import Stream, Streams
 from cardtable.tables.callers import Caller
-from cardtable.wire.replies import Update
+from cardtable.wire.outbound.replies import Update
 
 
 class Outlet(Protocol):

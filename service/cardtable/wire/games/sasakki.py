@@ -12,10 +12,10 @@ from cardtable.games.sasakki.game import Sasakki
 from cardtable.games.sasakki.piles import Pile, pile_of
 from cardtable.games.sasakki.rules import SasakkiRules
 from cardtable.games.sasakki.sides import SasakkiResult
-from cardtable.wire.board_caches import board_cache
-from cardtable.wire.encodings import Encoding, Field
-from cardtable.wire.enums import MOVE_KINDS, WINDOW_KINDS, EnumCodec
+from cardtable.wire.encoding.pieces import Encoding, Field
+from cardtable.wire.games.board_caches import board_cache
 from cardtable.wire.gen import event_pb2, sasakki_pb2, stored_pb2, table_pb2
+from cardtable.wire.values.enums import MOVE_KINDS, WINDOW_KINDS, EnumCodec
 
 COMBINATIONS = EnumCodec(Combination, sasakki_pb2.Combination.DESCRIPTOR)
 SASAKKI = Field(table_pb2.Table, "sasakki")

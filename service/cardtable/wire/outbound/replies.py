@@ -9,11 +9,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from cardtable.tables.callers import Caller
-from cardtable.wire.encodings import BINARY, ENCODINGS, JSON, Encoding, Field
-from cardtable.wire.events import Events, without_proof
+from cardtable.wire.encoding.pieces import BINARY, ENCODINGS, JSON, Encoding, Field
 from cardtable.wire.gen import event_pb2, session_pb2
 from cardtable.wire.gen import service_pb2 as pb
-from cardtable.wire.views import Views
+from cardtable.wire.outbound.events import Events, without_proof
+from cardtable.wire.outbound.views import Views
 
 # Every reply that holds a table, or a table and events, gives them the same names and numbers.
 TABLE, EVENTS = Field(pb.WatchTableResponse, "table"), Field(pb.WatchTableResponse, "events")

@@ -5,15 +5,15 @@ from functools import lru_cache
 from cardtable.tables.callers import Caller
 from cardtable.tables.settings import Labels
 from cardtable.tables.table import Status, Table
-from cardtable.wire.cursors import Cursor
-from cardtable.wire.encodings import Encoding, Field
-from cardtable.wire.enums import STATUSES, WINDOW_KINDS
-from cardtable.wire.events import table_result
-from cardtable.wire.games import codec_of
+from cardtable.wire.encoding.pieces import Encoding, Field
+from cardtable.wire.games.registry import codec_of
 from cardtable.wire.gen import table_pb2 as pb
-from cardtable.wire.seat_views import SEATS, SeatViews
-from cardtable.wire.settled_views import Settled
-from cardtable.wire.times import timestamp
+from cardtable.wire.outbound.events import table_result
+from cardtable.wire.outbound.seat_views import SEATS, SeatViews
+from cardtable.wire.outbound.settled_views import Settled
+from cardtable.wire.values.cursors import Cursor
+from cardtable.wire.values.enums import STATUSES, WINDOW_KINDS
+from cardtable.wire.values.times import timestamp
 
 VERSION, CURSOR = Field(pb.Table, "version"), Field(pb.Table, "cursor")
 TURN_NUMBER, DEADLINE = Field(pb.Table, "turn_number"), Field(pb.Table, "deadline")

@@ -5,7 +5,7 @@ from typing import Any, Protocol, TypeVar
 from google.protobuf.message import Message
 
 from cardtable.games.game import Event
-from cardtable.wire.encodings import Encoding
+from cardtable.wire.encoding.pieces import Encoding
 from cardtable.wire.gen import event_pb2, table_pb2
 
 G = TypeVar("G")

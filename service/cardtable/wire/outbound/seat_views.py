@@ -7,10 +7,10 @@ from cardtable.games.cards import NAMES, Cards
 from cardtable.games.game import Game
 from cardtable.games.moves import Move
 from cardtable.tables.table import Seat
-from cardtable.wire.encodings import ENCODINGS, Encoding, Field
-from cardtable.wire.enums import BOTS
+from cardtable.wire.encoding.pieces import ENCODINGS, Encoding, Field
 from cardtable.wire.gen import table_pb2 as pb
-from cardtable.wire.moves import move_message
+from cardtable.wire.values.enums import BOTS
+from cardtable.wire.values.moves import move_message
 
 SEATS, CARD_COUNT = Field(pb.Table, "seats"), Field(pb.Seat, "card_count")
 YOU = Field(pb.Table, "you")

@@ -9,7 +9,7 @@ from google.protobuf.duration_pb2 import Duration
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from cardtable.errors import Refusal, invalid, quoted
-from cardtable.wire.descriptors import Descriptor, enum_prefix
+from cardtable.wire.encoding.descriptors import Descriptor, enum_prefix
 
 Reader = Callable[[Any, str], Any]
 

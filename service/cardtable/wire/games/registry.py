@@ -7,10 +7,10 @@ from cardtable.games.cards import in_words
 from cardtable.games.game import DealResult, Game
 from cardtable.games.king.game import King
 from cardtable.games.sasakki.game import Sasakki
-from cardtable.wire.game_codec import GameCodec
+from cardtable.wire.games.codec import GameCodec
+from cardtable.wire.games.king import KingCodec
+from cardtable.wire.games.sasakki import SasakkiCodec
 from cardtable.wire.gen import service_pb2, table_pb2
-from cardtable.wire.king import KingCodec
-from cardtable.wire.sasakki import SasakkiCodec
 
 CODECS: dict[type[Game], GameCodec[Any, Any, Any]] = {
     King: KingCodec(),

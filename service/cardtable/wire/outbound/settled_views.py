@@ -7,12 +7,12 @@ from msgspec.structs import asdict
 from cardtable.games.shuffle import commitment
 from cardtable.tables.settings import Settings
 from cardtable.tables.table import Table, totals
-from cardtable.wire.encodings import Encoding, Field
-from cardtable.wire.enums import VISIBILITIES
-from cardtable.wire.games import codec_of, result_message
+from cardtable.wire.encoding.pieces import Encoding, Field
+from cardtable.wire.games.registry import codec_of, result_message
 from cardtable.wire.gen import table_pb2 as pb
-from cardtable.wire.seat_views import SeatViews
-from cardtable.wire.times import duration, timestamp
+from cardtable.wire.outbound.seat_views import SeatViews
+from cardtable.wire.values.enums import VISIBILITIES
+from cardtable.wire.values.times import duration, timestamp
 
 DEAL_RESULTS = Field(pb.Table, "deal_results")
 COMMITMENT, NEXT_COMMITMENT = Field(pb.Table, "commitment"), Field(pb.Table, "next_commitment")

@@ -10,10 +10,10 @@ from google.protobuf import message_factory
 from google.protobuf.message import Message
 
 from cardtable.errors import Refusal, invalid, quoted
-from cardtable.wire import json_in_values as values
-from cardtable.wire.descriptors import Descriptor, is_map
-from cardtable.wire.json_in_text import Ambiguous, check_depth, parse_body
-from cardtable.wire.json_in_values import Reader, wrong
+from cardtable.wire.encoding import json_in_values as values
+from cardtable.wire.encoding.descriptors import Descriptor, is_map
+from cardtable.wire.encoding.json_in_text import Ambiguous, check_depth, parse_body
+from cardtable.wire.encoding.json_in_values import Reader, wrong
 
 M = TypeVar("M", bound=Message)
 

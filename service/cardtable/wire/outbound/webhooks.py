@@ -1,10 +1,10 @@
 """The body of a webhook."""
 
 from cardtable.tables.callers import Caller
-from cardtable.wire.encodings import JSON
-from cardtable.wire.json_out import to_json
-from cardtable.wire.times import timestamp
-from cardtable.wire.views import Views
+from cardtable.wire.encoding.json_out import to_json
+from cardtable.wire.encoding.pieces import JSON
+from cardtable.wire.outbound.views import Views
+from cardtable.wire.values.times import timestamp
 
 
 def table_ended_body(views: Views) -> bytes:

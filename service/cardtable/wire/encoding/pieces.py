@@ -12,8 +12,8 @@ import msgspec
 from google.protobuf.message import Message
 from google.protobuf.timestamp_pb2 import Timestamp
 
-from cardtable.wire.json_out import converter, time_text
-from cardtable.wire.times import NANOS_IN_A_MILLISECOND
+from cardtable.wire.encoding.json_out import converter, time_text
+from cardtable.wire.values.times import NANOS_IN_A_MILLISECOND
 
 
 class Heads(dict[int, bytes]):

@@ -15,10 +15,10 @@ from cardtable.games.king.quotas import Quotas
 from cardtable.games.king.rules import KingRules
 from cardtable.games.king.tricks import Trick
 from cardtable.games.moves import Contract
-from cardtable.wire.board_caches import board_cache
-from cardtable.wire.encodings import BINARY, Encoding, Field
-from cardtable.wire.enums import CONTRACTS, SUITS
+from cardtable.wire.encoding.pieces import BINARY, Encoding, Field
+from cardtable.wire.games.board_caches import board_cache
 from cardtable.wire.gen import event_pb2, king_pb2, stored_pb2, table_pb2
+from cardtable.wire.values.enums import CONTRACTS, SUITS
 
 KING, TRICK = Field(table_pb2.Table, "king"), Field(king_pb2.KingView, "trick")
 STORED_BETWEEN_TRICKS = Field(stored_pb2.KingBoard, "between_tricks")

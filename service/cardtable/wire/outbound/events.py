@@ -10,13 +10,13 @@ from cardtable.games.shuffle import commitment
 from cardtable.tables import events
 from cardtable.tables.ending import winners
 from cardtable.tables.table import Ending
-from cardtable.wire.encodings import BINARY, Field
-from cardtable.wire.enums import ACTORS, BOTS, END_REASONS
-from cardtable.wire.games import codec_of, result_message
+from cardtable.wire.encoding.pieces import BINARY, Field
+from cardtable.wire.games.registry import codec_of, result_message
 from cardtable.wire.gen import cards_pb2, table_pb2
 from cardtable.wire.gen import event_pb2 as pb
-from cardtable.wire.moves import move_message
-from cardtable.wire.times import timestamp
+from cardtable.wire.values.enums import ACTORS, BOTS, END_REASONS
+from cardtable.wire.values.moves import move_message
+from cardtable.wire.values.times import timestamp
 
 Events: TypeAlias = tuple[bytes, ...]
 """Each is a serialized TableEvent."""

@@ -8,9 +8,9 @@ from cardtable.errors import invalid
 from cardtable.games.cards import names_of
 from cardtable.games.moves import PASS, REVEAL, Contract, Move, MoveKind
 from cardtable.tables.playing import MoveRequest
-from cardtable.wire.cards import read_cards
-from cardtable.wire.enums import CONTRACTS, MOVE_KINDS, SUITS
 from cardtable.wire.gen import move_pb2, service_pb2, session_pb2
+from cardtable.wire.values.cards import read_cards
+from cardtable.wire.values.enums import CONTRACTS, MOVE_KINDS, SUITS
 
 
 @lru_cache(maxsize=512)

@@ -1,0 +1,1 @@
+"""Reading and writing any message, in binary protobuf and in JSON."""

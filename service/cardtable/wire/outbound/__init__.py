@@ -1,0 +1,1 @@
+"""What the service sends: views, events, replies, problems and webhooks."""

@@ -1,0 +1,1 @@
+"""Single values on the wire: cards, cursors, enums, moves, text and times."""
