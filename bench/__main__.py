@@ -17,8 +17,8 @@ from bench import growth
 from bench.chart import chart
 from bench.comparison import PATHS, compare
 from bench.experts import beside_experts
-from cardtable.api.grpc_loop import GrpcLoop
-from cardtable.cli.local_redis import find_server
+from cardtable.api.grpc.loop import GrpcLoop
+from cardtable.cli.dev_redis.local_redis import find_server
 
 PARTS = ("comparison", "match_length", "connected_tables", "stored_tables", "experts")
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import psutil
 
-from cardtable.cli.local_redis import find_server
+from cardtable.cli.dev_redis.local_redis import find_server
 
 HOST = "127.0.0.1"
 PEERS = Path(__file__).parent / "peers"

@@ -15,10 +15,10 @@ from pathlib import Path
 import click
 import httpx
 
-from cardtable.cli import keeper
 from cardtable.cli.data_dir import DEFAULT_DATA_DIR, DEV_TENANT, lasting_credentials
 from cardtable.cli.dev import FIRST_TABLE
-from cardtable.cli.local_redis import local_redis
+from cardtable.cli.dev_redis import child_guard
+from cardtable.cli.dev_redis.local_redis import local_redis
 
 REPLICAS = (1, 2, 3)
 START_LIMIT = 90
@@ -86,11 +86,11 @@ def _free_ports(wanted: list[int]) -> list[int]:
 def _running(
     command: list[str], variables: dict[str, str], log: Path
 ) -> Iterator[subprocess.Popen[bytes]]:
-    """The keeper ends it when this process ends, however that happens."""
+    """The child guard ends it when this process ends, however that happens."""
     with (
         log.open("wb") as output,
         subprocess.Popen(
-            keeper.keeping(command, pid=log.with_suffix(".pid")),
+            child_guard.guarding(command, pid=log.with_suffix(".pid")),
             env=os.environ | variables,
             stdin=subprocess.PIPE,
             stdout=output,

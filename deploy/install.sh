@@ -22,4 +22,4 @@ install() {
 }
 install --require-hashes --only-binary :all: --requirement "$requirements"
 install .
-"$target/bin/python" -c "import cardtable.cli.serve, cardtable.cli.spans"
+"$target/bin/python" -c "import cardtable.cli.serve, cardtable.server.spans"

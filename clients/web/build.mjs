@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { build, transform } from "esbuild";
 
 const HERE = fileURLToPath(new URL(".", import.meta.url));
-const OUT = join(HERE, "../../service/cardtable/api/page/gen");
+const OUT = join(HERE, "../../service/cardtable/api/http/page/gen");
 const BROWSERS = ["chrome111", "firefox121", "safari16.4"];
 const NOTICE = `/*! cardtable, Apache-2.0. Built from clients/web by \`npm run build\`.
  * Includes Lit (BSD-3-Clause, Google LLC) and protobuf-es (Apache-2.0 and BSD-3-Clause,
@@ -63,6 +63,6 @@ if (!process.argv.includes("--check")) {
     await (files.has(name) ? writeFile(join(OUT, name), files.get(name)) : rm(join(OUT, name)));
   }
 } else if (differing.length) {
-  console.error(`Stale in api/page/gen: ${differing.join(", ")}. Run \`npm run build\`.`);
+  console.error(`Stale in api/http/page/gen: ${differing.join(", ")}. Run \`npm run build\`.`);
   process.exitCode = 1;
 }

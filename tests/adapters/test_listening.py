@@ -17,8 +17,8 @@ from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from grpc_health.v1.health_pb2_grpc import HealthStub
 from websockets.sync.client import connect
 
-from cardtable.api.grpc_server import GrpcServer
-from cardtable.api.http_server import HttpServer
+from cardtable.api.grpc.server import GrpcServer
+from cardtable.api.http.server import HttpServer
 from cardtable.api.options import ApiOptions
 from cardtable.wire.gen.session_pb2 import SessionResponse
 from tests.adapters.sessions import encoded

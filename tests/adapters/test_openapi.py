@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
-from cardtable.api.openapi import document
-from cardtable.api.openapi_examples import EXAMPLES
+from cardtable.api.openapi.document import document
+from cardtable.api.openapi.examples import EXAMPLES
 from cardtable.errors import Reason
 from tests.support.caller import ROUTES
 from tests.support.positions import king_lead, sasakki_lead

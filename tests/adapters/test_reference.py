@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from cardtable.api.openapi_schemas import camel
+from cardtable.api.openapi.schemas import camel
 from cardtable.errors import Reason
 from cardtable.wire.encoding.descriptors import RPCS
 from cardtable.wire.gen.event_pb2 import TableEvent

@@ -9,7 +9,7 @@ import time
 import psutil
 import pytest
 
-from cardtable.api.stalls import limit_stalls
+from cardtable.api.http.stalls import limit_stalls
 from cardtable.wire.gen.service_pb2 import WatchTableRequest
 from tests.adapters import raw
 from tests.adapters.sessions import GrpcSession, WebSocketSession, grpc_refusals, narrow_channel

@@ -6,7 +6,7 @@ import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from cardtable.api.grpc_loop import GrpcLoop
+from cardtable.api.grpc.loop import GrpcLoop
 from tests.chaos.checker import Finding, check, during, undone_moves
 from tests.chaos.crowd import PATIENCE, Stuck, until
 from tests.chaos.effects import NoEffect

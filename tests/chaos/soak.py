@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import psutil
 
-from cardtable.cli.wiring import CACHE_AGE
 from cardtable.runtime.watching.streams import TICK
+from cardtable.server.wiring import CACHE_AGE
 from tests.chaos.checker import Finding
 from tests.chaos.crowd import PATIENCE, PLAYERS, random_table, until
 from tests.chaos.running import audit_surprises, audit_table, perform

@@ -38,7 +38,7 @@ def test_its_printed_lines_work_and_it_leaves_no_process(servers, tmp_path):
 
     family = family_of(cluster)
     subprocess.run(kill, shell=True, check=True)
-    wait_until(lambda: len(alive(family)) == len(family) - 2)  # The replica and its keeper.
+    wait_until(lambda: len(alive(family)) == len(family) - 2)  # The replica and its child guard.
     assert table.play_out()["status"] == "TABLE_STATUS_FINISHED"
 
     second = servers.process(command, env=env, cwd=tmp_path)

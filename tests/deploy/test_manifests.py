@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from cardtable.cli.config import read_config
 from cardtable.cli.serve import serve
+from cardtable.server.settings.config import read_config
 from tests.support.processes import require_program
 from tests.support.replica import environment
 

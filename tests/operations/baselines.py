@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from cardtable.api.openapi import document
+from cardtable.api.openapi.document import document
 
 ROOT = Path(__file__).parents[2]
 RELEASED = Path(__file__).with_name("released")

@@ -22,7 +22,8 @@ RELEASED = Path(__file__).with_name("released")
 
 # Lifetimes are stored with each table, and these must outlast the project.
 _SERVE_FOR_A_CENTURY = """
-from cardtable.cli import main, values
+from cardtable.cli import main
+from cardtable.server.settings import values
 values.LONGEST_DURATION *= 10
 main.main()
 """

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from cardtable.api.openapi import document
+from cardtable.api.openapi.document import document
 from tests.operations.baselines import IMAGES, OPENAPI, ROOT, openapi_breaks, proto_breaks
 
 RELEASED = json.loads(OPENAPI.read_text())

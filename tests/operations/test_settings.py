@@ -11,8 +11,8 @@ import pytest
 from cardtable.cli import serve as serve_module
 from cardtable.cli.dev import dev
 from cardtable.cli.main import main
-from cardtable.cli.options import misspelt_variables
-from cardtable.cli.spans import OpenTelemetry
+from cardtable.server.settings.options import misspelt_variables
+from cardtable.server.spans import OpenTelemetry
 from tests.support.replica import environment
 
 DOCS = Path(__file__).parents[2] / "docs" / "settings.md"
@@ -119,7 +119,7 @@ def test_settings_that_disagree_are_one_line(run, settings, complaint):
 
 
 def test_tracing_without_its_extra_says_what_to_install(run, monkeypatch):
-    monkeypatch.setitem(sys.modules, "cardtable.cli.spans", None)
+    monkeypatch.setitem(sys.modules, "cardtable.server.spans", None)
     assert "[tracing]" in run("--tracing")
 
 

@@ -4,7 +4,7 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from cardtable.cli.local_redis import find_server
+from cardtable.cli.dev_redis.local_redis import find_server
 from tests.support.ports import free_port
 from tests.support.processes import Process
 from tests.support.waiting import PATIENCE

@@ -22,7 +22,7 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from cardtable.cli.local_redis import find_server
+from cardtable.cli.dev_redis.local_redis import find_server
 from cardtable.store.keys import SLOTS, shard_of
 from tests.support.ports import free_port
 from tests.support.processes import Process, require_program

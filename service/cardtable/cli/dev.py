@@ -11,14 +11,14 @@ from typing import Any
 import click
 
 from cardtable.api.listening import address
-from cardtable.cli.config import Config, read_config, source
 from cardtable.cli.data_dir import DEFAULT_DATA_DIR, DEV_TENANT, lasting_credentials
-from cardtable.cli.local_redis import local_redis
-from cardtable.cli.options import FILE, server_settings, setting
-from cardtable.cli.replica import run_replica
-from cardtable.cli.secret_sources import spelt
-from cardtable.cli.values import is_loopback
-from cardtable.cli.worker import Ports
+from cardtable.cli.dev_redis.local_redis import local_redis
+from cardtable.server.replica import run_replica
+from cardtable.server.settings.config import Config, read_config, source
+from cardtable.server.settings.options import FILE, server_settings, setting
+from cardtable.server.settings.secret_sources import spelt
+from cardtable.server.settings.values import is_loopback
+from cardtable.server.worker import Ports
 
 FIRST_TABLE = (
     '{"game":"king","seats":[{"playerId":"me"},{"bot":"steady"},{"bot":"steady"},{"bot":"steady"}]}'

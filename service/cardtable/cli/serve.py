@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
-from cardtable.cli.config import read_config
-from cardtable.cli.options import server_settings
-from cardtable.cli.replica import run_replica
-from cardtable.cli.worker import Ports
+from cardtable.server.replica import run_replica
+from cardtable.server.settings.config import read_config
+from cardtable.server.settings.options import server_settings
+from cardtable.server.worker import Ports
 
 log = logging.getLogger(__name__)
 

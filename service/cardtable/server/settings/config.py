@@ -8,10 +8,10 @@ from typing import Any
 import click
 
 from cardtable.api.options import ApiOptions
-from cardtable.cli import values
-from cardtable.cli.secret_sources import KeyringSources, Source, spelt
 from cardtable.runtime.access.identity_providers import IdentityProvider
 from cardtable.runtime.access.limits import Limits
+from cardtable.server.settings import values
+from cardtable.server.settings.secret_sources import KeyringSources, Source, spelt
 from cardtable.store.pipeline import CommitWait
 from cardtable.store.urls import RedisUrl
 from cardtable.tables.settings import Lifetimes
@@ -107,7 +107,7 @@ def _check_the_rest(config: Config) -> None:
         raise click.UsageError("--http-port, --grpc-port and --metrics-port must all differ")
     if config.tracing:
         try:
-            import_module("cardtable.cli.spans")
+            import_module("cardtable.server.spans")
         except ImportError:
             raise click.UsageError(
                 f"{spelt('tracing')} needs cardtable installed with [tracing]"

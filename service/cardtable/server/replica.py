@@ -16,10 +16,10 @@ from prometheus_client import REGISTRY, CollectorRegistry, multiprocess, start_h
 
 from cardtable.api.listening import bind
 from cardtable.api.options import ApiOptions
-from cardtable.cli.config import Config
-from cardtable.cli.logs import set_up_logs
-from cardtable.cli.options import misspelt_variables
-from cardtable.cli.worker import STOP_SIGNALS, Ports, run_worker
+from cardtable.server.logs import set_up_logs
+from cardtable.server.settings.config import Config
+from cardtable.server.settings.options import misspelt_variables
+from cardtable.server.worker import STOP_SIGNALS, Ports, run_worker
 
 log = logging.getLogger(__name__)
 

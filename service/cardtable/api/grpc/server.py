@@ -12,11 +12,11 @@ import grpc
 from grpc_reflection.v1alpha import reflection, reflection_pb2
 
 from cardtable.api import calls, listening
-from cardtable.api.grpc_calls import GrpcCall, unary_handler, watch_handler
-from cardtable.api.grpc_health import HEALTH, health_handler
-from cardtable.api.grpc_session import session_handler
+from cardtable.api.grpc.handlers import GrpcCall, unary_handler, watch_handler
+from cardtable.api.grpc.health import HEALTH, health_handler
+from cardtable.api.grpc.patience import Patience
+from cardtable.api.grpc.session import session_handler
 from cardtable.api.options import ApiOptions
-from cardtable.api.patience import Patience
 from cardtable.runtime.service import Service
 from cardtable.wire.encoding.descriptors import RPCS, SERVICE
 

@@ -11,12 +11,12 @@ from starlette.routing import BaseRoute, Match, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from cardtable.api import calls
-from cardtable.api.docs_page import docs_routes
+from cardtable.api.http.docs_page import docs_routes
+from cardtable.api.http.replies import JSON, problem_reply
+from cardtable.api.http.rest import Endpoint
+from cardtable.api.http.sse import WatchEndpoint
+from cardtable.api.http.websocket import SESSION_PATH
 from cardtable.api.options import ApiOptions
-from cardtable.api.rest import Endpoint
-from cardtable.api.rest_replies import JSON, problem_reply
-from cardtable.api.sse import WatchEndpoint
-from cardtable.api.websocket import SESSION_PATH
 from cardtable.errors import Reason, Refusal, invalid, quoted
 from cardtable.runtime.service import Service
 from cardtable.wire.encoding.descriptors import RPCS

@@ -10,8 +10,8 @@ from google.rpc import error_details_pb2, status_pb2
 from grpc_status import rpc_status
 
 from cardtable.api import calls
+from cardtable.api.grpc.patience import Patience
 from cardtable.api.options import Timeouts
-from cardtable.api.patience import Patience
 from cardtable.errors import Reason, Refusal, invalid
 from cardtable.runtime.service import Service
 from cardtable.runtime.support.error_reporting import as_refusal

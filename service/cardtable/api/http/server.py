@@ -15,11 +15,11 @@ from uvicorn import Config
 from uvicorn.server import ServerState
 
 from cardtable.api import listening
-from cardtable.api.http_app import http_app
-from cardtable.api.http_connection import HttpConnection
+from cardtable.api.http.app import http_app
+from cardtable.api.http.connection import HttpConnection
+from cardtable.api.http.stalls import limit_stalls
+from cardtable.api.http.websocket import WebSocket, WebSockets
 from cardtable.api.options import ApiOptions
-from cardtable.api.stalls import limit_stalls
-from cardtable.api.websocket import WebSocket, WebSockets
 from cardtable.runtime.service import Service
 
 # Room for every stream of a lost replica to come back at once. The kernel may allow less.

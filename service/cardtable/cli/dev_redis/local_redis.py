@@ -14,7 +14,7 @@ from urllib.parse import quote
 import click
 import redis
 
-from cardtable.cli import keeper
+from cardtable.cli.dev_redis import child_guard
 from cardtable.store.health import OLDEST_VERSION
 
 START_LIMIT = 60
@@ -69,7 +69,7 @@ def local_redis(data_dir: Path, fsync: str = "everysec") -> Iterator[str]:
             "save": "",
         }
         arguments = [word for name, value in options.items() for word in (f"--{name}", value)]
-        command = keeper.keeping(
+        command = child_guard.guarding(
             [str(server), *arguments], lock=data_dir / "lock", scratch=Path(private)
         )
         with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as process:
@@ -87,7 +87,7 @@ def _wait_until_it_answers(
             client.ping()
             return
         time.sleep(0.02)
-    if process.returncode == keeper.IN_USE:
+    if process.returncode == child_guard.IN_USE:
         raise click.ClickException(
             f"Another cardtable dev is using {data_dir}: stop it, or choose another --data-dir"
         )

@@ -2,10 +2,10 @@
 
 from starlette.routing import BaseRoute
 
-from cardtable.api.page import files
-from cardtable.api.page.door import Door
-from cardtable.api.page.guests import Guests
-from cardtable.api.page.seeds import Seeds
+from cardtable.api.http.page import files
+from cardtable.api.http.page.guest_guard import GuestGuard
+from cardtable.api.http.page.guests import Guests
+from cardtable.api.http.page.seeds import Seeds
 from cardtable.runtime.service import Service
 
 
@@ -18,12 +18,12 @@ def page_routes(
         return routes
     features = []
     if guest_tenant:
-        door = Door(loopback_only=dev)
+        guard = GuestGuard(loopback_only=dev)
         features.append("guests")
-        routes.append(door.route("POST", "/page/guest", Guests(service, guest_tenant).sign_in))
+        routes.append(guard.route("POST", "/page/guest", Guests(service, guest_tenant).sign_in))
         if dev:
             seeds = Seeds(service, guest_tenant)
             features.append("seeds")
-            routes.append(door.route("GET", "/page/seeds", seeds.list))
-            routes.append(door.route("POST", "/page/seeds/{name}", seeds.open))
+            routes.append(guard.route("GET", "/page/seeds", seeds.list))
+            routes.append(guard.route("POST", "/page/seeds/{name}", seeds.open))
     return [*routes, *files.page_routes(features)]

@@ -40,7 +40,7 @@ def page_routes(features: Sequence[str]) -> list[Route]:
 
 
 def _built(name: str) -> Callable[[], bytes]:
-    return resources.files("cardtable.api.page").joinpath("gen", name).read_bytes
+    return resources.files("cardtable.api.http.page").joinpath("gen", name).read_bytes
 
 
 def _fixed(path: str, media_type: str, read: Callable[[], bytes], extra: dict[str, str]) -> Route:

@@ -14,14 +14,14 @@ from typing import NamedTuple
 
 import click
 
-from cardtable.api.grpc_server import GrpcServer
-from cardtable.api.http_server import HttpServer
-from cardtable.api.page.routes import page_routes
-from cardtable.cli.config import Config
-from cardtable.cli.logs import set_up_logs
-from cardtable.cli.wiring import wired
+from cardtable.api.grpc.server import GrpcServer
+from cardtable.api.http.page.routes import page_routes
+from cardtable.api.http.server import HttpServer
 from cardtable.runtime.service import Service
 from cardtable.runtime.support.tracing import Tracer
+from cardtable.server.logs import set_up_logs
+from cardtable.server.settings.config import Config
+from cardtable.server.wiring import wired
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +41,7 @@ def run_worker(config: Config, on_ready: Callable[[Ports], None]) -> None:
     with contextlib.ExitStack() as stack:
         tracer = None
         if config.tracing:
-            from cardtable.cli.spans import OpenTelemetry
+            from cardtable.server.spans import OpenTelemetry
 
             tracer = stack.enter_context(contextlib.closing(OpenTelemetry()))
         with asyncio.Runner(loop_factory=_new_loop) as runner:
@@ -123,7 +123,7 @@ def _when_told_to_stop() -> asyncio.Event:
 def _new_loop() -> asyncio.AbstractEventLoop:
     if sys.platform == "win32":
         return asyncio.new_event_loop()
-    from cardtable.api.grpc_loop import GrpcLoop
+    from cardtable.api.grpc.loop import GrpcLoop
 
     return GrpcLoop()
 

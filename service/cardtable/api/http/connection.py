@@ -15,11 +15,11 @@ from uvicorn.protocols.http.httptools_impl import (
 from uvicorn.server import ServerState
 
 from cardtable.api import calls
+from cardtable.api.http.replies import problem_reply
+from cardtable.api.http.sse import EventOutlet
+from cardtable.api.http.stalls import StallWatch
+from cardtable.api.http.websocket import SESSION_PATH
 from cardtable.api.options import Timeouts
-from cardtable.api.rest_replies import problem_reply
-from cardtable.api.sse import EventOutlet
-from cardtable.api.stalls import StallWatch
-from cardtable.api.websocket import SESSION_PATH
 from cardtable.errors import Refusal, invalid
 
 Upgrade = Callable[[asyncio.Transport, bytes], None]

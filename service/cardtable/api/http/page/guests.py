@@ -11,7 +11,7 @@ import secrets
 import msgspec
 from starlette.requests import Request
 
-from cardtable.api.page.portal import Portal
+from cardtable.api.http.page.portal import Portal
 from cardtable.errors import Reason, Refusal, invalid, quoted
 from cardtable.runtime.service import Service
 from cardtable.wire.gen.service_pb2 import IssueTokenRequest

@@ -8,8 +8,8 @@ import msgspec
 from fastapi import Request, Response
 from starlette.routing import Route
 
-from cardtable.api.openapi import document
-from cardtable.api.rest_replies import JSON
+from cardtable.api.http.replies import JSON
+from cardtable.api.openapi.document import document
 
 # Addresses are relative, so the page also works under a proxy's path prefix.
 _PAGE = b"""<!doctype html>

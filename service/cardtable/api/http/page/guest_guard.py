@@ -10,8 +10,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from cardtable.api.rest_replies import JSON, problem_reply
-from cardtable.api.websocket import origin_allowed
+from cardtable.api.http.replies import JSON, problem_reply
+from cardtable.api.http.websocket import origin_allowed
 from cardtable.errors import Reason, Refusal
 from cardtable.runtime.access.rate_limiter import RateLimiter
 from cardtable.runtime.support.error_reporting import as_refusal
@@ -21,7 +21,7 @@ BURST = 60
 REMEMBERED_ADDRESSES = 50_000
 
 
-class Door:
+class GuestGuard:
     def __init__(self, *, loopback_only: bool) -> None:
         self._loopback_only = loopback_only
         self._rate_limiter = RateLimiter(CALLS_A_SECOND, BURST, REMEMBERED_ADDRESSES)

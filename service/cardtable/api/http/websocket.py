@@ -11,8 +11,8 @@ import picows
 from picows import WSFrame, WSMsgType, WSTransport, WSUpgradeRequest, WSUpgradeResponse
 
 from cardtable.api import calls
+from cardtable.api.http.stalls import StallWatch
 from cardtable.api.options import ApiOptions
-from cardtable.api.stalls import StallWatch
 from cardtable.errors import Reason, Refusal, invalid
 from cardtable.runtime.service import Service
 from cardtable.runtime.support.error_reporting import shutting_down

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from cardtable.api.openapi_examples import EXAMPLES
+from cardtable.api.openapi.examples import EXAMPLES
 from cardtable.wire.encoding.descriptors import RPCS, Descriptor, comment, is_map, is_required
 from cardtable.wire.encoding.json_in_values import DURATION
 

@@ -6,8 +6,6 @@ from collections.abc import AsyncIterator, Callable
 from functools import partial
 from typing import NamedTuple
 
-from cardtable.cli import secret_sources
-from cardtable.cli.config import Config
 from cardtable.runtime.access.credentials import Credentials
 from cardtable.runtime.access.identity_providers import IdentityProviders
 from cardtable.runtime.access.limits import Admission
@@ -30,6 +28,8 @@ from cardtable.runtime.support.tasks import Tasks
 from cardtable.runtime.support.tracing import Tracer
 from cardtable.runtime.watching import feeds, streams
 from cardtable.runtime.watching.session import SessionDeps
+from cardtable.server.settings import secret_sources
+from cardtable.server.settings.config import Config
 from cardtable.store.client import Client
 from cardtable.store.index import Index
 from cardtable.store.keys import SHARDS

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 import grpc
 
 from cardtable.api import calls
-from cardtable.api.grpc_calls import Context, GrpcCall, NewCall
+from cardtable.api.grpc.handlers import Context, GrpcCall, NewCall
 from cardtable.errors import Refusal
 from cardtable.runtime.service import Service
 from cardtable.runtime.support.bell import Bell

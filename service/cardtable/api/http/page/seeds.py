@@ -6,7 +6,7 @@ import secrets
 from starlette.requests import Request
 
 from cardtable.api import calls
-from cardtable.api.page.portal import Portal
+from cardtable.api.http.page.portal import Portal
 from cardtable.errors import Reason, Refusal, invalid, quoted
 from cardtable.games.seats import SEATS
 from cardtable.runtime.service import Service

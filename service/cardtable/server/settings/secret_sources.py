@@ -8,9 +8,9 @@ from typing import TypeVar
 
 import click
 
-from cardtable.cli import values
 from cardtable.runtime.access.credentials import Credentials
 from cardtable.runtime.access.keyring import Keyring
+from cardtable.server.settings import values
 
 log = logging.getLogger(__name__)
 

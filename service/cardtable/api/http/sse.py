@@ -5,8 +5,8 @@ import asyncio
 from starlette.types import Receive, Scope, Send
 from uvicorn.protocols.http.flow_control import FlowControl
 
-from cardtable.api.rest import Endpoint, Headers
-from cardtable.api.rest_replies import EVENT_STREAM, send_problem
+from cardtable.api.http.replies import EVENT_STREAM, send_problem
+from cardtable.api.http.rest import Endpoint, Headers
 from cardtable.runtime.support.error_reporting import as_refusal
 from cardtable.tables.callers import Caller
 from cardtable.wire.encoding.json_out import to_json

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 
 import click
 
-from cardtable.cli import values
-from cardtable.cli.secret_sources import spelt
 from cardtable.runtime.access.limits import Limits
+from cardtable.server.settings import values
+from cardtable.server.settings.secret_sources import spelt
 from cardtable.store.pipeline import CommitWait
 
 F = TypeVar("F", bound=Callable[..., Any])

@@ -1,0 +1,1 @@
+"""The gRPC port: the service's calls, live sessions, health and reflection."""

@@ -1,0 +1,1 @@
+"""The Redis that `cardtable dev` starts for itself."""

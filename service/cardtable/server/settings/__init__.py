@@ -1,0 +1,1 @@
+"""Reading and checking a replica's settings."""
