@@ -1,4 +1,4 @@
-# Prometheus rules, for replicas scraped as the job "cardtable". docs/operations.md says what to do.
+# Prometheus rules, for replicas scraped as the job "cardtable". docs/monitoring.md says what to do.
 groups:
   - name: cardtable
     rules:

@@ -7,9 +7,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.operations.probes import alive, family_of, metric
 from tests.support.caller import Caller
 from tests.support.ports import free_port
+from tests.support.probes import alive, family_of, metric
 from tests.support.processes import require_program
 from tests.support.replica import Endpoint, environment
 from tests.support.tables import new_table

@@ -10,12 +10,12 @@ import pytest
 from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from grpc_health.v1.health_pb2_grpc import HealthStub
 
-from tests.adapters.sessions import GrpcSession, WebSocketSession
-from tests.adapters.test_listening import write_certificate
-from tests.operations.probes import metric
+from tests.api.sessions import GrpcSession, WebSocketSession
+from tests.api.test_listening import write_certificate
 from tests.support.caller import PROTOCOLS
 from tests.support.errors import refused
 from tests.support.ports import free_port
+from tests.support.probes import metric
 from tests.support.tables import new_table
 from tests.support.topologies import start_balancer
 from tests.support.waiting import PATIENCE, wait_until

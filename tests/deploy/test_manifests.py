@@ -169,6 +169,6 @@ def test_the_build_context_has_all_that_the_wheel_is_made_of():
 def test_the_alerts_fire_when_they_should_and_are_all_documented():
     run("promtool", "check", "rules", "deploy/alerts.yaml")
     run("promtool", "test", "rules", "tests/deploy/alerts_test.yaml")
-    texts = [(ROOT / name).read_text() for name in ("deploy/alerts.yaml", "docs/operations.md")]
+    texts = [(ROOT / name).read_text() for name in ("deploy/alerts.yaml", "docs/monitoring.md")]
     alerts, documented = [set(re.findall(r"Cardtable[A-Z]\w+", text)) for text in texts]
     assert alerts == documented

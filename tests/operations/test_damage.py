@@ -7,10 +7,10 @@ import pytest
 
 from cardtable.store.keys import SHARD_KEYS, table_keys
 from cardtable.wire.stored import FORMAT, HEADER
-from tests.operations.probes import log_lines
-from tests.operations.recipes import run_recipe
 from tests.store.stores import contents
 from tests.support.errors import refused
+from tests.support.probes import log_lines
+from tests.support.recipes import run_recipe
 from tests.support.tables import KING, STEADY, Table, new_table
 from tests.support.topologies import Single
 from tests.support.waiting import wait_until

@@ -5,8 +5,8 @@ from functools import partial
 
 import pytest
 
-from tests.operations.recipes import run_recipe
 from tests.support.positions import without
+from tests.support.recipes import run_recipe
 from tests.support.tables import KING, new_table
 from tests.support.topologies import OPEN, Cluster, SentinelSet, Single
 from tests.support.waiting import wait_until

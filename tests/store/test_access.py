@@ -1,4 +1,4 @@
-"""Passwords, ACL users and TLS, with the ACL rule that docs/operations.md gives."""
+"""Passwords, ACL users and TLS, with the ACL rule that docs/redis.md gives."""
 
 import asyncio
 import gc
@@ -11,7 +11,7 @@ import pytest
 
 from cardtable.store.client import StoreUnavailable
 from cardtable.store.keys import webhook_key
-from tests.adapters.test_listening import write_certificate
+from tests.api.test_listening import write_certificate
 from tests.store.stores import change, connected, creation
 from tests.support.tables import KING, STEADY, new_table
 from tests.support.topologies import Access, Cluster, SentinelSet, Single, embedded_server
@@ -19,7 +19,7 @@ from tests.support.waiting import wait_until
 from tests.support.web_server import WebServer
 
 PASSWORD = "p@ss/w:rd?#,%41"
-DOCS = Path(__file__).parents[2] / "docs" / "operations.md"
+DOCS = Path(__file__).parents[2] / "docs" / "redis.md"
 STORE = Path(__file__).parents[2] / "service" / "cardtable" / "store"
 
 

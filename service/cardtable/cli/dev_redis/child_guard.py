@@ -24,7 +24,7 @@ LOCK_PATIENCE = 2
 def guarding(command: Sequence[str], **files: Path) -> list[str]:
     """The command that runs a program under a guard. Start it with a pipe as its standard input.
 
-    `lock` is a file that only one child guard can hold, `scratch` a folder to remove at the end, and
+    `lock` is a file that only one guard can hold, `scratch` a folder to remove at the end, and
     `pid` a file for the program's process id.
     """
     flags = [f"--{name}={path}" for name, path in files.items()]

@@ -5,8 +5,8 @@ from contextlib import ExitStack
 import pytest
 
 from cardtable.store.keys import table_keys
-from tests.adapters import raw
-from tests.adapters.sessions import TRANSPORTS, GrpcSession, encoded
+from tests.api import raw
+from tests.api.sessions import TRANSPORTS, GrpcSession, encoded
 from tests.support.errors import refused
 from tests.support.positions import LONG, king_lead, sasakki_lead
 from tests.support.replica import api_key

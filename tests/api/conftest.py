@@ -1,6 +1,6 @@
 import pytest
 
-from tests.adapters.sessions import TRANSPORTS
+from tests.api.sessions import TRANSPORTS
 
 
 @pytest.fixture

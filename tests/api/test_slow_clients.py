@@ -11,8 +11,8 @@ import pytest
 
 from cardtable.api.http.stalls import limit_stalls
 from cardtable.wire.gen.service_pb2 import WatchTableRequest
-from tests.adapters import raw
-from tests.adapters.sessions import GrpcSession, WebSocketSession, grpc_refusals, narrow_channel
+from tests.api import raw
+from tests.api.sessions import GrpcSession, WebSocketSession, grpc_refusals, narrow_channel
 from tests.support.caller import SERVICE
 from tests.support.errors import refused
 from tests.support.positions import king_lead, sasakki_lead

@@ -3,7 +3,7 @@
 import pytest
 from websockets.exceptions import InvalidStatus
 
-from tests.adapters.sessions import WebSocketSession
+from tests.api.sessions import WebSocketSession
 from tests.support.tables import new_table
 
 PAGE, STRANGER = "https://play.example", "https://play.example.evil.example"

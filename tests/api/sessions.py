@@ -10,7 +10,7 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from cardtable.wire.gen.session_pb2 import SessionRequest, SessionResponse
-from tests.adapters import raw
+from tests.api import raw
 from tests.support.caller import SERVICE
 from tests.support.errors import Refused
 from tests.support.waiting import PATIENCE

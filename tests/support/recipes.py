@@ -1,4 +1,4 @@
-"""Running the shell commands of docs/operations.md as they are printed."""
+"""Running the shell commands of docs/backup.md as they are printed."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from pathlib import Path
 from tests.support.processes import require_program
 from tests.support.waiting import PATIENCE
 
-DOCS = Path(__file__).parents[2] / "docs" / "operations.md"
+DOCS = Path(__file__).parents[2] / "docs" / "backup.md"
 
 
 def run_recipe(heading, folder, **variables):

@@ -2,7 +2,7 @@
 
 import json
 
-from tests.adapters import raw
+from tests.api import raw
 from tests.support.positions import king_lead
 from tests.support.tables import kinds, new_table
 from tests.support.waiting import wait_until

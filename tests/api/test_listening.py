@@ -21,7 +21,7 @@ from cardtable.api.grpc.server import GrpcServer
 from cardtable.api.http.server import HttpServer
 from cardtable.api.options import ApiOptions
 from cardtable.wire.gen.session_pb2 import SessionResponse
-from tests.adapters.sessions import encoded
+from tests.api.sessions import encoded
 from tests.support.replica import api_key
 from tests.support.tables import new_table
 from tests.support.waiting import PATIENCE, wait_until

@@ -4,8 +4,8 @@ import base64
 
 from standardwebhooks import Webhook
 
-from tests.operations.probes import messages
 from tests.support.errors import refused
+from tests.support.probes import messages
 from tests.support.replica import api_key
 from tests.support.tables import new_table
 from tests.support.waiting import wait_until

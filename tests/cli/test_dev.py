@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.operations.probes import alive, family_of, only_line
 from tests.support.caller import Caller
+from tests.support.probes import alive, family_of, only_line
 from tests.support.processes import require_program
 from tests.support.replica import Endpoint, environment
 from tests.support.tables import new_table

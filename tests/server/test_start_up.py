@@ -8,10 +8,10 @@ import pytest
 
 from cardtable.store.health import judge
 from cardtable.store.pipeline import CommitWait
-from tests.operations.probes import messages, only_line
 from tests.store.stores import connected
 from tests.support.errors import refused
 from tests.support.ports import free_port
+from tests.support.probes import messages, only_line
 from tests.support.proxy import Proxy
 from tests.support.tables import new_table
 from tests.support.topologies import OPEN, Access, Node, Single

@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 
-from tests.operations.probes import alive, family_of, messages, metric
 from tests.support.caller import PROTOCOLS
 from tests.support.errors import refused
 from tests.support.ports import free_port
+from tests.support.probes import alive, family_of, messages, metric
 from tests.support.replica import Endpoint, api_key
 from tests.support.tables import new_table
 from tests.support.waiting import PATIENCE, wait_until

@@ -10,10 +10,10 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from prometheus_client.parser import text_string_to_metric_families
 
 from cardtable.store.keys import table_keys
-from tests.operations.probes import log_lines, metric, metrics_text
 from tests.support.caller import PROTOCOLS
 from tests.support.errors import refused
 from tests.support.ports import free_port
+from tests.support.probes import log_lines, metric, metrics_text
 from tests.support.replica import TOKEN_SECRET, api_key
 from tests.support.tables import GAMES, STEADY, new_table, of_kind
 from tests.support.topologies import Access, Single
@@ -123,7 +123,7 @@ def test_the_docs_and_the_alerts_name_the_metrics_that_there_are(seen):
         return {re.sub("_(total|bucket|count|sum|created)$", "", name) for name in found}
 
     served = names(" ".join(family.name for family in text_string_to_metric_families(seen.metrics)))
-    assert names((ROOT / "docs" / "operations.md").read_text()) == served
+    assert names((ROOT / "docs" / "monitoring.md").read_text()) == served
     assert names((ROOT / "deploy" / "alerts.yaml").read_text()) < served
 
 

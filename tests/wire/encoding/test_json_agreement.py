@@ -15,7 +15,7 @@ from cardtable.wire.gen import service_pb2 as pb
 from cardtable.wire.gen.error_pb2 import Problem
 from cardtable.wire.gen.table_pb2 import PlayerView, Table
 from cardtable.wire.values.times import timestamp
-from tests.adapters.messages import messages
+from tests.wire.encoding.messages import messages
 
 REQUESTS = [rpc.request for rpc in RPCS if rpc.http]
 # Between them these hold every message that a reply can.

@@ -11,7 +11,7 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 )
 
 from cardtable.wire.gen import service_pb2 as pb
-from tests.adapters.sessions import grpc_refusals
+from tests.api.sessions import grpc_refusals
 from tests.support.caller import ROUTES, SERVICE
 from tests.support.errors import refused
 from tests.support.replica import api_key

@@ -4,7 +4,7 @@ import codecs
 
 import pytest
 
-from tests.adapters import raw
+from tests.api import raw
 from tests.support.positions import king_lead
 from tests.support.replica import api_key
 

@@ -5,8 +5,8 @@ from websockets.exceptions import InvalidStatus
 from websockets.frames import Frame, Opcode
 from websockets.sync.client import connect
 
-from tests.adapters import raw
-from tests.adapters.sessions import WebSocketSession, encoded
+from tests.api import raw
+from tests.api.sessions import WebSocketSession, encoded
 from tests.support.errors import refused
 from tests.support.positions import king_lead
 from tests.support.replica import api_key

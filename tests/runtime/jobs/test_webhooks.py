@@ -9,9 +9,9 @@ import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
 from cardtable.store.keys import outbox_key, shard_of, webhook_key
-from tests.operations.probes import log_lines
 from tests.support.ports import free_port
 from tests.support.positions import king_lead, without
+from tests.support.probes import log_lines
 from tests.support.replica import api_key
 from tests.support.tables import SASAKKI, new_table, seconds
 from tests.support.waiting import PATIENCE, wait_until
