@@ -7,7 +7,7 @@ import time
 
 import redis
 
-from cardtable.store import lua
+from cardtable.store.connection import lua
 from cardtable.store.keys import SHARD_KEYS, table_keys
 from tests.chaos.crowd import PLAYERS
 from tests.chaos.effects import await_sign, growth, require

@@ -9,9 +9,9 @@ import httpx
 from google.protobuf.json_format import ParseDict
 from prometheus_client.parser import text_string_to_metric_families
 
-from cardtable.store.client import Client
+from cardtable.store.connection.client import Client
+from cardtable.store.connection.urls import read_redis_url
 from cardtable.store.tables import TableStore, event_of, mark_of
-from cardtable.store.urls import read_redis_url
 from cardtable.wire.gen.event_pb2 import TableEvent
 from cardtable.wire.gen.table_pb2 import Table
 from tests.chaos.crowd import Crowd

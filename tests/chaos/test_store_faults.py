@@ -7,10 +7,10 @@ import pytest
 from msgspec.structs import replace
 from redis import ResponseError
 
+from cardtable.store.connection.pipeline import CommitWait
+from cardtable.store.connection.urls import Address
 from cardtable.store.index import list_name, position
 from cardtable.store.keys import SHARD_KEYS
-from cardtable.store.pipeline import CommitWait
-from cardtable.store.urls import Address
 from tests.chaos.crowd import until
 from tests.store.stores import change, connected, creation
 from tests.support.topologies import OPEN, SERVICE, Cluster, SentinelSet

@@ -6,8 +6,8 @@ import socket
 
 import pytest
 
-from cardtable.store.health import judge
-from cardtable.store.pipeline import CommitWait
+from cardtable.store.connection.health import judge
+from cardtable.store.connection.pipeline import CommitWait
 from tests.store.stores import connected
 from tests.support.errors import refused
 from tests.support.ports import free_port

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from redis import RedisError
 
-from cardtable.store.client import Client
+from cardtable.store.connection.client import Client
+from cardtable.store.connection.pipeline import CommitWait
+from cardtable.store.connection.subscriber import Subscriber
+from cardtable.store.connection.urls import read_redis_url
 from cardtable.store.index import Index
 from cardtable.store.keys import new_table_id
 from cardtable.store.outbox import Outbox
-from cardtable.store.pipeline import CommitWait
-from cardtable.store.subscriber import Subscriber
 from cardtable.store.tables import Commit, Extras, TableStore
-from cardtable.store.urls import read_redis_url
 from tests.support.waiting import PATIENCE
 
 FAR_OFF = 2**50

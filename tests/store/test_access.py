@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from cardtable.store.client import StoreUnavailable
+from cardtable.store.connection.client import StoreUnavailable
 from cardtable.store.keys import webhook_key
 from tests.api.test_listening import write_certificate
 from tests.store.stores import change, connected, creation

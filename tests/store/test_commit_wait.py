@@ -4,9 +4,9 @@ import asyncio
 
 import pytest
 
-from cardtable.store.client import StoreUnavailable
+from cardtable.store.connection.client import StoreUnavailable
+from cardtable.store.connection.pipeline import CommitWait
 from cardtable.store.keys import SHARDS, table_keys
-from cardtable.store.pipeline import CommitWait
 from tests.store.stores import change, connected, creation
 from tests.support.errors import refused
 from tests.support.tables import new_table

@@ -6,7 +6,7 @@ import random
 import pytest
 from msgspec.structs import replace
 
-from cardtable.store.client import StoreUnavailable, is_outage
+from cardtable.store.connection.client import StoreUnavailable, is_outage
 from cardtable.store.index import just_after, list_name, position
 from cardtable.store.keys import SHARDS, digest
 from cardtable.store.notices import Notice

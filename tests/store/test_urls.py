@@ -2,7 +2,7 @@
 
 import pytest
 
-from cardtable.store.urls import Topology, read_redis_url
+from cardtable.store.connection.urls import Topology, read_redis_url
 
 
 @pytest.mark.parametrize(

@@ -30,11 +30,11 @@ from cardtable.runtime.watching import feeds, streams
 from cardtable.runtime.watching.session import SessionDeps
 from cardtable.server.settings import secret_sources
 from cardtable.server.settings.config import Config
-from cardtable.store.client import Client
+from cardtable.store.connection.client import Client
+from cardtable.store.connection.subscriber import Subscriber
 from cardtable.store.index import Index
 from cardtable.store.keys import SHARDS
 from cardtable.store.outbox import Outbox
-from cardtable.store.subscriber import Subscriber
 from cardtable.store.tables import TableStore
 from cardtable.wire.games import board_caches
 

@@ -7,8 +7,8 @@ a time and the table's id, so a list is a range of entries in order of time.
 import asyncio
 from collections.abc import Iterable, Sequence
 
-from cardtable.store import lua
-from cardtable.store.client import Client
+from cardtable.store.connection import lua
+from cardtable.store.connection.client import Client
 from cardtable.store.keys import SHARD_KEYS, SHARDS, TABLE_ID_SIZE, digest
 
 NAME_SIZE = 12

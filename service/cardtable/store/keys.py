@@ -15,6 +15,8 @@ SLOTS = [key_slot(tag.encode()) for tag in TAGS]
 
 TABLE_ID = re.compile("0[0-9a-f]{33}")
 TABLE_ID_SIZE = 34
+MARK_SIZE = 8
+"""The size of a revision, which is called a mark where it heads an entry of the log."""
 
 
 def digest(*parts: str | bytes, size: int = 16) -> bytes:

@@ -4,8 +4,7 @@ import struct
 
 from msgspec import Struct
 
-from cardtable.wire.outbound.events import Events
-from cardtable.wire.values.cursors import MARK_SIZE
+from cardtable.store.keys import MARK_SIZE
 
 HEAD = struct.Struct(f">{MARK_SIZE}s{MARK_SIZE}s")
 LENGTH = struct.Struct(">I")
@@ -15,7 +14,7 @@ class Notice(Struct, frozen=True, gc=False):
     previous_mark: bytes
     revision: bytes
     state: bytes
-    events: Events
+    events: tuple[bytes, ...]
 
 
 def read_notice(data: bytes) -> Notice | None:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cardtable.store import lua
-from cardtable.store.client import Client
+from cardtable.store.connection import lua
+from cardtable.store.connection.client import Client
 from cardtable.store.keys import outbox_key, shard_of, webhook_key
 
 

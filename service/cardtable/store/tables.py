@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from cardtable.store import lua
-from cardtable.store.client import Client
+from cardtable.store.connection import lua
+from cardtable.store.connection.client import Client
+from cardtable.store.connection.pipeline import CommitWait
 from cardtable.store.index import ENTRY_SIZE
-from cardtable.store.keys import SHARD_KEYS, outbox_key, table_keys, webhook_key
+from cardtable.store.keys import MARK_SIZE, SHARD_KEYS, outbox_key, table_keys, webhook_key
 from cardtable.store.notices import HEAD
-from cardtable.store.pipeline import CommitWait
-from cardtable.wire.values.cursors import MARK_SIZE
 
 CLAIM_SIZE = 16
 

@@ -15,7 +15,7 @@ import click
 import redis
 
 from cardtable.cli.dev_redis import child_guard
-from cardtable.store.health import OLDEST_VERSION
+from cardtable.store.connection.health import OLDEST_VERSION
 
 START_LIMIT = 60
 LONGEST_SOCKET_FOLDER = 70

@@ -16,7 +16,7 @@ from cardtable.runtime.commit.snapshots import Committed
 from cardtable.runtime.jobs.due_actions import new_seed
 from cardtable.runtime.support.clock import Clock
 from cardtable.runtime.support.error_reporting import report_error
-from cardtable.store.client import is_outage
+from cardtable.store.connection.client import is_outage
 from cardtable.store.index import Index, table_at
 from cardtable.store.keys import SHARDS, digest, new_table_id, shard_for
 from cardtable.store.tables import Claimed, Extras

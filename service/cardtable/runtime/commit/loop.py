@@ -10,7 +10,7 @@ from cardtable.runtime.commit.receipts import IdempotencyKey
 from cardtable.runtime.commit.repository import TableRepository
 from cardtable.runtime.commit.snapshots import Committed, Snapshot
 from cardtable.runtime.support.clock import Clock
-from cardtable.store.client import is_outage
+from cardtable.store.connection.client import is_outage
 from cardtable.store.tables import Claimed, Extras, event_of
 from cardtable.tables.callers import Caller, no_such_table
 from cardtable.tables.playing import NotYet

@@ -11,7 +11,7 @@ from cardtable.runtime.jobs.uptime import Uptime
 from cardtable.runtime.support import metrics
 from cardtable.runtime.support.clock import Clock
 from cardtable.runtime.support.recent import Recent
-from cardtable.store.client import StoreUnavailable
+from cardtable.store.connection.client import StoreUnavailable
 from cardtable.store.keys import TABLE_ID, shard_of
 from cardtable.store.notices import Notice
 from cardtable.store.tables import Claimed, Commit, Extras, Found, TableStore, Webhook

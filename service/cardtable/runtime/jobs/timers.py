@@ -13,7 +13,7 @@ from cardtable.runtime.jobs.due_actions import DueActions
 from cardtable.runtime.jobs.uptime import Uptime
 from cardtable.runtime.support.clock import Clock
 from cardtable.runtime.support.tasks import Tasks
-from cardtable.store.client import StoreUnavailable
+from cardtable.store.connection.client import StoreUnavailable
 
 SWEEP_INTERVAL = 0.5
 HEAD_START = 250

@@ -14,7 +14,7 @@ from cardtable.runtime.access.credentials import Credentials
 from cardtable.runtime.support import metrics
 from cardtable.runtime.support.clock import Clock
 from cardtable.runtime.support.tasks import Tasks
-from cardtable.store.client import StoreUnavailable
+from cardtable.store.connection.client import StoreUnavailable
 from cardtable.store.outbox import Outbox, PendingWebhook
 
 log = logging.getLogger(__name__)

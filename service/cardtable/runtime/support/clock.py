@@ -3,7 +3,7 @@
 import math
 import time
 
-from cardtable.store.client import Client
+from cardtable.store.connection.client import Client
 
 
 class Clock:

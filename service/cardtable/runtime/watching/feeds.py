@@ -9,10 +9,10 @@ from cardtable.runtime.commit.snapshots import Committed, Snapshot
 from cardtable.runtime.support import metrics
 from cardtable.runtime.support.error_reporting import as_refusal
 from cardtable.runtime.support.tasks import Tasks
-from cardtable.store.client import StoreUnavailable
+from cardtable.store.connection.client import StoreUnavailable
+from cardtable.store.connection.subscriber import Subscriber
 from cardtable.store.keys import TABLE_ID
 from cardtable.store.notices import Notice
-from cardtable.store.subscriber import Subscriber
 from cardtable.store.tables import event_of, mark_of
 from cardtable.tables.callers import no_such_table
 from cardtable.wire.outbound.events import Events

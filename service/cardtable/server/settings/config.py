@@ -12,8 +12,8 @@ from cardtable.runtime.access.identity_providers import IdentityProvider
 from cardtable.runtime.access.limits import Limits
 from cardtable.server.settings import values
 from cardtable.server.settings.secret_sources import KeyringSources, Source, spelt
-from cardtable.store.pipeline import CommitWait
-from cardtable.store.urls import RedisUrl
+from cardtable.store.connection.pipeline import CommitWait
+from cardtable.store.connection.urls import RedisUrl
 from cardtable.tables.settings import Lifetimes
 
 

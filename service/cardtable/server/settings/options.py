@@ -11,7 +11,7 @@ import click
 from cardtable.runtime.access.limits import Limits
 from cardtable.server.settings import values
 from cardtable.server.settings.secret_sources import spelt
-from cardtable.store.pipeline import CommitWait
+from cardtable.store.connection.pipeline import CommitWait
 
 F = TypeVar("F", bound=Callable[..., Any])
 

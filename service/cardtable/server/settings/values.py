@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from cardtable.errors import quoted
 from cardtable.runtime.access.credentials import ISSUER
 from cardtable.runtime.access.identity_providers import IdentityProvider
-from cardtable.store.urls import RedisUrl, read_redis_url
+from cardtable.store.connection.urls import RedisUrl, read_redis_url
 
 SHORTEST_SECRET = 32
 SHORTEST_WEBHOOK_SECRET = 24

@@ -10,7 +10,7 @@ from msgspec import Struct
 from redis.asyncio.connection import AbstractConnection
 from redis.exceptions import AskError, ConnectionError, RedisError, ResponseError, TimeoutError
 
-from cardtable.store import lua
+from cardtable.store.connection import lua
 from cardtable.store.keys import SHARDS, key
 
 Command: TypeAlias = Sequence[bytes | str | int]

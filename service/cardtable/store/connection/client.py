@@ -28,15 +28,15 @@ from redis.exceptions import (
 )
 
 from cardtable.errors import Reason, Refusal
-from cardtable.store.health import Verdict, judge
-from cardtable.store.lua import SOURCES, Script
-from cardtable.store.nodes import Nodes
-from cardtable.store.pipeline import Command, CommitWait, NotSafeYet
-from cardtable.store.urls import Address, RedisUrl, Topology
+from cardtable.store.connection.health import Verdict, judge
+from cardtable.store.connection.lua import SOURCES, Script
+from cardtable.store.connection.nodes import Nodes
+from cardtable.store.connection.pipeline import Command, CommitWait, NotSafeYet
+from cardtable.store.connection.urls import Address, RedisUrl, Topology
 
 log = logging.getLogger(__name__)
 
-PATIENCE = 2.0
+CALL_LIMIT = 2.0
 PAUSES = (0.0, 0.05, 0.15)
 """Before each new attempt after a failure. A Redis that is down is reported when they run out."""
 MIGRATION_PAUSE = 0.02
@@ -82,7 +82,7 @@ class Client:
     async def call(self, shard: int, command: Command, *, confirmed: bool = False) -> Any:
         """With `confirmed`, the reply is subject to the commit wait."""
         nodes = self.nodes
-        give_up = time.monotonic() + PATIENCE
+        give_up = time.monotonic() + CALL_LIMIT
         failures = 0
         detour: Address | None = None
         while True:
@@ -126,9 +126,9 @@ class Client:
             self._warn(failure)
         raise StoreUnavailable(failure)
 
-    async def time(self) -> float:
-        """Redis's time in milliseconds. In a cluster, that of the node with the first shard."""
-        seconds, microseconds = await self.call(0, ("TIME",))
+    async def time(self, shard: int = 0) -> float:
+        """The time, in milliseconds, of the node that has the shard."""
+        seconds, microseconds = await self.call(shard, ("TIME",))
         return int(seconds) * 1000 + int(microseconds) / 1000
 
     async def examine(self) -> Verdict:

@@ -6,13 +6,13 @@ from typing import Any
 
 from redis.exceptions import ConnectionError, RedisError
 
+from cardtable.store.connection.pipeline import CommitWait, Pipeline
+from cardtable.store.connection.urls import Address, RedisUrl, Topology
 from cardtable.store.keys import SHARDS, SLOTS
-from cardtable.store.pipeline import CommitWait, Pipeline
-from cardtable.store.urls import Address, RedisUrl, Topology
 
 log = logging.getLogger(__name__)
 
-STRAGGLER_PATIENCE = 0.1
+STRAGGLER_WAIT = 0.1
 SENTINEL_POLL = 0.5
 
 
@@ -34,6 +34,12 @@ class Nodes:
         if pipeline is None:
             pipeline = self._pipelines[address] = Pipeline(self.url.connection(address), self._wait)
         return pipeline
+
+    def shards_by_node(self) -> list[list[int]]:
+        groups: dict[Address | None, list[int]] = {}
+        for shard, address in enumerate(self.addresses):
+            groups.setdefault(address, []).append(shard)
+        return list(groups.values())
 
     async def locate(self) -> None:
         """Ask where the shards are now. Callers at the same time share one round of questions."""
@@ -137,7 +143,7 @@ async def _answers(
         while pending:
             done, pending = await asyncio.wait(
                 pending,
-                timeout=STRAGGLER_PATIENCE if answers else None,
+                timeout=STRAGGLER_WAIT if answers else None,
                 return_when=asyncio.FIRST_COMPLETED,
             )
             if not done:

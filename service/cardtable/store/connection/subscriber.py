@@ -9,11 +9,11 @@ from typing import TypeAlias
 from redis.asyncio.connection import AbstractConnection
 from redis.exceptions import ConnectionError, RedisError
 
+from cardtable.store.connection.nodes import Nodes
+from cardtable.store.connection.pipeline import Command
+from cardtable.store.connection.urls import Address
 from cardtable.store.keys import SHARDS, TABLE_ID_SIZE, shard_of, table_keys
-from cardtable.store.nodes import Nodes
 from cardtable.store.notices import Notice, read_notice
-from cardtable.store.pipeline import Command
-from cardtable.store.urls import Address
 
 log = logging.getLogger(__name__)
 
@@ -27,10 +27,8 @@ PING_INTERVAL = 2.0
 class SubscriberConnection:
     """The subscriber connection to one node. It never reconnects, which would hide a gap."""
 
-    def __init__(
-        self, connection: AbstractConnection, own_suffix: bytes, on_notice: OnNotice
-    ) -> None:
-        self.connection = connection
+    def __init__(self, socket: AbstractConnection, own_suffix: bytes, on_notice: OnNotice) -> None:
+        self.socket = socket
         self._own_suffix = own_suffix
         self._on_notice = on_notice
         self._outgoing: list[Command] = []
@@ -54,27 +52,27 @@ class SubscriberConnection:
     async def _run(self) -> None:
         try:
             async with asyncio.timeout(PING_INTERVAL):
-                await self.connection.connect()  # type: ignore[no-untyped-call]
+                await self.socket.connect()  # type: ignore[no-untyped-call]
             async with asyncio.TaskGroup() as tasks:
                 for job in (self._write, self._read, self._ping):
                     tasks.create_task(job())
         except* (RedisError, OSError) as errors:
             log.debug("A subscriber connection ended: %r", errors.exceptions[0])
         finally:
-            await self.connection.disconnect(nowait=True)
+            await self.socket.disconnect(nowait=True)
 
     async def _write(self) -> None:
         while await self._queued.wait():
             self._queued.clear()
             commands, self._outgoing = self._outgoing, []
-            if not self.connection.is_connected:
+            if not self.socket.is_connected:
                 raise ConnectionError("The connection was lost")
-            packed = self.connection.pack_commands(commands)
-            await self.connection.send_packed_command(packed, check_health=False)
+            packed = self.socket.pack_commands(commands)
+            await self.socket.send_packed_command(packed, check_health=False)
 
     async def _read(self) -> None:
         while True:
-            reply = await self.connection.read_response()
+            reply = await self.socket.read_response()
             self._heard = True
             if not isinstance(reply, list):
                 continue
@@ -108,14 +106,14 @@ class Subscriber:
     def listen(self, table_id: str) -> None:
         shard = shard_of(table_id)
         self._wanted[shard].add(table_id)
-        if subscribed := self._connections[shard]:
-            subscribed.subscribe(table_id)
+        if connection := self._connections[shard]:
+            connection.subscribe(table_id)
 
     def forget(self, table_id: str) -> None:
         shard = shard_of(table_id)
         self._wanted[shard].discard(table_id)
-        if subscribed := self._connections[shard]:
-            subscribed.unsubscribe(table_id)
+        if connection := self._connections[shard]:
+            connection.unsubscribe(table_id)
 
     async def run(self, on_notice: OnNotice) -> None:
         """Keep each shard's subscriptions on a live connection to the node that has it."""
@@ -128,27 +126,27 @@ class Subscriber:
                 for address in set(filter(None, addresses)):
                     old = connections.get(address)
                     if old is None or old.task.done():
-                        # A new connection object would load the TLS certificates all over again.
-                        connection = old.connection if old else self._nodes.url.connection(address)
+                        # A new one would load the TLS certificates all over again.
+                        socket = old.socket if old else self._nodes.url.connection(address)
                         connections[address] = SubscriberConnection(
-                            connection, self.own_suffix, on_notice
+                            socket, self.own_suffix, on_notice
                         )
                 for shard, found in enumerate(addresses):
                     if found:
                         self._use(shard, connections[found])
                 await asyncio.sleep(CHECK_INTERVAL)
         finally:
-            for subscribed in connections.values():
-                subscribed.task.cancel()
+            for connection in connections.values():
+                connection.task.cancel()
             await asyncio.gather(
-                *(subscribed.task for subscribed in connections.values()), return_exceptions=True
+                *(connection.task for connection in connections.values()), return_exceptions=True
             )
 
-    def _use(self, shard: int, subscribed: SubscriberConnection) -> None:
-        before, self._connections[shard] = self._connections[shard], subscribed
-        if before is subscribed:
+    def _use(self, shard: int, connection: SubscriberConnection) -> None:
+        before, self._connections[shard] = self._connections[shard], connection
+        if before is connection:
             return
         for table_id in self._wanted[shard]:
-            subscribed.subscribe(table_id)
+            connection.subscribe(table_id)
             if before:
                 before.unsubscribe(table_id)

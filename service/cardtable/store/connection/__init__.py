@@ -1,0 +1,1 @@
+"""Reaching Redis: its URL, its nodes, and the connections for calls and for notices."""
