@@ -11,7 +11,7 @@ import click
 import pytest
 
 from tests.chaos import plans
-from tests.chaos.replica_faults import faketime_library
+from tests.chaos.faults.replicas import faketime_library
 from tests.chaos.running import run_plan
 from tests.chaos.soak import FULL_SOAK, SHORT_SOAK, run_soak
 from tests.support.processes import require_program

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from tests.chaos.client_faults import cancel_calls, reconnect_storm, stall_readers
-from tests.chaos.failover_faults import kill_master, migrate_slot, pause_master, switch_master
-from tests.chaos.redis_faults import (
+from tests.chaos.faults.clients import cancel_calls, reconnect_storm, stall_readers
+from tests.chaos.faults.failovers import kill_master, migrate_slot, pause_master, switch_master
+from tests.chaos.faults.replicas import kill_replica, pause_replica, restart_replica, skew_clock
+from tests.chaos.faults.single_redis import (
     damage_table,
     delay_replies,
     drop_replies,
@@ -15,7 +16,6 @@ from tests.chaos.redis_faults import (
     flush_scripts,
     kill_redis,
 )
-from tests.chaos.replica_faults import kill_replica, pause_replica, restart_replica, skew_clock
 from tests.support.topologies import Cluster, SentinelSet, Single
 
 FSYNC_ALWAYS = partial(Single, options=["--appendfsync", "always"])

@@ -6,7 +6,7 @@ from collections import defaultdict
 
 from standardwebhooks import Webhook
 
-from tests.chaos.journal import Delivery
+from tests.chaos.checks.journal import Delivery
 from tests.support.replica import TENANT
 from tests.support.web_server import WebServer
 

@@ -7,9 +7,9 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from cardtable.api.grpc.loop import GrpcLoop
-from tests.chaos.checker import Finding, check, during, undone_moves
-from tests.chaos.crowd import PATIENCE, Stuck, until
-from tests.chaos.effects import NoEffect
+from tests.chaos.checks.checker import Finding, check, during, undone_moves
+from tests.chaos.faults.effects import NoEffect
+from tests.chaos.play.crowd import PATIENCE, Stuck, until
 from tests.chaos.stage import Stage
 
 

@@ -10,8 +10,8 @@ import psutil
 
 from cardtable.runtime.watching.streams import TICK
 from cardtable.server.wiring import CACHE_AGE
-from tests.chaos.checker import Finding
-from tests.chaos.crowd import PATIENCE, PLAYERS, random_table, until
+from tests.chaos.checks.checker import Finding
+from tests.chaos.play.crowd import PATIENCE, PLAYERS, random_table, until
 from tests.chaos.running import audit_surprises, audit_table, perform
 from tests.chaos.stage import Stage
 from tests.support.topologies import Single

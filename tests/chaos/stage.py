@@ -14,8 +14,8 @@ from cardtable.store.connection.urls import read_redis_url
 from cardtable.store.tables import TableStore, event_of, mark_of
 from cardtable.wire.gen.event_pb2 import TableEvent
 from cardtable.wire.gen.table_pb2 import Table
-from tests.chaos.crowd import Crowd
-from tests.chaos.journal import History
+from tests.chaos.checks.journal import History
+from tests.chaos.play.crowd import Crowd
 from tests.chaos.receiver import Receiver
 from tests.support.ports import free_port
 from tests.support.topologies import Single, start_balancer

@@ -1,12 +1,12 @@
-"""The suite and the soak at a small size. The short Sentinel run is in test_checker.py."""
+"""The suite and the soak at a small size. The short Sentinel run is in checks/test_checker.py."""
 
 import pytest
 
+from tests.chaos.faults.replicas import faketime_library, pause_replica
 from tests.chaos.plans import SHORT
-from tests.chaos.replica_faults import faketime_library, pause_replica
+from tests.chaos.play.transports import TRANSPORTS
 from tests.chaos.running import run_plan
 from tests.chaos.soak import SHORT_SOAK, run_soak
-from tests.chaos.transports import TRANSPORTS
 from tests.support.processes import Process
 
 

@@ -11,7 +11,7 @@ from cardtable.store.connection.pipeline import CommitWait
 from cardtable.store.connection.urls import Address
 from cardtable.store.index import list_name, position
 from cardtable.store.keys import SHARD_KEYS
-from tests.chaos.crowd import until
+from tests.chaos.play.crowd import until
 from tests.store.stores import change, connected, creation
 from tests.support.topologies import OPEN, SERVICE, Cluster, SentinelSet
 

@@ -2,9 +2,9 @@
 
 import asyncio
 
-from tests.chaos.crowd import BOTS, until
-from tests.chaos.effects import await_sign, growth, require
-from tests.chaos.transports import TRANSPORTS
+from tests.chaos.faults.effects import await_sign, growth, require
+from tests.chaos.play.crowd import BOTS, until
+from tests.chaos.play.transports import TRANSPORTS
 from tests.support.tables import LARGEST_LABELS
 
 STREAMS_A_TABLE = 10

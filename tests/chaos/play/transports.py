@@ -19,8 +19,8 @@ from websockets.exceptions import WebSocketException
 
 from cardtable.wire.encoding.json_out import to_json
 from cardtable.wire.gen import move_pb2, service_pb2, session_pb2
-from tests.chaos.http_client import Connection, Failure, connected_socket
-from tests.chaos.journal import Update
+from tests.chaos.checks.journal import Update
+from tests.chaos.play.http_client import Connection, Failure, connected_socket
 
 SERVICE = "/cardtable.v1.CardTableService/"
 RPCS = {

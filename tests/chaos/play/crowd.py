@@ -7,10 +7,10 @@ import time
 import uuid
 from collections import Counter
 
-from tests.chaos.clients import CALL_LIMIT, PASSING, Client, back_off
-from tests.chaos.http_client import Connection, Failure
-from tests.chaos.journal import Journal
-from tests.chaos.transports import TRANSPORTS, GrpcCalls, Route
+from tests.chaos.checks.journal import Journal
+from tests.chaos.play.clients import CALL_LIMIT, PASSING, Client, back_off
+from tests.chaos.play.http_client import Connection, Failure
+from tests.chaos.play.transports import TRANSPORTS, GrpcCalls, Route
 from tests.support.replica import api_key
 
 PLAYERS = ("ann", "bob", "cem", "dua")

@@ -9,8 +9,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.chaos.crowd import PATIENCE
-from tests.chaos.effects import await_sign, growth, require
+from tests.chaos.faults.effects import await_sign, growth, require
+from tests.chaos.play.crowd import PATIENCE
 from tests.chaos.stage import log_lines
 
 

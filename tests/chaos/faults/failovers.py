@@ -8,7 +8,7 @@ import time
 import redis
 
 from cardtable.store.keys import SHARDS, new_table_id
-from tests.chaos.effects import await_sign, growth, require
+from tests.chaos.faults.effects import await_sign, growth, require
 from tests.support.topologies import SERVICE, Cluster, SentinelSet
 
 REPLICATION_LAG = 2.0

@@ -16,7 +16,7 @@ from cardtable.records.replay import verify
 from cardtable.wire.encoding.json_out import to_json
 from cardtable.wire.gen import event_pb2, table_pb2
 from cardtable.wire.outbound.problems import STATUSES
-from tests.chaos.journal import move_key
+from tests.chaos.checks.journal import move_key
 
 MOST_EVENTS_BEHIND = 1_000
 CLOCK_SLACK = 1.0

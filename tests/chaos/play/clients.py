@@ -8,9 +8,9 @@ import uuid
 
 from cardtable.wire.gen import move_pb2
 from cardtable.wire.gen.session_pb2 import SessionMove
-from tests.chaos.http_client import Failure
-from tests.chaos.journal import Answer, Stream, move_key
-from tests.chaos.transports import Session
+from tests.chaos.checks.journal import Answer, Stream, move_key
+from tests.chaos.play.http_client import Failure
+from tests.chaos.play.transports import Session
 
 PASSING = {"BROKEN", "STORE_UNAVAILABLE", "OVERLOADED", "SHUTTING_DOWN"}
 OUT_OF_TURN = {move_pb2.MOVE_KIND_INTERRUPT, move_pb2.MOVE_KIND_REVEAL}

@@ -6,7 +6,7 @@ import pytest
 
 from cardtable.wire.gen.event_pb2 import ACTOR_PLAYER
 from cardtable.wire.gen.table_pb2 import END_REASON_IDLE
-from tests.chaos.checker import check, during, undone_moves
+from tests.chaos.checks.checker import check, during, undone_moves
 from tests.chaos.plans import SHORT
 from tests.chaos.running import run_plan
 

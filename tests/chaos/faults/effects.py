@@ -1,6 +1,6 @@
 """A fault counts only if there is evidence that it took effect."""
 
-from tests.chaos.crowd import Stuck, until
+from tests.chaos.play.crowd import Stuck, until
 
 
 class NoEffect(Exception):

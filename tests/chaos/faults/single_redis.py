@@ -9,9 +9,9 @@ import redis
 
 from cardtable.store.connection import lua
 from cardtable.store.keys import SHARD_KEYS, table_keys
-from tests.chaos.crowd import PLAYERS
-from tests.chaos.effects import await_sign, growth, require
-from tests.chaos.http_client import Failure
+from tests.chaos.faults.effects import await_sign, growth, require
+from tests.chaos.play.crowd import PLAYERS
+from tests.chaos.play.http_client import Failure
 
 # With a new revision, or a replica that has the table cached would write over the damage unseen.
 SWAP_STATE = """
