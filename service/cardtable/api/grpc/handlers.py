@@ -10,7 +10,6 @@ from google.rpc import error_details_pb2, status_pb2
 from grpc_status import rpc_status
 
 from cardtable.api import calls
-from cardtable.api.grpc.patience import Patience
 from cardtable.api.options import Timeouts
 from cardtable.errors import Reason, Refusal, invalid
 from cardtable.runtime.service import Service
@@ -26,15 +25,13 @@ ERROR_DOMAIN = "cardtable"
 
 
 class GrpcCall:
-    """One call in progress. Only its handler's own task may admit it and write to it."""
+    """One call in progress."""
 
-    __slots__ = ("_context", "_pairs", "_task", "_timeouts", "_within", "metadata", "trace")
+    __slots__ = ("_context", "_pairs", "_timeouts", "metadata", "trace")
 
-    def __init__(self, context: Context, timeouts: Timeouts, patience: Patience) -> None:
+    def __init__(self, context: Context, timeouts: Timeouts) -> None:
         self._context = context
         self._timeouts = timeouts
-        self._within = patience.within
-        self._task = cast("asyncio.Task[Any]", asyncio.current_task())
         self._pairs = cast("Sequence[tuple[str, str]]", context.invocation_metadata() or ())
         self.metadata = dict(self._pairs)
         request_id = calls.request_id(self.metadata.get(calls.REQUEST_ID, ""))
@@ -60,7 +57,8 @@ class GrpcCall:
     async def admit(self, service: Service, rpc: Rpc) -> tuple[Caller, Message]:
         """Check the call's size, its credential and its form, in that order."""
         try:
-            data = await self._within(self._timeouts.request, self._task, self.read())
+            async with asyncio.timeout(self._timeouts.request):
+                data = await self.read()
         except TimeoutError:
             data = None
         if data is None:
@@ -74,7 +72,8 @@ class GrpcCall:
 
     async def write(self, message: bytes) -> None:
         try:
-            await self._within(self._timeouts.stall, self._task, self._context.write(message))
+            async with asyncio.timeout(self._timeouts.stall):
+                await self._context.write(message)
         except TimeoutError:
             detail = "The stream was not being read: open it again, from your last cursor"
             raise Refusal(Reason.OVERLOADED, detail) from None

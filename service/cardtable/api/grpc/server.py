@@ -1,6 +1,5 @@
 """The gRPC port: the service, health and reflection."""
 
-import asyncio
 import os
 import sys
 from collections.abc import Iterator
@@ -14,7 +13,6 @@ from grpc_reflection.v1alpha import reflection, reflection_pb2
 from cardtable.api import calls, listening
 from cardtable.api.grpc.handlers import GrpcCall, unary_handler, watch_handler
 from cardtable.api.grpc.health import HEALTH, health_handler
-from cardtable.api.grpc.patience import Patience
 from cardtable.api.grpc.session import session_handler
 from cardtable.api.options import ApiOptions
 from cardtable.runtime.service import Service
@@ -28,9 +26,7 @@ class GrpcServer:
     def __init__(self, service: Service, options: ApiOptions) -> None:
         self._service = service
         self._options = options
-        self._patience = Patience()
         self._server: grpc.aio.Server | None = None
-        self._sweeper: asyncio.Task[None] | None = None
 
     async def start(self) -> int:
         """Listen, and return the port. Raises OSError, with a line fit to show."""
@@ -53,19 +49,16 @@ class GrpcServer:
             raise listening.cannot_listen("gRPC", options, options.grpc_port, why) from None
         await server.start()
         self._server = server
-        self._sweeper = asyncio.create_task(self._patience.sweep(options.timeouts.sweep))
         return port
 
     async def stop(self, grace: float) -> None:
         """Take no more calls, and cancel those that are still open after `grace` seconds."""
         if self._server:
             await self._server.stop(grace)
-        if self._sweeper:
-            self._sweeper.cancel()
 
     def _calls(self) -> grpc.GenericRpcHandler:
         methods = {}
-        new_call = partial(GrpcCall, timeouts=self._options.timeouts, patience=self._patience)
+        new_call = partial(GrpcCall, timeouts=self._options.timeouts)
         for rpc in RPCS:
             streaming = session_handler if rpc.client_streams else watch_handler
             handler = streaming if rpc.server_streams else unary_handler

@@ -10,7 +10,6 @@ from cardtable.api import calls
 from cardtable.api.grpc.handlers import Context, GrpcCall, NewCall
 from cardtable.errors import Refusal
 from cardtable.runtime.service import Service
-from cardtable.runtime.support.bell import Bell
 from cardtable.runtime.support.error_reporting import as_refusal
 from cardtable.runtime.watching.session import Session
 from cardtable.wire.encoding.descriptors import Rpc
@@ -20,7 +19,7 @@ from cardtable.wire.outbound.problems import session_error
 _BACKLOG = 8
 # gRPC resets a stream that ends before its client has half-closed, and HAProxy then drops whatever
 # came with the reset. This pause lets the last message through, and the client close its side.
-_HALF_CLOSE_PATIENCE = 0.25
+_HALF_CLOSE_SECONDS = 0.25
 
 
 class _Peer:
@@ -30,7 +29,7 @@ class _Peer:
         self.writable = True
         self._call = call
         self._waiting: deque[bytes] = deque()
-        self._bell = Bell()
+        self._changed = asyncio.Event()
         self._ended = False
         self._refusal: Refusal | None = None
 
@@ -38,14 +37,14 @@ class _Peer:
         self._waiting.append(message)
         if len(self._waiting) >= _BACKLOG:
             self.writable = False
-        self._bell.ring()
+        self._changed.set()
 
     def end(self, refusal: Refusal | None) -> None:
         if not self._ended:
             self._ended, self._refusal = True, refusal
             if refusal:
                 self.send(session_error(refusal))
-            self._bell.ring()
+            self._changed.set()
 
     async def write_all(self, session: Session) -> Refusal | None:
         """Write until the session has ended, and return why, unless it ended well."""
@@ -58,7 +57,8 @@ class _Peer:
                 self.writable = True
                 session.drained()
             else:
-                await self._bell.wait()
+                self._changed.clear()
+                await self._changed.wait()
 
 
 def session_handler(
@@ -91,7 +91,7 @@ def session_handler(
         reader = asyncio.create_task(read_all(call, peer, session))
         try:
             refusal = await peer.write_all(session)
-            await asyncio.wait([reader], timeout=_HALF_CLOSE_PATIENCE)
+            await asyncio.wait([reader], timeout=_HALF_CLOSE_SECONDS)
         except Exception as error:
             refusal = as_refusal(error)
         finally:
