@@ -37,6 +37,8 @@ class TableFilter(NamedTuple):
     status: Status | None
     player_id: str | None
     ended_after: int | None
+    label: tuple[str, str] | None = None
+    """A key and its value."""
 
 
 def read_token_request(request: pb.IssueTokenRequest) -> TokenRequest:
@@ -114,6 +116,7 @@ def read_filter(request: pb.ListTablesRequest) -> TableFilter:
         STATUSES.read(request.status, "status") if request.status else None,
         read_player_id(request.player_id, "playerId") if request.player_id else None,
         read_timestamp(request.ended_after, "endedAfter") if ended else None,
+        _read_label(request.label) if request.label else None,
     )
 
 
@@ -145,16 +148,25 @@ def _read_labels(labels: Mapping[str, str]) -> Labels:
     if len(labels) > MOST_LABELS:
         raise invalid("labels", f"There are {len(labels)} labels, and the limit is {MOST_LABELS}")
     for key, value in labels.items():
-        if not 1 <= len(key) <= LONGEST_LABEL_KEY:
-            raise invalid(
-                "labels",
-                f"The label key {quoted(key)} must have 1 to {LONGEST_LABEL_KEY} characters",
-            )
-        if len(value) > LONGEST_LABEL_VALUE:
-            raise invalid(
-                "labels", f"The label {quoted(key)} has over {LONGEST_LABEL_VALUE} characters"
-            )
+        _check_label(key, value, "labels")
     return tuple(sorted(labels.items()))
+
+
+def _read_label(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise invalid("label", f'label must be written key=value, and {quoted(text)} has no "="')
+    _check_label(key, value, "label")
+    return key, value
+
+
+def _check_label(key: str, value: str, field: str) -> None:
+    if not 1 <= len(key) <= LONGEST_LABEL_KEY:
+        raise invalid(
+            field, f"The label key {quoted(key)} must have 1 to {LONGEST_LABEL_KEY} characters"
+        )
+    if len(value) > LONGEST_LABEL_VALUE:
+        raise invalid(field, f"The label {quoted(key)} has over {LONGEST_LABEL_VALUE} characters")
 
 
 def _read_hands(given: Sequence[cards_pb2.Hand]) -> BySeat[Cards]:

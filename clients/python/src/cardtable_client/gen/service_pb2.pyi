@@ -314,6 +314,7 @@ class ListTablesRequest(_message.Message):
     ENDED_AFTER_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    LABEL_FIELD_NUMBER: _builtins.int
     game: _table_pb2.Game.ValueType
     """Only tables of this game."""
     status: _table_pb2.TableStatus.ValueType
@@ -324,6 +325,10 @@ class ListTablesRequest(_message.Message):
     """The most tables to return. Default 50; a number over 200 is cut to 200."""
     page_token: _builtins.str
     """The `next_page_token` of the page before. Keep the filters the same."""
+    label: _builtins.str
+    """Only tables with this label, written `key=value`. The key ends at the first "=", and both parts
+    must match exactly. API key only.
+    """
     @_builtins.property
     def ended_after(self) -> _timestamp_pb2.Timestamp:
         """Only tables that ended after this time. They then come by end time, oldest first."""
@@ -337,10 +342,11 @@ class ListTablesRequest(_message.Message):
         ended_after: _timestamp_pb2.Timestamp | None = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        label: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["ended_after", b"ended_after"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ended_after", b"ended_after", "game", b"game", "page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ended_after", b"ended_after", "game", b"game", "label", b"label", "page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id", "status", b"status"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
