@@ -42,6 +42,7 @@ class Reason(Enum):
     ROUTE_NOT_FOUND = auto()
     METHOD_NOT_ALLOWED = auto()
     IDENTITY_PROVIDER_UNAVAILABLE = auto()
+    MIGRATION_NEEDED = auto()
 
 
 class Refusal(Exception):

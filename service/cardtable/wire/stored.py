@@ -20,8 +20,21 @@ FORMAT = 1
 HEADER = struct.Struct(">HI")
 
 
-class DamagedTable(Exception):
+class UnreadableTable(Exception):
+    """This replica cannot open the table. That must never get in the way of another table."""
+
+
+class DamagedTable(UnreadableTable):
     """The stored bytes are not what was written."""
+
+
+class NewerTable(UnreadableTable, Refusal):
+    """A later release stored the table. It is sound, and a replica of that release can serve it."""
+
+    def __init__(self, problem: str) -> None:
+        super().__init__(
+            Reason.STORE_UNAVAILABLE, f"This table {problem}: try again, to reach an upgraded one"
+        )
 
 
 class Lasting(Struct, frozen=True, gc=False):
@@ -152,11 +165,7 @@ def _checked(data: bytes) -> bytes:
         raise DamagedTable("The stored table does not match its checksum")
     found = HEADER.unpack_from(data)[0]
     if found > FORMAT:
-        raise Refusal(
-            Reason.STORE_UNAVAILABLE,
-            f"This table is stored in format {found}, and this replica reads only up to {FORMAT}: "
-            "try again, to reach an upgraded one",
-        )
+        raise NewerTable(f"is stored in format {found}, and this replica reads only up to {FORMAT}")
     return body
 
 

@@ -107,6 +107,10 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """UNAVAILABLE, 503. The keys of the tenant's identity provider could not be fetched, so the token
     could not be checked: try again shortly.
     """
+    ERROR_REASON_MIGRATION_NEEDED: _ErrorReason.ValueType  # 39
+    """FAILED_PRECONDITION, 409. The call uses a feature that is off until the operator has finished
+    an upgrade with `cardtable migrate`. Nothing was changed.
+    """
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """The list of reasons, each with its gRPC code and HTTP status. They travel as strings, without
@@ -197,6 +201,10 @@ ERROR_REASON_METHOD_NOT_ALLOWED: ErrorReason.ValueType  # 37
 ERROR_REASON_IDENTITY_PROVIDER_UNAVAILABLE: ErrorReason.ValueType  # 38
 """UNAVAILABLE, 503. The keys of the tenant's identity provider could not be fetched, so the token
 could not be checked: try again shortly.
+"""
+ERROR_REASON_MIGRATION_NEEDED: ErrorReason.ValueType  # 39
+"""FAILED_PRECONDITION, 409. The call uses a feature that is off until the operator has finished
+an upgrade with `cardtable migrate`. Nothing was changed.
 """
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015
 

@@ -22,35 +22,68 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from google.protobuf import descriptor_pb2 as google_dot_protobuf_dot_descriptor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x63\x61rdtable/stored/stored.proto\x12\x10\x63\x61rdtable.stored\"\xe4\x01\n\x05Table\x12\x0f\n\x07lasting\x18\x01 \x01(\x0c\x12\x0f\n\x07version\x18\x02 \x01(\r\x12\x13\n\x0bturn_number\x18\x03 \x01(\r\x12\x13\n\x0b\x65xpire_time\x18\x04 \x01(\x04\x12\x0c\n\x04mark\x18\x05 \x01(\x0c\x12\r\n\x05hands\x18\x06 \x03(\x06\x12\r\n\x05\x62oard\x18\x07 \x01(\x0c\x12\x17\n\nturn_start\x18\x08 \x01(\x04H\x00\x88\x01\x01\x12\x12\n\nwindow_end\x18\t \x01(\x04\x12\x10\n\x08\x64\x65\x61\x64line\x18\n \x01(\x04\x12\x15\n\rbots_declined\x18\x0b \x01(\x08\x42\r\n\x0b_turn_start\"\xbb\x01\n\x07Lasting\x12\x10\n\x08settings\x18\x01 \x01(\x0c\x12\r\n\x05sheet\x18\x02 \x01(\x0c\x12\r\n\x05seats\x18\x03 \x03(\x0c\x12\x12\n\nready_time\x18\x04 \x01(\x04\x12\x14\n\x0cseat_changes\x18\x05 \x01(\r\x12\x11\n\tnext_seed\x18\x06 \x01(\x0c\x12\x0c\n\x04seed\x18\x07 \x01(\x0c\x12\x0f\n\x07\x65ntropy\x18\x08 \x01(\t\x12\x10\n\x08\x65nd_time\x18\t \x01(\x04\x12\x12\n\nend_reason\x18\n \x01(\r\"\xcd\x03\n\x08Settings\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06tenant\x18\x02 \x01(\t\x12\x0c\n\x04game\x18\x03 \x01(\r\x12\r\n\x05rules\x18\x04 \x01(\x0c\x12\x12\n\ndeal_count\x18\x05 \x01(\r\x12\x14\n\x0cturn_timeout\x18\x06 \x01(\r\x12\x18\n\x10interrupt_window\x18\x07 \x01(\r\x12\x15\n\rreveal_window\x18\x08 \x01(\r\x12\x11\n\tbot_delay\x18\t \x01(\r\x12\x16\n\tauto_deal\x18\n \x01(\rH\x00\x88\x01\x01\x12\x15\n\x08\x62ot_fill\x18\x0b \x01(\rH\x01\x88\x01\x01\x12\x12\n\nvisibility\x18\x0c \x01(\r\x12\x0f\n\x07managed\x18\r \x01(\x08\x12\x13\n\x0bhide_proofs\x18\x0e \x01(\x08\x12\x36\n\x06labels\x18\x0f \x03(\x0b\x32&.cardtable.stored.Settings.LabelsEntry\x12\x11\n\x04pool\x18\x10 \x01(\tH\x02\x88\x01\x01\x12\x13\n\x0b\x63reate_time\x18\x11 \x01(\x04\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x0c\n\n_auto_dealB\x0b\n\t_bot_fillB\x07\n\x05_pool\"\x18\n\x05Sheet\x12\x0f\n\x07results\x18\x01 \x03(\x0c\"\x87\x01\n\x04Seat\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x14\n\x0c\x64isplay_name\x18\x02 \x01(\t\x12\x0b\n\x03\x62ot\x18\x03 \x01(\r\x12\x11\n\tautopilot\x18\x04 \x01(\x08\x12\x0c\n\x04left\x18\x05 \x01(\x08\x12\x16\n\x0e\x62ot_move_count\x18\x06 \x01(\r\x12\x10\n\x08timeouts\x18\x07 \x01(\r\"2\n\tKingBoard\x12\x16\n\x0e\x62\x65tween_tricks\x18\x01 \x01(\x0c\x12\r\n\x05trick\x18\x02 \x01(\x0c\"\x99\x01\n\x11KingBetweenTricks\x12\x10\n\x08\x64\x65\x63larer\x18\x01 \x01(\r\x12\x10\n\x08\x63ontract\x18\x02 \x01(\r\x12\x12\n\ntrump_suit\x18\x03 \x01(\r\x12\x0e\n\x06tricks\x18\x04 \x01(\x0c\x12\x0e\n\x06played\x18\x05 \x01(\x06\x12\x0e\n\x06points\x18\x06 \x03(\x11\x12\x0c\n\x04over\x18\x07 \x01(\x08\x12\x0e\n\x06quotas\x18\x08 \x01(\x0c\"\x92\x02\n\x0cSasakkiBoard\x12\x13\n\x06to_act\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x0e\n\x06window\x18\x02 \x01(\r\x12\x13\n\x0b\x63\x61rd_counts\x18\x03 \x01(\x0c\x12\x0e\n\x06played\x18\x04 \x01(\x06\x12$\n\x04pile\x18\x05 \x01(\x0b\x32\x16.cardtable.stored.Pile\x12)\n\tlast_pile\x18\x06 \x01(\x0b\x32\x16.cardtable.stored.Pile\x12\x0e\n\x06passed\x18\x07 \x01(\x0c\x12\x14\n\x0c\x66inish_order\x18\x08 \x01(\x0c\x12\x11\n\tred_seats\x18\t \x01(\x0c\x12\x12\n\nmultiplier\x18\n \x01(\r\x12\x0f\n\x07history\x18\x0b \x03(\x06\x42\t\n\x07_to_act\"8\n\x04Pile\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\r\n\x05\x63\x61rds\x18\x02 \x01(\x06\x12\x13\n\x0b\x63ombination\x18\x03 \x01(\rb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x63\x61rdtable/stored/stored.proto\x12\x10\x63\x61rdtable.stored\x1a google/protobuf/descriptor.proto\"\x8f\x02\n\x05Table\x12-\n\x07lasting\x18\x01 \x01(\x0c\x42\x1c\x82\xb5\x18\x18\x63\x61rdtable.stored.Lasting\x12\x0f\n\x07version\x18\x02 \x01(\r\x12\x13\n\x0bturn_number\x18\x03 \x01(\r\x12\x13\n\x0b\x65xpire_time\x18\x04 \x01(\x04\x12\x0c\n\x04mark\x18\x05 \x01(\x0c\x12\r\n\x05hands\x18\x06 \x03(\x06\x12\x1a\n\x05\x62oard\x18\x07 \x01(\x0c\x42\x0b\x82\xb5\x18\x07{board}\x12\x17\n\nturn_start\x18\x08 \x01(\x04H\x00\x88\x01\x01\x12\x12\n\nwindow_end\x18\t \x01(\x04\x12\x10\n\x08\x64\x65\x61\x64line\x18\n \x01(\x04\x12\x15\n\rbots_declined\x18\x0b \x01(\x08\x42\r\n\x0b_turn_start\"\xad\x02\n\x07Lasting\x12/\n\x08settings\x18\x01 \x01(\x0c\x42\x1d\x82\xb5\x18\x19\x63\x61rdtable.stored.Settings\x12)\n\x05sheet\x18\x02 \x01(\x0c\x42\x1a\x82\xb5\x18\x16\x63\x61rdtable.stored.Sheet\x12(\n\x05seats\x18\x03 \x03(\x0c\x42\x19\x82\xb5\x18\x15\x63\x61rdtable.stored.Seat\x12\x12\n\nready_time\x18\x04 \x01(\x04\x12\x14\n\x0cseat_changes\x18\x05 \x01(\r\x12\x11\n\tnext_seed\x18\x06 \x01(\x0c\x12\x0c\n\x04seed\x18\x07 \x01(\x0c\x12\x0f\n\x07\x65ntropy\x18\x08 \x01(\t\x12\x10\n\x08\x65nd_time\x18\t \x01(\x04\x12.\n\nend_reason\x18\n \x01(\rB\x1a\x82\xb5\x18\x16\x63\x61rdtable.v1.EndReason\"\x8e\x04\n\x08Settings\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06tenant\x18\x02 \x01(\t\x12#\n\x04game\x18\x03 \x01(\rB\x15\x82\xb5\x18\x11\x63\x61rdtable.v1.Game\x12\x1a\n\x05rules\x18\x04 \x01(\x0c\x42\x0b\x82\xb5\x18\x07{rules}\x12\x12\n\ndeal_count\x18\x05 \x01(\r\x12\x14\n\x0cturn_timeout\x18\x06 \x01(\r\x12\x18\n\x10interrupt_window\x18\x07 \x01(\r\x12\x15\n\rreveal_window\x18\x08 \x01(\r\x12\x11\n\tbot_delay\x18\t \x01(\r\x12\x16\n\tauto_deal\x18\n \x01(\rH\x00\x88\x01\x01\x12\x15\n\x08\x62ot_fill\x18\x0b \x01(\rH\x01\x88\x01\x01\x12/\n\nvisibility\x18\x0c \x01(\rB\x1b\x82\xb5\x18\x17\x63\x61rdtable.v1.Visibility\x12\x0f\n\x07managed\x18\r \x01(\x08\x12\x13\n\x0bhide_proofs\x18\x0e \x01(\x08\x12\x36\n\x06labels\x18\x0f \x03(\x0b\x32&.cardtable.stored.Settings.LabelsEntry\x12\x11\n\x04pool\x18\x10 \x01(\tH\x02\x88\x01\x01\x12\x13\n\x0b\x63reate_time\x18\x11 \x01(\x04\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x0c\n\n_auto_dealB\x0b\n\t_bot_fillB\x07\n\x05_pool\"5\n\x05Sheet\x12,\n\x07results\x18\x01 \x03(\x0c\x42\x1b\x82\xb5\x18\x17\x63\x61rdtable.v1.DealResult\"\x9d\x01\n\x04Seat\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x14\n\x0c\x64isplay_name\x18\x02 \x01(\t\x12!\n\x03\x62ot\x18\x03 \x01(\rB\x14\x82\xb5\x18\x10\x63\x61rdtable.v1.Bot\x12\x11\n\tautopilot\x18\x04 \x01(\x08\x12\x0c\n\x04left\x18\x05 \x01(\x08\x12\x16\n\x0e\x62ot_move_count\x18\x06 \x01(\r\x12\x10\n\x08timeouts\x18\x07 \x01(\r\"Z\n\tKingBoard\x12>\n\x0e\x62\x65tween_tricks\x18\x01 \x01(\x0c\x42&\x82\xb5\x18\"cardtable.stored.KingBetweenTricks\x12\r\n\x05trick\x18\x02 \x01(\x0c\"\xcb\x01\n\x11KingBetweenTricks\x12\x10\n\x08\x64\x65\x63larer\x18\x01 \x01(\r\x12+\n\x08\x63ontract\x18\x02 \x01(\rB\x19\x82\xb5\x18\x15\x63\x61rdtable.v1.Contract\x12)\n\ntrump_suit\x18\x03 \x01(\rB\x15\x82\xb5\x18\x11\x63\x61rdtable.v1.Suit\x12\x0e\n\x06tricks\x18\x04 \x01(\x0c\x12\x0e\n\x06played\x18\x05 \x01(\x06\x12\x0e\n\x06points\x18\x06 \x03(\x11\x12\x0c\n\x04over\x18\x07 \x01(\x08\x12\x0e\n\x06quotas\x18\x08 \x01(\x0c\"\xaf\x02\n\x0cSasakkiBoard\x12\x13\n\x06to_act\x18\x01 \x01(\rH\x00\x88\x01\x01\x12+\n\x06window\x18\x02 \x01(\rB\x1b\x82\xb5\x18\x17\x63\x61rdtable.v1.WindowKind\x12\x13\n\x0b\x63\x61rd_counts\x18\x03 \x01(\x0c\x12\x0e\n\x06played\x18\x04 \x01(\x06\x12$\n\x04pile\x18\x05 \x01(\x0b\x32\x16.cardtable.stored.Pile\x12)\n\tlast_pile\x18\x06 \x01(\x0b\x32\x16.cardtable.stored.Pile\x12\x0e\n\x06passed\x18\x07 \x01(\x0c\x12\x14\n\x0c\x66inish_order\x18\x08 \x01(\x0c\x12\x11\n\tred_seats\x18\t \x01(\x0c\x12\x12\n\nmultiplier\x18\n \x01(\r\x12\x0f\n\x07history\x18\x0b \x03(\x06\x42\t\n\x07_to_act\"V\n\x04Pile\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\r\n\x05\x63\x61rds\x18\x02 \x01(\x06\x12\x31\n\x0b\x63ombination\x18\x03 \x01(\rB\x1c\x82\xb5\x18\x18\x63\x61rdtable.v1.Combination:.\n\x05holds\x12\x1d.google.protobuf.FieldOptions\x18\xd0\x86\x03 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'cardtable.wire.gen.stored_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_TABLE'].fields_by_name['lasting']._loaded_options = None
+  _globals['_TABLE'].fields_by_name['lasting']._serialized_options = b'\202\265\030\030cardtable.stored.Lasting'
+  _globals['_TABLE'].fields_by_name['board']._loaded_options = None
+  _globals['_TABLE'].fields_by_name['board']._serialized_options = b'\202\265\030\007{board}'
+  _globals['_LASTING'].fields_by_name['settings']._loaded_options = None
+  _globals['_LASTING'].fields_by_name['settings']._serialized_options = b'\202\265\030\031cardtable.stored.Settings'
+  _globals['_LASTING'].fields_by_name['sheet']._loaded_options = None
+  _globals['_LASTING'].fields_by_name['sheet']._serialized_options = b'\202\265\030\026cardtable.stored.Sheet'
+  _globals['_LASTING'].fields_by_name['seats']._loaded_options = None
+  _globals['_LASTING'].fields_by_name['seats']._serialized_options = b'\202\265\030\025cardtable.stored.Seat'
+  _globals['_LASTING'].fields_by_name['end_reason']._loaded_options = None
+  _globals['_LASTING'].fields_by_name['end_reason']._serialized_options = b'\202\265\030\026cardtable.v1.EndReason'
   _globals['_SETTINGS_LABELSENTRY']._loaded_options = None
   _globals['_SETTINGS_LABELSENTRY']._serialized_options = b'8\001'
-  _globals['_TABLE']._serialized_start=52
-  _globals['_TABLE']._serialized_end=280
-  _globals['_LASTING']._serialized_start=283
-  _globals['_LASTING']._serialized_end=470
-  _globals['_SETTINGS']._serialized_start=473
-  _globals['_SETTINGS']._serialized_end=934
-  _globals['_SETTINGS_LABELSENTRY']._serialized_start=853
-  _globals['_SETTINGS_LABELSENTRY']._serialized_end=898
-  _globals['_SHEET']._serialized_start=936
-  _globals['_SHEET']._serialized_end=960
-  _globals['_SEAT']._serialized_start=963
-  _globals['_SEAT']._serialized_end=1098
-  _globals['_KINGBOARD']._serialized_start=1100
-  _globals['_KINGBOARD']._serialized_end=1150
-  _globals['_KINGBETWEENTRICKS']._serialized_start=1153
-  _globals['_KINGBETWEENTRICKS']._serialized_end=1306
-  _globals['_SASAKKIBOARD']._serialized_start=1309
-  _globals['_SASAKKIBOARD']._serialized_end=1583
-  _globals['_PILE']._serialized_start=1585
-  _globals['_PILE']._serialized_end=1641
+  _globals['_SETTINGS'].fields_by_name['game']._loaded_options = None
+  _globals['_SETTINGS'].fields_by_name['game']._serialized_options = b'\202\265\030\021cardtable.v1.Game'
+  _globals['_SETTINGS'].fields_by_name['rules']._loaded_options = None
+  _globals['_SETTINGS'].fields_by_name['rules']._serialized_options = b'\202\265\030\007{rules}'
+  _globals['_SETTINGS'].fields_by_name['visibility']._loaded_options = None
+  _globals['_SETTINGS'].fields_by_name['visibility']._serialized_options = b'\202\265\030\027cardtable.v1.Visibility'
+  _globals['_SHEET'].fields_by_name['results']._loaded_options = None
+  _globals['_SHEET'].fields_by_name['results']._serialized_options = b'\202\265\030\027cardtable.v1.DealResult'
+  _globals['_SEAT'].fields_by_name['bot']._loaded_options = None
+  _globals['_SEAT'].fields_by_name['bot']._serialized_options = b'\202\265\030\020cardtable.v1.Bot'
+  _globals['_KINGBOARD'].fields_by_name['between_tricks']._loaded_options = None
+  _globals['_KINGBOARD'].fields_by_name['between_tricks']._serialized_options = b'\202\265\030\"cardtable.stored.KingBetweenTricks'
+  _globals['_KINGBETWEENTRICKS'].fields_by_name['contract']._loaded_options = None
+  _globals['_KINGBETWEENTRICKS'].fields_by_name['contract']._serialized_options = b'\202\265\030\025cardtable.v1.Contract'
+  _globals['_KINGBETWEENTRICKS'].fields_by_name['trump_suit']._loaded_options = None
+  _globals['_KINGBETWEENTRICKS'].fields_by_name['trump_suit']._serialized_options = b'\202\265\030\021cardtable.v1.Suit'
+  _globals['_SASAKKIBOARD'].fields_by_name['window']._loaded_options = None
+  _globals['_SASAKKIBOARD'].fields_by_name['window']._serialized_options = b'\202\265\030\027cardtable.v1.WindowKind'
+  _globals['_PILE'].fields_by_name['combination']._loaded_options = None
+  _globals['_PILE'].fields_by_name['combination']._serialized_options = b'\202\265\030\030cardtable.v1.Combination'
+  _globals['_TABLE']._serialized_start=86
+  _globals['_TABLE']._serialized_end=357
+  _globals['_LASTING']._serialized_start=360
+  _globals['_LASTING']._serialized_end=661
+  _globals['_SETTINGS']._serialized_start=664
+  _globals['_SETTINGS']._serialized_end=1190
+  _globals['_SETTINGS_LABELSENTRY']._serialized_start=1109
+  _globals['_SETTINGS_LABELSENTRY']._serialized_end=1154
+  _globals['_SHEET']._serialized_start=1192
+  _globals['_SHEET']._serialized_end=1245
+  _globals['_SEAT']._serialized_start=1248
+  _globals['_SEAT']._serialized_end=1405
+  _globals['_KINGBOARD']._serialized_start=1407
+  _globals['_KINGBOARD']._serialized_end=1497
+  _globals['_KINGBETWEENTRICKS']._serialized_start=1500
+  _globals['_KINGBETWEENTRICKS']._serialized_end=1703
+  _globals['_SASAKKIBOARD']._serialized_start=1706
+  _globals['_SASAKKIBOARD']._serialized_end=2009
+  _globals['_PILE']._serialized_start=2011
+  _globals['_PILE']._serialized_end=2097
 # @@protoc_insertion_point(module_scope)

@@ -3,8 +3,8 @@
 isort:skip_file
 How a table is kept in Redis. This is no part of the API.
 
-Tables outlive releases: never renumber or reuse a field, or change what a value means. A change
-that an older replica would misread or drop needs a new format number (wire/stored.py).
+Tables outlive releases: never renumber or reuse a field, or change what a value means.
+docs/upgrading.md tells how to add one.
 
 Times are milliseconds since the epoch and durations are milliseconds. A card is suit * 13 + rank
 (clubs, diamonds, hearts, spades; two to ace), and a set of cards has one bit for each. Fields
@@ -13,8 +13,10 @@ that hold an enum use the API's numbers.
 
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
+from google.protobuf import descriptor_pb2 as _descriptor_pb2
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import extension_dict as _extension_dict
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -44,14 +46,12 @@ class Table(_message.Message):
     DEADLINE_FIELD_NUMBER: _builtins.int
     BOTS_DECLINED_FIELD_NUMBER: _builtins.int
     lasting: _builtins.bytes
-    """Lasting"""
     version: _builtins.int
     turn_number: _builtins.int
     expire_time: _builtins.int
     mark: _builtins.bytes
     """The revision that wrote the latest event"""
     board: _builtins.bytes
-    """The game's own message"""
     turn_start: _builtins.int
     """While a deal is being played"""
     window_end: _builtins.int
@@ -105,9 +105,7 @@ class Lasting(_message.Message):
     END_TIME_FIELD_NUMBER: _builtins.int
     END_REASON_FIELD_NUMBER: _builtins.int
     settings: _builtins.bytes
-    """Settings"""
     sheet: _builtins.bytes
-    """Sheet"""
     ready_time: _builtins.int
     seat_changes: _builtins.int
     next_seed: _builtins.bytes
@@ -118,9 +116,7 @@ class Lasting(_message.Message):
     """Once the table has ended"""
     end_reason: _builtins.int
     @_builtins.property
-    def seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
-        """Seat"""
-
+    def seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]: ...
     def __init__(
         self,
         *,
@@ -188,7 +184,6 @@ class Settings(_message.Message):
     tenant: _builtins.str
     game: _builtins.int
     rules: _builtins.bytes
-    """The API's message of the game's house rules"""
     deal_count: _builtins.int
     turn_timeout: _builtins.int
     interrupt_window: _builtins.int
@@ -249,9 +244,7 @@ class Sheet(_message.Message):
 
     RESULTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def results(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
-        """The API's DealResult"""
-
+    def results(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]: ...
     def __init__(
         self,
         *,
@@ -309,7 +302,6 @@ class KingBoard(_message.Message):
     BETWEEN_TRICKS_FIELD_NUMBER: _builtins.int
     TRICK_FIELD_NUMBER: _builtins.int
     between_tricks: _builtins.bytes
-    """KingBetweenTricks"""
     trick: _builtins.bytes
     """The cards of the trick being played"""
     def __init__(
@@ -452,3 +444,10 @@ class Pile(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Pile: _TypeAlias = Pile  # noqa: Y015
+
+HOLDS_FIELD_NUMBER: _builtins.int
+holds: _extension_dict._ExtensionFieldDescriptor[_descriptor_pb2.FieldOptions, _builtins.str]
+"""The message that a `bytes` field holds, or the enum that a `uint32` does. "{board}" and
+"{rules}" stand for the messages of the table's game. By this, wire/formats looks inside the
+field for what a stored format or a replica does not know.
+"""
