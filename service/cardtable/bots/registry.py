@@ -1,7 +1,12 @@
-"""The games that bots can play. A new game needs a folder beside this file and a line in it."""
+"""The bots of each game in `cardtable.games.registry`."""
 
-from cardtable.bots import king, sasakki
+from importlib import import_module
 
-REPERTOIRES = {"king": king.REPERTOIRE, "sasakki": sasakki.REPERTOIRE}
+from cardtable.bots.repertoire import Repertoire
+from cardtable.games.registry import GAMES
+
+REPERTOIRES: dict[str, Repertoire] = {
+    key: import_module(f"cardtable.bots.{key}").REPERTOIRE for key in GAMES
+}
 
 BY_BOARD = {repertoire.board: repertoire for repertoire in REPERTOIRES.values()}

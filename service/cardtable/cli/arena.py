@@ -60,8 +60,8 @@ def arena(
 ) -> None:
     """Play one bot against three of another, offline.
 
-    A set is one King match or one Sasakki deal, played four times on the same cards with the bot in
-    each seat in turn.
+    A set is one deal, or a whole match if the game's deals depend on each other. It is played four
+    times on the same cards, with the bot in each seat in turn.
     """
     deals = REPERTOIRES[game].arena_deals
     contest = Contest(_with_rules(game, rules), deals, bot, against, seed, time.process_time)

@@ -54,6 +54,8 @@ class Game(Protocol):
 
     name: ClassVar[str]
     pack: ClassVar[Cards]
+    telling_cards: ClassVar[Cards]
+    """Those that shape a deal just by being held: they decide who starts, or the sides."""
     move_kinds: ClassVar[frozenset[MoveKind]]
     default_deal_count: ClassVar[int]
     max_deal_count: ClassVar[int]

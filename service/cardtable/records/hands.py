@@ -8,20 +8,11 @@ from itertools import product
 from cardtable.errors import Refusal
 from cardtable.games.cards import Cards, by_suit
 from cardtable.games.game import Game
-from cardtable.games.king.game import FIRST_DECLARER_HOLDS, King
-from cardtable.games.sasakki.combinations import RED_TENS
-from cardtable.games.sasakki.game import FIRST_LEADER_HOLDS, Sasakki
 from cardtable.games.seats import SEATS, BySeat
 from cardtable.games.shuffle import commitment, shuffled_hands
 from cardtable.records.faults import Fault
 from cardtable.wire.gen.event_pb2 import DealProof, Dealt, TableEvent
 from cardtable.wire.values.cards import read_cards
-
-# Cards that shape a deal just by being held: they decide who starts, or the sides.
-_TELLING: dict[type[Game], Cards] = {
-    King: FIRST_DECLARER_HOLDS,
-    Sasakki: FIRST_LEADER_HOLDS | RED_TENS,
-}
 
 
 def proof_in(events: Sequence[TableEvent]) -> DealProof | None:
@@ -69,7 +60,7 @@ def possible_hands(game: Game, events: Sequence[TableEvent]) -> Iterator[BySeat[
                 hand = seen[moved.seat] | read_cards(moved.move.cards, "") & game.pack & ~sum(seen)
                 if hand.bit_count() <= size:
                     seen[moved.seat] = hand
-    unseen = by_suit(_TELLING[type(game)] & ~sum(seen))
+    unseen = by_suit(game.telling_cards & ~sum(seen))
     for holders in product(SEATS, repeat=len(unseen)):
         hands = seen.copy()
         for card, seat in zip(unseen, holders, strict=True):

@@ -15,9 +15,10 @@ from cardtable.records.record import Record
 from cardtable.tables.settings import Settings
 from cardtable.tables.table import Change, Table
 from cardtable.wire.encoding.pieces import BINARY
+from cardtable.wire.games.registry import CODECS
 from cardtable.wire.gen import service_pb2, table_pb2
 from cardtable.wire.gen.event_pb2 import Dealt, TableEvent
-from cardtable.wire.outbound.events import event_message, without_proof
+from cardtable.wire.outbound.events import encode_events, without_proof
 from cardtable.wire.outbound.views import Views
 from cardtable.wire.requests import read_settings
 from cardtable.wire.values.cursors import NOWHERE
@@ -25,7 +26,8 @@ from cardtable.wire.values.cursors import NOWHERE
 # What the events determine. The rest of a table is its settings, names and clocks.
 _CHECKED = (
     *("version", "status", "deal_number", "turn_number", "deal_results", "result", "seats"),
-    *("to_act", "commitment", "king", "sasakki"),
+    *("to_act", "commitment"),
+    *(codec.field for codec in CODECS.values()),
 )
 
 
@@ -101,8 +103,9 @@ class _Replay:
     def _confirm(self, change: Change, at: int) -> Table:
         """Find the change's events in the record, from this position on."""
         settings = change.table.settings
-        for event in change.events:
-            expected = event_message(settings.game, event)
+        for encoded in encode_events(settings.game, change.events, at, 0):
+            expected = TableEvent.FromString(encoded)
+            expected.ClearField("time")
             while at < len(self._events) and self._numbered(at).WhichOneof("kind") is None:
                 at += 1
             if at == len(self._events):
@@ -144,12 +147,12 @@ def _kind(event: TableEvent) -> str:
 
 
 def _settings(table: table_pb2.Table) -> Settings:
+    rules = {f"{codec.field}_rules" for codec in CODECS.values()}
     request = service_pb2.CreateTableRequest(
         game=table.game,
         deal_count=table.deal_count,
-        king_rules=table.king_rules if table.HasField("king_rules") else None,
-        sasakki_rules=table.sasakki_rules if table.HasField("sasakki_rules") else None,
         hide_proofs=table.hide_proofs,
+        **{field.name: value for field, value in table.ListFields() if field.name in rules},
     )
     try:
         return read_settings(request)

@@ -9,7 +9,7 @@ from cardtable.records.record import Record
 from cardtable.records.replay import CheckedDeal
 from cardtable.wire.games.registry import codec_of, read_game
 from cardtable.wire.gen import table_pb2
-from cardtable.wire.values.enums import BOTS, CONTRACTS, END_REASONS, SUITS
+from cardtable.wire.values.enums import BOTS, END_REASONS
 
 _ENDINGS = {
     "COMPLETED": "completed",
@@ -56,9 +56,13 @@ def _heading(table: table_pb2.Table) -> Iterator[str]:
 
 
 def _sheet(table: table_pb2.Table) -> Iterator[str]:
+    codec = codec_of(read_game(table))
     rows: list[tuple[str, str, Iterable[object]]] = [
         ("Deal", "", [f"Seat {seat}" for seat in SEATS]),
-        *((str(line.deal_number), _played(line), line.scores) for line in table.deal_results),
+        *(
+            (str(line.deal_number), codec.describe_result(codec.read_result(line)), line.scores)
+            for line in table.deal_results
+        ),
         ("", "Total", [seat.score for seat in table.seats]),
     ]
     width = max(len(label) for _, label, _ in rows)
@@ -66,16 +70,6 @@ def _sheet(table: table_pb2.Table) -> Iterator[str]:
         yield f"{number:>4}  {label:{width}}" + "".join(f"{score!s:>8}" for score in scores)
     if winners := table.result.winners:
         yield f"Won by {_numbered('seat', winners)}."
-
-
-def _played(line: table_pb2.DealResult) -> str:
-    if line.HasField("king"):
-        suit = SUITS.optional(line.king.trump_suit)
-        trumps = "" if suit is None else f" {suit.name.lower()}"
-        return f"{CONTRACTS.member(line.king.contract).title}{trumps}, by seat {line.king.declarer}"
-    sides = line.sasakki
-    red, out = (" ".join(map(str, seats)) for seats in (sides.red_seats, sides.finish_order))
-    return f"red {red}, out {out}{', revealed' if sides.multiplier > 1 else ''}"
 
 
 def _choices(deals: Sequence[CheckedDeal]) -> Iterator[str]:

@@ -7,7 +7,6 @@ from cardtable.games.cards import NAMES, OF_SUIT, Cards, Suit, in_words, names_o
 from cardtable.games.moves import Contract, Move, MoveKind, require_well_formed
 from cardtable.seeding.nodes import Node, hint
 from cardtable.wire.encoding.json_in_values import enum_reader
-from cardtable.wire.gen import cards_pb2, king_pb2
 from cardtable.wire.values.cards import read_card
 from cardtable.wire.values.enums import CONTRACTS, SUITS
 
@@ -24,8 +23,8 @@ _VERBS = {
     "reveals": MoveKind.REVEAL,
 }
 _DASH = re.compile("[-–—]")
-_read_contract = enum_reader(king_pb2.Contract.DESCRIPTOR)
-_read_suit = enum_reader(cards_pb2.Suit.DESCRIPTOR)
+_read_contract = enum_reader(CONTRACTS.descriptor)
+_read_suit = enum_reader(SUITS.descriptor)
 
 
 def read_card_names(node: Node, text: str) -> list[str]:

@@ -74,6 +74,7 @@ class Ending(Struct, frozen=True, gc=False):
 class Table(Struct, frozen=True, gc=False):
     settings: Settings
     next_seed: bytes
+    """The shuffle seed of the next deal."""
     seats: BySeat[Seat] = (Seat(),) * 4
     version: int = 0
     turn_number: int = 0
@@ -122,14 +123,15 @@ class Table(Struct, frozen=True, gc=False):
         return None if pause is None or self.status is not Status.READY else self.ready_time + pause
 
     def seat_of(self, player_id: str | None) -> int | None:
-        """The player's seat, unless they have left it."""
-        for number, seat in enumerate(self.seats):
-            if seat.player_id == player_id and not seat.left:
-                return number
+        """The player's seat, unless they have left it. The empty id, a bot's, is nobody's."""
+        if player_id:
+            for number, seat in enumerate(self.seats):
+                if seat.player_id == player_id and not seat.left:
+                    return number
         return None
 
     def has_player(self, player_id: str | None) -> bool:
-        return player_id in map(PLAYER_ID, self.seats)
+        return bool(player_id) and player_id in map(PLAYER_ID, self.seats)
 
     def seating(self, number: int, seat: Seat) -> "Table":
         return replace(self, seats=with_seat(self.seats, number, seat))

@@ -52,9 +52,9 @@ class Stored(Struct, frozen=True, gc=False):
     lasting: Lasting
 
 
-_LASTING = attrgetter(
-    "results", "seats", "ready_time", "seat_changes", "next_seed", "shuffle", "ending"
-)
+# `dump` encodes these afresh each time. Every other field is lasting, so a change to it is noticed.
+_MOVING = ("version", "turn_number", "expire_time", "deal", "turn")
+_LASTING = attrgetter(*(name for name in Table.__struct_fields__ if name not in _MOVING))
 
 
 def prepare(table: Table, mark: bytes, previous: Stored | None = None) -> Stored:
@@ -71,7 +71,7 @@ def dump(stored: Stored) -> bytes:
     message.expire_time = table.expire_time
     if deal := table.deal:
         message.hands.extend(deal.hands + deal.dealt)
-        message.board = codec_of(table.settings.game).dump_board(deal.board)
+        message.board = codec_of(table.settings.game).stored_board(deal.board).SerializeToString()
     if turn := table.turn:
         message.turn_start = turn.start
         if turn.window_end:
@@ -111,9 +111,12 @@ def load(data: bytes, previous: Stored | None = None) -> Stored:
 
 
 def _dump_lasting(table: Table, previous: Stored | None) -> Lasting:
+    if previous and previous.table.settings != table.settings:
+        previous = None
     settings = previous.lasting.settings if previous else _dump_settings(table.settings)
-    # A table's score sheet only grows, and its encoding with it.
-    sheet, known = (previous.lasting.sheet, len(previous.table.results)) if previous else (b"", 0)
+    sheet, known = b"", 0
+    if previous and previous.table.results == table.results[: len(previous.table.results)]:
+        sheet, known = previous.lasting.sheet, len(previous.table.results)
     if len(table.results) > known:
         sheet += _dump_sheet(table.settings.game, table.results[known:], known + 1)
     ending = table.ending
@@ -133,7 +136,7 @@ def _dump_lasting(table: Table, previous: Stored | None) -> Lasting:
 
 
 def _load_lasting(data: bytes, previous: Stored | None) -> tuple[Table, Lasting]:
-    """Parts that have not changed stay the same objects, by which views know to keep theirs."""
+    """Parts that have not changed stay the same objects, which are the quickest to compare."""
     message = stored_pb2.Lasting.FromString(data)
     lasting = Lasting(data, message.settings, message.sheet)
     if previous and previous.lasting.settings != lasting.settings:
@@ -184,7 +187,7 @@ def _dump_settings(settings: Settings) -> bytes:
         pool=settings.pool,
         create_time=settings.create_time,
         **asdict(settings.timing),
-    ).SerializeToString()
+    ).SerializeToString(deterministic=True)
 
 
 def _load_settings(data: bytes) -> Settings:

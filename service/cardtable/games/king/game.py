@@ -23,6 +23,7 @@ class King:
 
     name: ClassVar[str] = "King"
     pack: ClassVar[Cards] = FULL_PACK
+    telling_cards: ClassVar[Cards] = FIRST_DECLARER_HOLDS
     move_kinds: ClassVar[frozenset[MoveKind]] = frozenset(
         {MoveKind.DECLARE_CONTRACT, MoveKind.PLAY}
     )

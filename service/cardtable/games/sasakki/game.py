@@ -8,6 +8,7 @@ from cardtable.games.cards import FULL_PACK, OF_RANK, TWO, Card, Cards, by_rank,
 from cardtable.games.game import DealResult, holder
 from cardtable.games.moves import MoveKind
 from cardtable.games.sasakki.board import SasakkiBoard
+from cardtable.games.sasakki.combinations import RED_TENS
 from cardtable.games.sasakki.rules import SasakkiRules
 from cardtable.games.sasakki.sides import SasakkiResult
 from cardtable.games.seats import BySeat
@@ -21,6 +22,7 @@ class Sasakki:
 
     name: ClassVar[str] = "Sasakki"
     pack: ClassVar[Cards] = FULL_PACK & ~OF_RANK[TWO]
+    telling_cards: ClassVar[Cards] = FIRST_LEADER_HOLDS | RED_TENS
     move_kinds: ClassVar[frozenset[MoveKind]] = frozenset(
         {MoveKind.PLAY, MoveKind.PASS, MoveKind.INTERRUPT, MoveKind.REVEAL}
     )

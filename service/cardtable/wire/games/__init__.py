@@ -1,1 +1,1 @@
-"""Each game on the wire and in storage, and the registry of games."""
+"""Each game on the wire and in storage."""

@@ -1,11 +1,13 @@
 """What the wire needs from each game."""
 
+from collections.abc import Iterable
 from typing import Any, Protocol, TypeVar
 
 from google.protobuf.message import Message
 
 from cardtable.games.game import Event
-from cardtable.wire.encoding.pieces import Encoding
+from cardtable.wire.encoding.parts import Part
+from cardtable.wire.encoding.pieces import Field
 from cardtable.wire.gen import event_pb2, table_pb2
 
 G = TypeVar("G")
@@ -19,22 +21,27 @@ class GameCodec(Protocol[G, B, R]):
     number: table_pb2.Game.ValueType
     field: str
     """Names the game's part of a Table and a DealResult, and with "_rules" its house rules."""
+    view_field: Field
     rules_type: type[Any]
 
     def game(self, rules: Any) -> G: ...
 
     def rules(self, game: G) -> Message: ...
 
-    def view(self, board: B, encoding: Encoding) -> bytes:
-        """The game's field of a Table."""
+    def view(self, board: B) -> Iterable[Part]:
+        """The message in `view_field`. Between them the parts name each field without presence."""
 
     def write_event(self, event: Event, message: event_pb2.TableEvent) -> None: ...
 
     def write_result(self, result: R, message: table_pb2.DealResult) -> None: ...
 
+    def describe_result(self, result: R) -> str:
+        """A few words for the score sheet that `cardtable verify` prints."""
+
     def read_result(self, message: table_pb2.DealResult) -> R: ...
 
-    def dump_board(self, board: B) -> bytes: ...
+    def stored_board(self, board: B) -> Message:
+        """The game's own message of `stored.proto`."""
 
     def load_board(self, data: bytes, game: G, latest: R | None) -> B:
         """`latest` is the last line of the score sheet, which is a finished board's result."""

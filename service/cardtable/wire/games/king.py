@@ -1,7 +1,7 @@
 """King on the wire and in storage."""
 
 from functools import cache
-from itertools import count, repeat
+from itertools import count
 from typing import Any
 
 from msgspec.structs import astuple, replace
@@ -15,20 +15,21 @@ from cardtable.games.king.quotas import Quotas
 from cardtable.games.king.rules import KingRules
 from cardtable.games.king.tricks import Trick
 from cardtable.games.moves import Contract
-from cardtable.wire.encoding.pieces import BINARY, Encoding, Field
+from cardtable.wire.encoding.parts import Fields, Item, Part, Repeated
+from cardtable.wire.encoding.pieces import Field
 from cardtable.wire.games.board_caches import board_cache
+from cardtable.wire.games.codec import GameCodec
 from cardtable.wire.gen import event_pb2, king_pb2, stored_pb2, table_pb2
 from cardtable.wire.values.enums import CONTRACTS, SUITS
 
-KING, TRICK = Field(table_pb2.Table, "king"), Field(king_pb2.KingView, "trick")
-STORED_BETWEEN_TRICKS = Field(stored_pb2.KingBoard, "between_tricks")
-STORED_TRICK = Field(stored_pb2.KingBoard, "trick")
+TRICK = Field(king_pb2.KingView, "trick")
 STORED_TRICK_SIZE = 6
 
 
 class KingCodec:
     number: table_pb2.Game.ValueType = table_pb2.GAME_KING
     field = "king"
+    view_field = Field(table_pb2.Table, field)
     rules_type: type[Any] = king_pb2.KingRules
 
     def game(self, rules: king_pb2.KingRules) -> King:
@@ -37,10 +38,9 @@ class KingCodec:
     def rules(self, game: King) -> king_pb2.KingRules:
         return king_pb2.KingRules(**game.rules._asdict())
 
-    def view(self, board: KingBoard, encoding: Encoding) -> bytes:
-        cards = map(_played_card, repeat(encoding), count(board.leader), board.trick)
-        earlier = _view_between_tricks(encoding, _between_tricks(board))
-        return encoding.nested(KING, earlier + encoding.separator + encoding.repeated(TRICK, cards))
+    def view(self, board: KingBoard) -> tuple[Part, ...]:
+        trick = Repeated(TRICK, [*map(_played_card, count(board.leader), board.trick)])
+        return (*_view_between_tricks(_between_tricks(board)), trick)
 
     def write_event(self, event: Event, message: event_pb2.TableEvent) -> None:
         assert isinstance(event, TrickWon)
@@ -59,9 +59,15 @@ class KingCodec:
         contract, suit = CONTRACTS.member(king.contract), SUITS.optional(king.trump_suit)
         return KingResult(tuple(message.scores), king.declarer, contract, suit)
 
-    def dump_board(self, board: KingBoard) -> bytes:
-        earlier = _dump_between_tricks(_between_tricks(board))
-        return earlier + BINARY.nested(STORED_TRICK, bytes(board.trick))
+    def describe_result(self, result: KingResult) -> str:
+        trumps = "" if result.trump_suit is None else f" {result.trump_suit.name.lower()}"
+        return f"{result.contract.title}{trumps}, by seat {result.declarer}"
+
+    def stored_board(self, board: KingBoard) -> stored_pb2.KingBoard:
+        stored = stored_pb2.KingBoard()
+        stored.between_tricks = _dump_between_tricks(_between_tricks(board))
+        stored.trick = bytes(board.trick)
+        return stored
 
     def load_board(self, data: bytes, game: King, latest: KingResult | None) -> KingBoard:
         stored = stored_pb2.KingBoard.FromString(data)
@@ -70,49 +76,50 @@ class KingCodec:
         return replace(board, trick=trick, played=board.played | set_of(trick))
 
 
+CODEC: GameCodec[King, KingBoard, KingResult] = KingCodec()
+
+
 def _between_tricks(board: KingBoard) -> KingBoard:
     """The board before the trick being played. It stands for four moves, so it is encoded once."""
     return replace(board, trick=(), played=board.played & ~set_of(board.trick))
 
 
 @cache
-def _played_card(encoding: Encoding, place: int, card: Card) -> bytes:
-    played = king_pb2.PlayedCard(seat=place % 4, card=NAMES[card])
-    return encoding.item(TRICK, encoding.piece(played))
+def _played_card(place: int, card: Card) -> Item:
+    return Item(TRICK, king_pb2.PlayedCard(seat=place % 4, card=NAMES[card]))
 
 
 @board_cache
-def _view_between_tricks(encoding: Encoding, board: KingBoard) -> bytes:
-    view = king_pb2.KingView()
+def _view_between_tricks(board: KingBoard) -> tuple[Part, Part]:
+    shown = None
     if board.tricks:
-        last, shown = board.tricks[-1], view.last_trick
-        shown.leader, shown.winner = last.leader, last.winner
-        shown.cards.extend([NAMES[card] for card in last.cards])
-    view.tricks_won.extend(board.tricks_won)
-    view.points.extend(board.points)
-    declared = _view_of_contract(
-        encoding, board.quotas, board.declarer, board.contract, board.trump_suit
+        last = board.tricks[-1]
+        cards = [NAMES[card] for card in last.cards]
+        shown = {"leader": last.leader, "winner": last.winner, "cards": cards}
+    return (
+        _view_of_contract(board.quotas, board.declarer, board.contract, board.trump_suit),
+        Fields(
+            king_pb2.KingView, last_trick=shown, tricks_won=board.tricks_won, points=board.points
+        ),
     )
-    taken = encoding.piece(view, ("last_trick", "tricks_won", "points"))
-    return declared + encoding.separator + taken
 
 
 @board_cache
 def _view_of_contract(
-    encoding: Encoding, quotas: Quotas, declarer: int, contract: Contract | None, suit: Suit | None
-) -> bytes:
-    fields: dict[str, Any] = {
-        "declarer": declarer,
-        "contract": CONTRACTS.number(contract),
-        "trump_suit": SUITS.number(suit),
-        "penalties_left": quotas.penalties_left,
-        "trumps_left": quotas.trumps_left,
-        "contracts_left": [
+    quotas: Quotas, declarer: int, contract: Contract | None, suit: Suit | None
+) -> Part:
+    return Fields(
+        king_pb2.KingView,
+        declarer=declarer,
+        contract=CONTRACTS.number(contract),
+        trump_suit=SUITS.number(suit),
+        penalties_left=quotas.penalties_left,
+        trumps_left=quotas.trumps_left,
+        contracts_left=[
             king_pb2.ContractCount(contract=CONTRACTS.number(penalty), count=left)
             for penalty, left in zip(PENALTIES, quotas.contracts_left, strict=True)
         ],
-    }
-    return encoding.piece(king_pb2.KingView(**fields), tuple(fields))
+    )
 
 
 @board_cache
@@ -128,7 +135,7 @@ def _dump_between_tricks(board: KingBoard) -> bytes:
         points=board.points,
         over=board.result is not None,
     )
-    return BINARY.nested(STORED_BETWEEN_TRICKS, stored.SerializeToString())
+    return stored.SerializeToString()
 
 
 @board_cache

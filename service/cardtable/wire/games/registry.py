@@ -1,20 +1,17 @@
-"""The registry of games."""
+"""The codec of each game in `cardtable.games.registry`."""
 
+from importlib import import_module
 from typing import Any
 
 from cardtable.errors import invalid
 from cardtable.games.cards import in_words
 from cardtable.games.game import DealResult, Game
-from cardtable.games.king.game import King
-from cardtable.games.sasakki.game import Sasakki
+from cardtable.games.registry import GAMES
 from cardtable.wire.games.codec import GameCodec
-from cardtable.wire.games.king import KingCodec
-from cardtable.wire.games.sasakki import SasakkiCodec
 from cardtable.wire.gen import service_pb2, table_pb2
 
 CODECS: dict[type[Game], GameCodec[Any, Any, Any]] = {
-    King: KingCodec(),
-    Sasakki: SasakkiCodec(),
+    game: import_module(f"cardtable.wire.games.{key}").CODEC for key, game in GAMES.items()
 }
 BY_NUMBER: dict[int, GameCodec[Any, Any, Any]] = {codec.number: codec for codec in CODECS.values()}
 

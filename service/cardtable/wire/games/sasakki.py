@@ -12,20 +12,20 @@ from cardtable.games.sasakki.game import Sasakki
 from cardtable.games.sasakki.piles import Pile, pile_of
 from cardtable.games.sasakki.rules import SasakkiRules
 from cardtable.games.sasakki.sides import SasakkiResult
-from cardtable.wire.encoding.pieces import Encoding, Field
+from cardtable.wire.encoding.parts import Fields, Part
+from cardtable.wire.encoding.pieces import Field
 from cardtable.wire.games.board_caches import board_cache
+from cardtable.wire.games.codec import GameCodec
 from cardtable.wire.gen import event_pb2, sasakki_pb2, stored_pb2, table_pb2
 from cardtable.wire.values.enums import MOVE_KINDS, WINDOW_KINDS, EnumCodec
 
 COMBINATIONS = EnumCodec(Combination, sasakki_pb2.Combination.DESCRIPTOR)
-SASAKKI = Field(table_pb2.Table, "sasakki")
-PILE = Field(sasakki_pb2.SasakkiView, "pile")
-LAST_PILE = Field(sasakki_pb2.SasakkiView, "last_pile")
 
 
 class SasakkiCodec:
     number: table_pb2.Game.ValueType = table_pb2.GAME_SASAKKI
     field = "sasakki"
+    view_field = Field(table_pb2.Table, field)
     rules_type: type[Any] = sasakki_pb2.SasakkiRules
 
     def game(self, rules: sasakki_pb2.SasakkiRules) -> Sasakki:
@@ -34,20 +34,16 @@ class SasakkiCodec:
     def rules(self, game: Sasakki) -> sasakki_pb2.SasakkiRules:
         return sasakki_pb2.SasakkiRules(**game.rules._asdict())
 
-    def view(self, board: SasakkiBoard, encoding: Encoding) -> bytes:
-        view = _view_of_seats(
-            encoding,
-            board.must_lead,
-            board.passed,
-            board.finish_order,
-            board.red_seats,
-            board.multiplier,
-        )
-        for field, pile in ((PILE, board.pile), (LAST_PILE, board.last_pile)):
+    def view(self, board: SasakkiBoard) -> list[Part]:
+        parts = [
+            _view_of_seats(
+                board.must_lead, board.passed, board.finish_order, board.red_seats, board.multiplier
+            )
+        ]
+        for name, pile in (("pile", board.pile), ("last_pile", board.last_pile)):
             if pile:
-                shown = _view_of_pile(encoding, pile.seat, pile.cards, pile.shape.combination)
-                view += encoding.separator + encoding.nested(field, shown)
-        return encoding.nested(SASAKKI, view)
+                parts.append(_view_of_pile(name, pile.seat, pile.cards, pile.shape.combination))
+        return parts
 
     def write_event(self, event: Event, message: event_pb2.TableEvent) -> None:
         if isinstance(event, PileWon):
@@ -70,7 +66,11 @@ class SasakkiCodec:
         order, reds = tuple(sides.finish_order), tuple(sides.red_seats)
         return SasakkiResult(tuple(message.scores), order, reds, sides.multiplier)
 
-    def dump_board(self, board: SasakkiBoard) -> bytes:
+    def describe_result(self, result: SasakkiResult) -> str:
+        red, out = (" ".join(map(str, seats)) for seats in (result.red_seats, result.finish_order))
+        return f"red {red}, out {out}{', revealed' if result.multiplier > 1 else ''}"
+
+    def stored_board(self, board: SasakkiBoard) -> stored_pb2.SasakkiBoard:
         return stored_pb2.SasakkiBoard(
             to_act=board.to_act,
             window=WINDOW_KINDS.number(board.window),
@@ -83,7 +83,7 @@ class SasakkiCodec:
             red_seats=bytes(board.red_seats),
             multiplier=board.multiplier,
             history=list(map(_dump_move, board.history)),
-        ).SerializeToString()
+        )
 
     def load_board(self, data: bytes, game: Sasakki, latest: SasakkiResult | None) -> SasakkiBoard:
         stored = stored_pb2.SasakkiBoard.FromString(data)
@@ -105,29 +105,31 @@ class SasakkiCodec:
         )
 
 
+CODEC: GameCodec[Sasakki, SasakkiBoard, SasakkiResult] = SasakkiCodec()
+
+
 @board_cache
 def _view_of_seats(
-    encoding: Encoding,
     must_lead: bool,
     passed: tuple[int, ...],
     finish_order: tuple[int, ...],
     red_seats: tuple[int, ...],
     multiplier: int,
-) -> bytes:
-    fields: dict[str, Any] = {
-        "must_lead": must_lead,
-        "passed": passed,
-        "finish_order": finish_order,
-        "red_seats": red_seats,
-        "multiplier": multiplier,
-    }
-    return encoding.piece(sasakki_pb2.SasakkiView(**fields), tuple(fields))
+) -> Part:
+    return Fields(
+        sasakki_pb2.SasakkiView,
+        must_lead=must_lead,
+        passed=passed,
+        finish_order=finish_order,
+        red_seats=red_seats,
+        multiplier=multiplier,
+    )
 
 
 @board_cache
-def _view_of_pile(encoding: Encoding, seat: int, cards: Cards, combination: Combination) -> bytes:
-    number = COMBINATIONS.number(combination)
-    return encoding.piece(sasakki_pb2.Pile(seat=seat, cards=names_of(cards), combination=number))
+def _view_of_pile(name: str, seat: int, cards: Cards, combination: Combination) -> Part:
+    pile = {"seat": seat, "cards": names_of(cards), "combination": COMBINATIONS.number(combination)}
+    return Fields(sasakki_pb2.SasakkiView, **{name: pile})
 
 
 def _dump_pile(pile: Pile | None) -> stored_pb2.Pile | None:

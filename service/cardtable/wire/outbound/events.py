@@ -24,11 +24,21 @@ Events: TypeAlias = tuple[bytes, ...]
 VERSION, TIME = Field(pb.TableEvent, "version"), Field(pb.TableEvent, "time")
 
 
-def event_message(game: Game, event: Event) -> pb.TableEvent:
-    """The event, still without its version and time."""
+def encode_events(game: Game, happened: list[Event], after_version: int, now: int) -> Events:
+    time = BINARY.time(TIME, now)
+    encoded = []
+    for version, event in enumerate(happened, after_version + 1):
+        if type(event) is events.Moved:
+            kind = _moved(event)
+        else:
+            kind = _other(game, event).SerializeToString()
+        encoded.append(BINARY.count(VERSION, version) + time + kind)
+    return tuple(encoded)
+
+
+def _other(game: Game, event: Event) -> pb.TableEvent:
+    """Any event but a move, which is the only kind that recurs enough to be cached."""
     match event:
-        case events.Moved():
-            return _moved(event)
         case events.TableCreated():
             return pb.TableEvent(table_created=pb.TableCreated(game=codec_of(game).number))
         case events.PlayerJoined(seat, player_id, bot):
@@ -57,31 +67,15 @@ def event_message(game: Game, event: Event) -> pb.TableEvent:
     return message
 
 
-def encode_events(game: Game, happened: list[Event], after_version: int, now: int) -> Events:
-    time = BINARY.time(TIME, now)
-    encoded = []
-    for version, event in enumerate(happened, after_version + 1):
-        if type(event) is events.Moved:
-            kind = _encoded_move(event)
-        else:
-            kind = event_message(game, event).SerializeToString()
-        encoded.append(BINARY.count(VERSION, version) + time + kind)
-    return tuple(encoded)
-
-
 @lru_cache(maxsize=2048)
-def _encoded_move(event: events.Moved) -> bytes:
-    return _moved(event).SerializeToString()
-
-
-def _moved(event: events.Moved) -> pb.TableEvent:
+def _moved(event: events.Moved) -> bytes:
     moved = pb.Moved(
         seat=event.seat,
         move=move_message(event.move),
         actor=ACTORS.number(event.actor),
         via_portal=event.via_portal,
     )
-    return pb.TableEvent(moved=moved)
+    return pb.TableEvent(moved=moved).SerializeToString()
 
 
 def without_proof(event: bytes) -> bytes:

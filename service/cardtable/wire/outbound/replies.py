@@ -131,11 +131,11 @@ def _events(
     encoding: Encoding, field: Field, views: Views, caller: Caller, events: Events
 ) -> bytes:
     hide_proofs = views.table.settings.hide_proofs and not caller.is_portal
-    encode = _encode_few_events if len(events) <= FEW_EVENTS else _encode_events
-    return encode(encoding, field, events, hide_proofs)
+    listed = _short_list if len(events) <= FEW_EVENTS else _list
+    return listed(encoding, field, events, hide_proofs)
 
 
-def _encode_events(encoding: Encoding, field: Field, events: Events, hide_proofs: bool) -> bytes:
+def _list(encoding: Encoding, field: Field, events: Events, hide_proofs: bool) -> bytes:
     items = []
     for event in map(without_proof, events) if hide_proofs else events:
         if encoding is not BINARY:
@@ -145,4 +145,4 @@ def _encode_events(encoding: Encoding, field: Field, events: Events, hide_proofs
 
 
 # The events of one move go to every watcher of its table.
-_encode_few_events = lru_cache(maxsize=512)(_encode_events)
+_short_list = lru_cache(maxsize=512)(_list)

@@ -21,7 +21,10 @@ CARDS = {encoding: [encoding.text_item(HAND, name) for name in NAMES] for encodi
 
 
 class SeatViews:
-    """Remembers what it last encoded, since a move leaves three seats of four as they were."""
+    """Remembers what it last encoded, since a move leaves three seats of four as they were.
+
+    Each method compares all of its arguments with the last ones, and is shown nothing else.
+    """
 
     __slots__ = (
         *("_encoding", "_game", "_number", "_score"),

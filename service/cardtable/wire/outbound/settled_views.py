@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import asdict
 
+from cardtable.games.game import DealResult
 from cardtable.games.shuffle import commitment
 from cardtable.tables.settings import Settings
-from cardtable.tables.table import Table, totals
+from cardtable.tables.table import totals
 from cardtable.wire.encoding.pieces import Encoding, Field
 from cardtable.wire.games.registry import codec_of, result_message
 from cardtable.wire.gen import table_pb2 as pb
@@ -18,48 +20,51 @@ DEAL_RESULTS = Field(pb.Table, "deal_results")
 COMMITMENT, NEXT_COMMITMENT = Field(pb.Table, "commitment"), Field(pb.Table, "next_commitment")
 
 
+class Basis(Struct, frozen=True, gc=False):
+    """All that `Settled` is shown of a table, so it holds for any table with an equal basis."""
+
+    settings: Settings
+    results: tuple[DealResult, ...]
+    shuffle_seed: bytes
+    next_shuffle_seed: bytes
+
+
 class Settled:
-    def __init__(self, table: Table, previous: "Settled | None") -> None:
-        self.settings = table.settings
-        self.results = table.results
-        self.scores = totals(table.results)
-        self._seeds = (table.shuffle.seed, table.next_seed)
+    def __init__(self, basis: Basis, previous: "Settled | None") -> None:
+        self.basis = basis
+        self.scores = totals(basis.results)
         self._pieces: dict[Encoding, bytes] = {}
         self.seats: dict[Encoding, list[SeatViews]] = {}
         # The settings and the lines of the score sheet, once encoded, hold for later deals too.
         self._fixed: dict[Encoding, tuple[bytes, tuple[bytes, ...]]] = {}
         if (
             previous
-            and previous.settings is self.settings
-            and previous.results == self.results[: len(previous.results)]
+            and previous.basis.settings == basis.settings
+            and previous.basis.results == basis.results[: len(previous.basis.results)]
         ):
             self._fixed = dict(previous._fixed)
-
-    def holds_for(self, table: Table) -> bool:
-        same_sheet = table.settings is self.settings and table.results is self.results
-        return same_sheet and (table.shuffle.seed, table.next_seed) == self._seeds
 
     def piece(self, encoding: Encoding) -> bytes:
         if encoding not in self._pieces:
             self._pieces[encoding] = self._encode(encoding)
-            game = self.settings.game
+            game = self.basis.settings.game
             self.seats[encoding] = [
                 SeatViews(encoding, game, *seat) for seat in enumerate(self.scores)
             ]
         return self._pieces[encoding]
 
     def _encode(self, encoding: Encoding) -> bytes:
-        settings, lines = self._fixed.get(encoding) or (_settings(encoding, self.settings), ())
-        for number, result in enumerate(self.results[len(lines) :], len(lines) + 1):
-            line = result_message(self.settings.game, number, result)
+        basis = self.basis
+        settings, lines = self._fixed.get(encoding) or (_settings(encoding, basis.settings), ())
+        for number, result in enumerate(basis.results[len(lines) :], len(lines) + 1):
+            line = result_message(basis.settings.game, number, result)
             lines += (encoding.item(DEAL_RESULTS, encoding.piece(line)),)
         self._fixed[encoding] = settings, lines
-        seed, next_seed = self._seeds
         pieces = (
             settings,
             encoding.repeated(DEAL_RESULTS, lines),
-            encoding.text(COMMITMENT, commitment(seed)),
-            encoding.text(NEXT_COMMITMENT, commitment(next_seed)),
+            encoding.text(COMMITMENT, commitment(basis.shuffle_seed)),
+            encoding.text(NEXT_COMMITMENT, commitment(basis.next_shuffle_seed)),
         )
         return encoding.separator.join(pieces)
 

@@ -5,12 +5,13 @@ from functools import lru_cache
 from cardtable.tables.callers import Caller
 from cardtable.tables.settings import Labels
 from cardtable.tables.table import Status, Table
+from cardtable.wire.encoding.parts import joined
 from cardtable.wire.encoding.pieces import Encoding, Field
 from cardtable.wire.games.registry import codec_of
 from cardtable.wire.gen import table_pb2 as pb
 from cardtable.wire.outbound.events import table_result
 from cardtable.wire.outbound.seat_views import SEATS, SeatViews
-from cardtable.wire.outbound.settled_views import Settled
+from cardtable.wire.outbound.settled_views import Basis, Settled
 from cardtable.wire.values.cursors import Cursor
 from cardtable.wire.values.enums import STATUSES, WINDOW_KINDS
 from cardtable.wire.values.times import timestamp
@@ -23,20 +24,16 @@ NEXT_DEAL_TIME, SERVER_TIME = Field(pb.Table, "next_deal_time"), Field(pb.Table,
 class Views:
     """Every view of one version of a table. What they share is encoded once."""
 
-    __slots__ = ("_public", "_seat_of", "_settled", "cursor", "table")
+    __slots__ = ("_public", "_settled", "cursor", "table")
 
     def __init__(self, table: Table, cursor: Cursor, previous: "Views | None" = None) -> None:
         self.table = table
         self.cursor = cursor
         self._public: dict[Encoding, bytes] = {}
         settled = previous._settled if previous else None
+        basis = Basis(table.settings, table.results, table.shuffle.seed, table.next_seed)
         self._settled: Settled = (
-            settled if settled and settled.holds_for(table) else Settled(table, settled)
-        )
-        self._seat_of: dict[str | None, int | None] = (
-            previous._seat_of
-            if previous and previous.table.seats is table.seats
-            else {seat.player_id: table.seat_of(seat.player_id) for seat in table.seats}
+            settled if settled and settled.basis == basis else Settled(basis, settled)
         )
 
     def piece(self, encoding: Encoding, caller: Caller, now: int) -> bytes:
@@ -44,8 +41,8 @@ class Views:
         table = self.table
         public = self._public.get(encoding) or self._encode_public(encoding)
         own = _time_and_labels(encoding, now, table.settings.labels if caller.is_portal else ())
-        seat = self._seat_of.get(caller.player_id)
-        if seat is None:
+        seat = table.seat_of(caller.player_id)
+        if seat is None or caller.tenant != table.settings.tenant:
             return encoding.separator.join((public, own))
         deal = table.deal
         hand = deal.hands[seat] if deal else 0
@@ -67,7 +64,8 @@ class Views:
         seats = map(SeatViews.public, settled.seats[encoding], table.seats, card_counts)
         pieces.append(encoding.repeated(SEATS, seats))
         if deal:
-            pieces.append(codec_of(table.settings.game).view(deal.board, encoding))
+            codec = codec_of(table.settings.game)
+            pieces.append(joined(encoding, codec.view_field, codec.view(deal.board)))
         if (deadline := table.deadline) is not None:
             pieces.append(encoding.time(DEADLINE, deadline))
         if deal and turn and turn.window_end is not None:

@@ -4,8 +4,6 @@ import re
 from enum import Enum
 from typing import Any, Generic, TypeVar
 
-from google.protobuf.descriptor import EnumDescriptor
-
 from cardtable.bots.levels import Bot
 from cardtable.errors import invalid
 from cardtable.games.cards import Suit, in_words
@@ -14,13 +12,14 @@ from cardtable.games.moves import Contract, MoveKind
 from cardtable.tables.events import Actor
 from cardtable.tables.settings import Visibility
 from cardtable.tables.table import EndReason, Status
-from cardtable.wire.gen import cards_pb2, event_pb2, king_pb2, move_pb2, table_pb2
+from cardtable.wire.gen import cards_pb2, event_pb2, move_pb2, table_pb2
 
 E = TypeVar("E", bound=Enum)
 
 
 class EnumCodec(Generic[E]):
-    def __init__(self, members: type[E], descriptor: EnumDescriptor) -> None:
+    def __init__(self, members: type[E], descriptor: Any) -> None:
+        self.descriptor = descriptor
         prefix = re.sub(r"(?<=.)(?=[A-Z])", "_", descriptor.name).upper()
         values = {m: descriptor.values_by_name[f"{prefix}_{m.name}"] for m in members}
         self._names = [value.name for value in values.values()]
@@ -47,7 +46,7 @@ class EnumCodec(Generic[E]):
 
 ACTORS = EnumCodec(Actor, event_pb2.Actor.DESCRIPTOR)
 BOTS = EnumCodec(Bot, table_pb2.Bot.DESCRIPTOR)
-CONTRACTS = EnumCodec(Contract, king_pb2.Contract.DESCRIPTOR)
+CONTRACTS = EnumCodec(Contract, move_pb2.Move.DESCRIPTOR.fields_by_name["contract"].enum_type)
 END_REASONS = EnumCodec(EndReason, table_pb2.EndReason.DESCRIPTOR)
 MOVE_KINDS = EnumCodec(MoveKind, move_pb2.MoveKind.DESCRIPTOR)
 STATUSES = EnumCodec(Status, table_pb2.TableStatus.DESCRIPTOR)
