@@ -39,8 +39,7 @@ class Calls:
         REQUEST_ID.set(trace.request_id)
         admission = self._admission
         try:
-            admission.admit_call(caller)
-            admission.calls += 1
+            admission.begin_call(caller)
             try:
                 if self._tracer is None:
                     result = await work(caller, request)
@@ -48,7 +47,7 @@ class Calls:
                     with self._tracer.span(rpc, caller.tenant, trace):
                         result = await work(caller, request)
             finally:
-                admission.calls -= 1
+                admission.end_call()
         except Exception as error:
             refusal = as_refusal(error)
             _record(rpc, caller, refusal, started)

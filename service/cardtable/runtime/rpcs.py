@@ -10,11 +10,13 @@ from cardtable.runtime.bot_turns.bot_moves import BotMoves
 from cardtable.runtime.commands.listing import Listing
 from cardtable.runtime.commands.lobby import Lobby
 from cardtable.runtime.commands.moves import Moves
-from cardtable.runtime.commit.loop import CommitLoop, Decide, Outcome, Repeat
+from cardtable.runtime.commands.table_access import TableAccess
+from cardtable.runtime.commit.loop import Outcome, Repeat
+from cardtable.runtime.commit.policy import Decide
 from cardtable.runtime.commit.receipts import call_key, move_key
 from cardtable.runtime.commit.repository import TableRepository
-from cardtable.runtime.jobs.due_actions import new_seed
 from cardtable.runtime.support.clock import Clock
+from cardtable.runtime.support.randomness import new_shuffle_seed
 from cardtable.tables import dealing, ending, opening, playing, seating
 from cardtable.tables.callers import Caller
 from cardtable.tables.table import Change, Table
@@ -35,7 +37,7 @@ Handler: TypeAlias = Callable[[Caller, Any], Awaitable[Reply]]
 class Rpcs:
     def __init__(
         self,
-        commit_loop: CommitLoop,
+        tables: TableAccess,
         repository: TableRepository,
         moves: Moves,
         lobby: Lobby,
@@ -44,7 +46,7 @@ class Rpcs:
         credentials: Credentials,
         clock: Clock,
     ) -> None:
-        self._commit_loop = commit_loop
+        self._tables = tables
         self._repository = repository
         self._moves = moves
         self._lobby = lobby
@@ -83,7 +85,7 @@ class Rpcs:
         return self._changed(caller, await self._lobby.create(caller, key, settings, seats))
 
     async def _get_table(self, caller: Caller, request: pb.GetTableRequest) -> Reply:
-        snapshot = (await self._commit_loop.look(caller, request.table_id)).snapshot
+        snapshot = (await self._tables.look(caller, request.table_id)).snapshot
         return replies.TableReply(snapshot.views, caller, self._clock.now())
 
     async def _list_tables(self, caller: Caller, request: pb.ListTablesRequest) -> Reply:
@@ -103,7 +105,7 @@ class Rpcs:
                 raise crowded
             return change
 
-        outcome = await self._commit_loop.change(caller, request.table_id, key, decide)
+        outcome = await self._tables.change(caller, request.table_id, key, decide)
         return self._changed(caller, outcome)
 
     async def _quick_join(self, caller: Caller, request: pb.QuickJoinRequest) -> Reply:
@@ -118,7 +120,7 @@ class Rpcs:
     async def _deal(self, caller: Caller, request: pb.DealRequest) -> Reply:
         wanted = requests.read_deal(request)
         return await self._change(
-            caller, request, lambda t, now: dealing.deal(t, caller, wanted, now, new_seed())
+            caller, request, lambda t, now: dealing.deal(t, caller, wanted, now, new_shuffle_seed())
         )
 
     async def _move(
@@ -135,7 +137,7 @@ class Rpcs:
         )
 
     async def _suggest_move(self, caller: Caller, request: pb.SuggestMoveRequest) -> Reply:
-        snapshot = (await self._commit_loop.look(caller, request.table_id)).snapshot
+        snapshot = (await self._tables.look(caller, request.table_id)).snapshot
         move = self._bot_moves.steady(playing.knowledge_for_suggestion(snapshot.table, caller))
         return replies.MessageReply(
             pb.SuggestMoveResponse(move=move_message(move) if move else None)
@@ -147,7 +149,7 @@ class Rpcs:
     async def _delete_table(self, caller: Caller, request: pb.DeleteTableRequest) -> Reply:
         read_ascii(request.request_id, "requestId")
         while True:
-            snapshot = (await self._commit_loop.look(caller, request.table_id)).snapshot
+            snapshot = (await self._tables.look(caller, request.table_id)).snapshot
             caller.require_portal("delete a table")
             if not snapshot.table.ending:
                 raise Refusal(Reason.WRONG_PHASE, "This table has not ended: close it first")
@@ -158,12 +160,12 @@ class Rpcs:
         first = requests.read_count(request.after_version, "afterVersion") + 1
         size = requests.read_page_size(request.page_size, requests.MOST_EVENTS_A_PAGE)
         versions = range(first, first + size)
-        found = await self._commit_loop.look(caller, request.table_id, versions)
+        found = await self._tables.look(caller, request.table_id, versions)
         return replies.EventPage(found.snapshot.views, caller, found.events)
 
     async def _change(self, caller: Caller, request: Any, decide: Decide) -> Reply:
         key = call_key(caller, request.request_id, request)
-        outcome = await self._commit_loop.change(caller, request.table_id, key, decide)
+        outcome = await self._tables.change(caller, request.table_id, key, decide)
         return self._changed(caller, outcome)
 
     def _changed(self, caller: Caller, outcome: Outcome) -> Reply:

@@ -15,6 +15,9 @@ from cardtable.runtime.calls import Calls
 from cardtable.runtime.commands.listing import Listing
 from cardtable.runtime.commands.lobby import Lobby
 from cardtable.runtime.commands.moves import Moves
+from cardtable.runtime.commands.table_access import TableAccess
+from cardtable.runtime.commit.cache import SnapshotCache
+from cardtable.runtime.commit.listeners import CommitListeners
 from cardtable.runtime.commit.loop import CommitLoop
 from cardtable.runtime.commit.repository import TableRepository
 from cardtable.runtime.jobs import timers, webhooks
@@ -64,32 +67,31 @@ async def wired(
 
     store = TableStore(client, subscriber.own_suffix)
     uptime = Uptime(clock)
-    repository = TableRepository(store, clock, uptime, config.lifetimes, config.webhooks)
-    commit_loop = CommitLoop(repository, clock)
+    cache = SnapshotCache()
+    listeners = CommitListeners()
+    repository = TableRepository(store, clock, cache, listeners, config.lifetimes, config.webhooks)
+    commit_loop = CommitLoop(repository, cache)
+    tables = TableAccess(commit_loop, repository, clock)
     table_feeds = feeds.Feeds(repository, subscriber, tasks)
     open_streams = streams.Streams(table_feeds, admission, credentials, clock)
     search_pool = SearchPool(config.search_workers)
     bot_moves = BotMoves(search_pool, clock)
-    due_actions = DueActions(repository, bot_moves, uptime, clock)
-    table_timers = timers.Timers(due_actions, repository, uptime, clock, tasks)
+    due_actions = DueActions(commit_loop, repository, bot_moves, uptime, clock)
+    table_timers = timers.Timers(due_actions, store, cache, uptime, clock, tasks)
     deliveries = webhooks.Webhooks(config.webhooks, Outbox(client), credentials, clock, tasks)
-    repository.on_commit += (table_feeds.offer, table_timers.after_commit, bot_moves.ponder)
-    repository.on_doubt.append(table_feeds.refresh)
+    listeners.committed.add(table_feeds.offer, table_timers.after_commit, bot_moves.ponder)
+    listeners.in_doubt.add(table_feeds.refresh)
+    listeners.unreachable.add(uptime.lost)
 
-    moves = Moves(commit_loop, due_actions, table_feeds, admission, clock)
+    moves = Moves(tables, due_actions, table_feeds, admission, clock)
     lobby = Lobby(commit_loop, repository, index, clock, config.limits.player_tables)
     listing = Listing(repository, index)
-    rpcs = Rpcs(commit_loop, repository, moves, lobby, listing, bot_moves, credentials, clock)
+    rpcs = Rpcs(tables, repository, moves, lobby, listing, bot_moves, credentials, clock)
     deps = SessionDeps(open_streams, Calls(admission, tracer), moves, tasks)
 
     def age_caches() -> None:
-        for cache in (
-            repository.cache,
-            credentials.verified,
-            admission.rate_limiter.paid_until,
-            bot_moves.begun,
-        ):
-            cache.age()
+        for part in (cache, credentials, admission, bot_moves):
+            part.forget_idle()
         open_streams.collect_closed()
 
     def start_jobs() -> None:

@@ -6,6 +6,7 @@ import math
 from typing import Any
 
 import jwt
+from cachetools import TTLCache
 from msgspec.structs import replace
 
 from cardtable.errors import Reason, Refusal
@@ -13,7 +14,6 @@ from cardtable.runtime.access.identity_providers import IdentityProviders
 from cardtable.runtime.access.keyring import Keyring
 from cardtable.runtime.access.tokens import LEAVE_TIMES_TO_US, bad_token, caller_from_claims
 from cardtable.runtime.support.clock import Clock
-from cardtable.runtime.support.recent import Recent
 from cardtable.tables.callers import Caller
 from cardtable.wire.requests import TokenRequest
 from cardtable.wire.values.text import read_player_id
@@ -21,6 +21,7 @@ from cardtable.wire.values.text import read_player_id
 ISSUER = "cardtable"
 ALGORITHM = "HS256"
 REMEMBERED_TOKENS = 100_000
+VERIFIED_SECONDS = 30
 
 
 def _fingerprint(secret: str) -> bytes:
@@ -42,7 +43,7 @@ class Credentials:
 
     def use(self, keyring: Keyring) -> None:
         self.keyring = keyring
-        self.verified: Recent[bytes, Caller] = Recent(REMEMBERED_TOKENS)
+        self._verified: TTLCache[bytes, Caller] = TTLCache(REMEMBERED_TOKENS, VERIFIED_SECONDS)
         self._portals = [
             Caller(tenant, is_portal=True, key_fingerprint=_fingerprint(key))
             for tenant, key in keyring.api_keys
@@ -62,13 +63,16 @@ class Credentials:
                 "No credential came: send the header authorization: Bearer <API key or token>",
             )
         fingerprint = _fingerprint(credential)
-        caller = self.verified.get(fingerprint) or self._portal(fingerprint)
+        caller = self._verified.get(fingerprint) or self._portal(fingerprint)
         if caller is None:
             caller = await self._verify(credential)
             if caller.key_fingerprint:  # A provider can withdraw a key at any time, so ask again.
-                self.verified.put(fingerprint, caller)
+                self._verified[fingerprint] = caller
         self.require_still_valid(caller)
         return acting_as(caller, player_id)
+
+    def forget_idle(self) -> None:
+        self._verified.expire()
 
     def require_still_valid(self, caller: Caller) -> None:
         if caller.key_fingerprint and (caller.tenant, caller.key_fingerprint) not in self._valid:

@@ -26,18 +26,32 @@ class Limits(NamedTuple):
 class Admission:
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
-        self.calls = 0
+        self._calls = 0
         """Calls under way, but for held moves, which cost nothing while they wait."""
         self._streams = 0
         self._player_streams: Counter[tuple[str, str | None]] = Counter()
         rate = limits.player_rate
-        self.rate_limiter = RateLimiter(rate or math.inf, rate * BURST_SECONDS, REMEMBERED_PLAYERS)
+        self._rate_limiter = RateLimiter(rate or math.inf, rate * BURST_SECONDS, REMEMBERED_PLAYERS)
 
-    def admit_call(self, caller: Caller) -> None:
+    def begin_call(self, caller: Caller) -> None:
+        self._admit(caller)
+        self._calls += 1
+
+    def end_call(self) -> None:
+        self._calls -= 1
+
+    def resume_call(self) -> None:
+        """A held move goes on, however busy the replica has become."""
+        self._calls += 1
+
+    def forget_idle(self) -> None:
+        self._rate_limiter.forget_idle()
+
+    def _admit(self, caller: Caller) -> None:
         limits = self._limits
-        if limits.max_calls and self.calls >= limits.max_calls:
+        if limits.max_calls and self._calls >= limits.max_calls:
             raise _overloaded("calls")
-        if not (caller.is_portal or self.rate_limiter.spend((caller.tenant, caller.player_id))):
+        if not (caller.is_portal or self._rate_limiter.spend((caller.tenant, caller.player_id))):
             raise Refusal(
                 Reason.RATE_LIMITED,
                 f"A player may make {limits.player_rate} calls a second: slow down",
@@ -46,7 +60,7 @@ class Admission:
 
     def open_stream(self, caller: Caller) -> None:
         limits = self._limits
-        self.admit_call(caller)
+        self._admit(caller)
         if limits.max_streams and self._streams >= limits.max_streams:
             raise _overloaded("streams")
         if not caller.is_portal:

@@ -3,21 +3,28 @@
 import time
 from collections.abc import Hashable
 
-from cardtable.runtime.support.recent import Recent
+from cachetools import LRUCache
 
 
 class RateLimiter:
     def __init__(self, calls_a_second: float, burst: int, callers: int) -> None:
         self._cost = 1 / calls_a_second
         self._most_ahead = (burst + 0.5) * self._cost
-        self.paid_until: Recent[Hashable, float] = Recent(callers)
+        self._paid_until: LRUCache[Hashable, float] = LRUCache(callers)
         """When each caller's allowance will be full again."""
 
     def spend(self, caller: Hashable) -> bool:
         """Take one call from the caller's allowance, if there is one left."""
         now = time.monotonic()
-        paid_until = max(self.paid_until.get(caller) or 0, now) + self._cost
+        paid_until = max(self._paid_until.get(caller, 0), now) + self._cost
         if paid_until - now > self._most_ahead:
             return False
-        self.paid_until.put(caller, paid_until)
+        self._paid_until[caller] = paid_until
         return True
+
+    def forget_idle(self) -> None:
+        """A caller whose allowance is full again needs no entry."""
+        now = time.monotonic()
+        for caller, paid_until in list(self._paid_until.items()):
+            if paid_until <= now:
+                del self._paid_until[caller]

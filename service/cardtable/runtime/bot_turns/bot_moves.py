@@ -6,6 +6,8 @@ from operator import attrgetter
 from random import Random
 from typing import NamedTuple
 
+from cachetools import TTLCache
+
 from cardtable.bots.levels import Bot, choose
 from cardtable.games.game import Knowledge
 from cardtable.games.moves import Move
@@ -14,7 +16,6 @@ from cardtable.runtime.commit.snapshots import Committed
 from cardtable.runtime.support import metrics
 from cardtable.runtime.support.clock import Clock
 from cardtable.runtime.support.error_reporting import report_error
-from cardtable.runtime.support.recent import Recent
 from cardtable.tables.opening import SHORTEST_BOT_DELAY_FOR_TOKENS
 from cardtable.tables.schedule import bot_turn_time, bots_with_an_offer, offer_time
 from cardtable.tables.table import Table
@@ -24,6 +25,7 @@ LONGEST_WAIT = 1_500
 MARGIN = 100
 """A search is told to finish this long before its answer is needed."""
 PONDERED_TABLES = 10_000
+KEPT_SECONDS = 60
 BOT = attrgetter("bot")
 
 
@@ -39,11 +41,14 @@ class BotMoves:
         self._clock = clock
         # Seeded by the operating system, so it owes nothing to any deal's seed.
         self._rng = Random()
-        self.begun: Recent[str, dict[int, Search]] = Recent(PONDERED_TABLES)
+        self._begun: TTLCache[str, dict[int, Search]] = TTLCache(PONDERED_TABLES, KEPT_SECONDS)
         """The searches for each table's current turn, by seat."""
 
     def steady(self, knowledge: Knowledge) -> Move | None:
         return choose(Bot.STEADY, knowledge, self._rng)
+
+    def forget_idle(self) -> None:
+        self._begun.expire()
 
     def ponder(self, commit: Committed) -> None:
         """Begin the searches that this turn will need, so that they run during `botDelay`."""
@@ -93,7 +98,7 @@ class BotMoves:
         """The search for this seat and turn. It begins now if there is none and there is time."""
         assert table.deal is not None
         knowledge = table.deal.knowledge(seat)
-        searches = self.begun.get(table.settings.id) or {}
+        searches = self._begun.get(table.settings.id) or {}
         search = searches.get(seat)
         if search and search.knowledge == knowledge:
             return search
@@ -102,11 +107,11 @@ class BotMoves:
         searches[seat] = Search(
             knowledge, self._pool.search(knowledge, self._clock.seconds_until(by))
         )
-        self.begun.put(table.settings.id, searches)
+        self._begun[table.settings.id] = searches
         return searches[seat]
 
     def _drop_outdated(self, table: Table) -> None:
-        searches = self.begun.get(table.settings.id) or {}
+        searches = self._begun.get(table.settings.id) or {}
         for seat, (knowledge, result) in tuple(searches.items()):
             if not (table.turn and table.deal and table.deal.knowledge(seat) == knowledge):
                 del searches[seat]

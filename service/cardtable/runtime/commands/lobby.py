@@ -2,28 +2,29 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from weakref import WeakValueDictionary
 
 from msgspec.structs import replace
 
 from cardtable.errors import Reason, Refusal
 from cardtable.runtime.commit import index_entries
-from cardtable.runtime.commit.loop import MOST_ATTEMPTS, CommitLoop, Outcome, too_contended
+from cardtable.runtime.commit.loop import CommitLoop, Outcome
+from cardtable.runtime.commit.policy import CallerPolicy, Proposal
 from cardtable.runtime.commit.receipts import IdempotencyKey
 from cardtable.runtime.commit.repository import TableRepository
-from cardtable.runtime.commit.snapshots import Committed
-from cardtable.runtime.jobs.due_actions import new_seed
+from cardtable.runtime.commit.snapshots import Snapshot
 from cardtable.runtime.support.clock import Clock
 from cardtable.runtime.support.error_reporting import report_error
+from cardtable.runtime.support.randomness import new_shuffle_seed
 from cardtable.store.connection.client import is_outage
 from cardtable.store.index import Index, table_at
 from cardtable.store.keys import SHARDS, digest, new_table_id, shard_for
-from cardtable.store.tables import Claimed, Extras
+from cardtable.store.tables import Extras
 from cardtable.tables import opening, seating
-from cardtable.tables.callers import Caller
+from cardtable.tables.callers import Caller, no_such_table
 from cardtable.tables.settings import Settings
-from cardtable.tables.table import Change, Seat, Table
+from cardtable.tables.table import Change, Seat
 from cardtable.wire.stored import DamagedTable
 
 # What a player finds when others got to the waiting table first.
@@ -52,6 +53,93 @@ class Queue:
                 raise
 
 
+class _Create(CallerPolicy):
+    def __init__(
+        self, caller: Caller, key: IdempotencyKey, lobby: "Lobby", opened: Callable[[int], Change]
+    ) -> None:
+        self.caller, self.key = caller, key
+        self._lobby, self._opened = lobby, opened
+        self._shard, self._claim = shard_for(key.id), digest("create", key.id)
+        self._claimed_by: str | None = None
+
+    async def choose_table(self) -> str | None:
+        return self._claimed_by
+
+    async def propose(self, snapshot: Snapshot | None) -> Proposal:
+        if self._claimed_by:
+            raise no_such_table()
+        change = self._opened(self._shard)
+        if crowded := await self._lobby.objection_to_another_table(self.caller):
+            raise crowded
+        return Proposal(change, change.table.settings.create_time, Extras(claim=self._claim))
+
+    async def tries_elsewhere(self, obstacle: Exception) -> bool:
+        """A request that would be refused now may be the repeat of one that was not."""
+        if self._claimed_by or not isinstance(obstacle, Refusal) or is_outage(obstacle):
+            return False
+        self._claimed_by = await self._lobby.claimed(self._shard, self._claim)
+        return self._claimed_by is not None
+
+
+class _QuickJoin(CallerPolicy):
+    def __init__(
+        self,
+        caller: Caller,
+        key: IdempotencyKey,
+        lobby: "Lobby",
+        index: Index,
+        clock: Clock,
+        settings: Settings,
+        display_name: str,
+        crowded: Refusal | None,
+    ) -> None:
+        self.caller, self.key = caller, key
+        self._lobby, self._index, self._clock = lobby, index, clock
+        self._settings, self._display_name, self._crowded = settings, display_name, crowded
+        self._player_id = caller.require_player()
+        pool = index_entries.pool_key(settings)
+        self._shard, self._claim = shard_for(pool), digest("quick-join", pool, key.id)
+        self._names = [
+            index_entries.waiting_list(pool, self._player_id),
+            index_entries.waiting_list(pool),
+        ]
+        self._entry: bytes | None = None
+
+    async def choose_table(self) -> str | None:
+        self._entry = None
+        own, anyone = await self._index.ranges([self._shard], self._names, 1)
+        if table_id := await self._lobby.claimed(self._shard, self._claim):
+            return table_id
+        if self._crowded and not own:
+            raise self._crowded
+        if waiting := own or anyone:
+            self._entry = self._names[0 if own else 1] + waiting[0]
+            return table_at(waiting[0])
+        return None
+
+    async def propose(self, snapshot: Snapshot | None) -> Proposal:
+        caller, now = self.caller, self._clock.now()
+        if snapshot is None:
+            if self._entry:
+                raise no_such_table()
+            seat = Seat(self._player_id, caller.display_name or self._display_name)
+            change = self._lobby.opening(caller, self._shard, self._settings, [seat])
+            return Proposal(change, now, Extras(claim=self._claim, vacant=self._names[1]))
+        table = snapshot.table
+        if table.has_player(self._player_id) and not table.ending:
+            change = seating.stay(table)
+        else:
+            change = seating.join(table, caller, seating.Join(display_name=self._display_name), now)
+        return Proposal(change, now, Extras(claim=self._claim))
+
+    async def tries_elsewhere(self, obstacle: Exception) -> bool:
+        if self._entry and isinstance(obstacle, DamagedTable):
+            report_error(obstacle)  # It must not block its pool.
+            await self._index.remove(self._shard, self._entry)
+            return True
+        return bool(self._entry) and isinstance(obstacle, Refusal) and obstacle.reason in TOO_LATE
+
+
 class Lobby:
     def __init__(
         self,
@@ -62,7 +150,7 @@ class Lobby:
         player_tables: int,
     ) -> None:
         self._commit_loop = commit_loop
-        self._repository = repository
+        self.claimed = repository.claimed
         self._index = index
         self._clock = clock
         self._player_tables = player_tables
@@ -71,64 +159,23 @@ class Lobby:
     async def create(
         self, caller: Caller, key: IdempotencyKey, settings: Settings, seats: Sequence[Seat]
     ) -> Outcome:
-        shard, claim = shard_for(key.id), digest("create", key.id)
-        await self._clock.ensure_set()
-        try:
-            change = self._opening(caller, shard, settings, seats)
-            if crowded := await self.objection_to_another_table(caller):
-                raise crowded
-            outcome = await self._open(caller, key, change, Extras(claim=claim))
-        except Refusal as refusal:
-            if is_outage(refusal):
-                raise
-            if table_id := await self._repository.store.claimed(shard, claim):
-                return await self._commit_loop.replay(caller, table_id, key)
-            raise
-        assert outcome is not None
-        return outcome
+        policy = _Create(
+            caller, key, self, lambda shard: self.opening(caller, shard, settings, seats)
+        )
+        return await self._commit_loop.run(policy)
 
     async def quick_join(
         self, caller: Caller, key: IdempotencyKey, settings: Settings, display_name: str
     ) -> Outcome:
-        player_id = caller.require_player()
+        caller.require_player()
         caller.require_every_table()
         settings = replace(settings, tenant=caller.tenant)
-        pool = index_entries.pool_key(settings)
-        shard, claim = shard_for(pool), digest("quick-join", pool, key.id)
-        seat = Seat(player_id, caller.display_name or display_name)
-        names = [index_entries.waiting_list(pool, player_id), index_entries.waiting_list(pool)]
         crowded = await self.objection_to_another_table(caller)
-
-        def sit_down(table: Table, now: int) -> Change:
-            if table.has_player(player_id) and not table.ending:
-                return seating.stay(table)
-            return seating.join(table, caller, seating.Join(display_name=display_name), now)
-
-        await self._clock.ensure_set()
-        async with self._queues.setdefault(pool, Queue()).turn():
-            for _ in range(MOST_ATTEMPTS):
-                own, anyone = await self._index.ranges([shard], names, 1)
-                if table_id := await self._repository.store.claimed(shard, claim):
-                    return await self._commit_loop.replay(caller, table_id, key)
-                if crowded and not own:
-                    raise crowded
-                if waiting := own or anyone:
-                    try:
-                        return await self._commit_loop.change(
-                            caller, table_at(waiting[0]), key, sit_down, Extras(claim=claim)
-                        )
-                    except Refusal as refusal:
-                        if refusal.reason not in TOO_LATE:
-                            raise
-                    except DamagedTable as error:
-                        report_error(error)  # It is logged, and must not block its pool.
-                        await self._index.remove(shard, names[0 if own else 1] + waiting[0])
-                    continue
-                change = self._opening(caller, shard, settings, [seat])
-                extras = Extras(claim=claim, vacant=names[1])
-                if outcome := await self._open(caller, key, change, extras):
-                    return outcome
-        raise too_contended()
+        policy = _QuickJoin(
+            caller, key, self, self._index, self._clock, settings, display_name, crowded
+        )
+        async with self._queues.setdefault(index_entries.pool_key(settings), Queue()).turn():
+            return await self._commit_loop.run(policy)
 
     async def objection_to_another_table(self, caller: Caller) -> Refusal | None:
         """Calls at the same moment do not see each other, so a burst can pass the limit."""
@@ -144,21 +191,10 @@ class Lobby:
             limit="playerTables",
         )
 
-    def _opening(
+    def opening(
         self, caller: Caller, shard: int, settings: Settings, seats: Sequence[Seat]
     ) -> Change:
         settings = replace(
             settings, id=new_table_id(shard), tenant=caller.tenant, create_time=self._clock.now()
         )
-        return opening.create(caller, settings, seats, new_seed())
-
-    async def _open(
-        self, caller: Caller, key: IdempotencyKey, change: Change, extras: Extras
-    ) -> Outcome | None:
-        now = change.table.settings.create_time
-        result = await self._repository.commit(None, change, now, key, extras)
-        if isinstance(result, Committed):
-            return Outcome(result.snapshot, result.events)
-        if isinstance(result, Claimed):
-            return await self._commit_loop.replay(caller, result.table_id, key)
-        return None
+        return opening.create(caller, settings, seats, new_shuffle_seed())

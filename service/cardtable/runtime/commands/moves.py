@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from cardtable.errors import Reason, Refusal
 from cardtable.runtime.access.limits import Admission
-from cardtable.runtime.commit.loop import CommitLoop, Outcome
+from cardtable.runtime.commands.table_access import TableAccess
+from cardtable.runtime.commit.loop import Outcome
 from cardtable.runtime.commit.receipts import IdempotencyKey
 from cardtable.runtime.jobs.due_actions import DueActions
-from cardtable.runtime.support.bell import Bell
 from cardtable.runtime.support.clock import Clock
 from cardtable.runtime.support.error_reporting import shutting_down
 from cardtable.runtime.watching.feeds import Feeds, Watcher
@@ -24,12 +24,12 @@ class Hold:
 
     def __init__(self, key: IdempotencyKey) -> None:
         self.key = key
-        self._bell = Bell()
-        self.watcher = Watcher(None, self._bell.ring)
+        self._news = asyncio.Event()
+        self.watcher = Watcher(None, self._news.set)
 
     def fail(self, refusal: Refusal) -> None:
         self.watcher.error = refusal
-        self._bell.ring()
+        self._news.set()
 
     async def wait(self, turn_number: int) -> None:
         """Until the table has moved on from that turn."""
@@ -39,19 +39,20 @@ class Hold:
             snapshot = self.watcher.snapshot
             if snapshot and (snapshot.table.turn_number != turn_number or snapshot.table.ending):
                 return
-            await self._bell.wait()
+            self._news.clear()
+            await self._news.wait()
 
 
 class Moves:
     def __init__(
         self,
-        commit_loop: CommitLoop,
+        tables: TableAccess,
         due_actions: DueActions,
         feeds: Feeds,
         admission: Admission,
         clock: Clock,
     ) -> None:
-        self._commit_loop = commit_loop
+        self._tables = tables
         self._due_actions = due_actions
         self._feeds = feeds
         self._admission = admission
@@ -70,7 +71,7 @@ class Moves:
         """`on_hold` is told when the move begins to wait for a window, and when it stops."""
         while True:
             try:
-                return await self._commit_loop.change(
+                return await self._tables.change(
                     caller,
                     table_id,
                     key,
@@ -107,13 +108,13 @@ class Moves:
                 older.fail(Refusal(Reason.STALE_TURN, "A newer move of yours replaced this one"))
         holds.append(hold)
         self._feeds.add(table_id, hold.watcher)
-        self._admission.calls -= 1
+        self._admission.end_call()
         on_hold(True)
         try:
             yield hold
         finally:
             on_hold(False)
-            self._admission.calls += 1
+            self._admission.resume_call()
             self._feeds.remove(table_id, hold.watcher)
             holds.remove(hold)
             if not holds:

@@ -1,24 +1,20 @@
-"""The commit loop: decide on a guess, let Redis check it, and decide again if it was wrong."""
+"""The commit loop: decide on a guess, let Redis check it, and decide again if it was wrong.
 
-from collections.abc import Callable
-from typing import TypeAlias
+Every change to a table goes through here, whether a caller, the lobby or a timer asks for it.
+"""
 
 from msgspec import Struct
 
 from cardtable.errors import Reason, Refusal
-from cardtable.runtime.commit.receipts import IdempotencyKey
-from cardtable.runtime.commit.repository import TableRepository
+from cardtable.runtime.commit.cache import SnapshotCache
+from cardtable.runtime.commit.policy import Policy
+from cardtable.runtime.commit.repository import Reading, TableRepository
 from cardtable.runtime.commit.snapshots import Committed, Snapshot
-from cardtable.runtime.support.clock import Clock
 from cardtable.store.connection.client import is_outage
-from cardtable.store.tables import Claimed, Extras, event_of
-from cardtable.tables.callers import Caller, no_such_table
+from cardtable.store.tables import Claimed, event_of
+from cardtable.tables.callers import no_such_table
 from cardtable.tables.playing import NotYet
-from cardtable.tables.table import Change, Table
 from cardtable.wire.outbound.events import Events
-
-Decide: TypeAlias = Callable[[Table, int], Change]
-"""Takes the table and the time. It may be called several times, and must only compute."""
 
 MOST_ATTEMPTS = 200
 
@@ -32,77 +28,67 @@ class Repeat(Outcome, frozen=True):
     """The events of an earlier request, with the table as it is now."""
 
 
-def too_contended() -> Refusal:
-    return Refusal(Reason.OVERLOADED, "Too many calls are changing this table: try again shortly")
+class Unchanged(Outcome, frozen=True):
+    """The policy had nothing to do."""
 
 
 class CommitLoop:
-    def __init__(self, repository: TableRepository, clock: Clock) -> None:
+    def __init__(self, repository: TableRepository, cache: SnapshotCache) -> None:
         self._repository = repository
-        self._clock = clock
+        self._cache = cache
 
-    async def look(self, caller: Caller, table_id: str, versions: range = range(0)) -> Outcome:
-        """The table as Redis has it now, and these of its events."""
-        snapshot, _, entries = await self._repository.read(table_id, versions=versions)
-        if snapshot is None:
-            raise no_such_table()
-        caller.require_sight(snapshot.table)
-        return Outcome(snapshot, tuple(map(event_of, entries)))
-
-    async def change(
-        self,
-        caller: Caller,
-        table_id: str,
-        key: IdempotencyKey,
-        decide: Decide,
-        extras: Extras | None = None,
-    ) -> Outcome:
-        repository = self._repository
-        guess = repository.cache.get(table_id)
-        snapshot, receipt = guess, None
-        if guess is None:
-            snapshot, receipt, _ = await repository.read(table_id, key.id)
+    async def run(self, policy: Policy) -> Outcome:
+        repository, key = self._repository, policy.key
+        table_id: str | None = None
+        reading: Reading | None = None
         for _ in range(MOST_ATTEMPTS):
-            if snapshot is None:
-                raise no_such_table()
-            if receipt:
-                return await self._repeat(caller, snapshot, key, receipt)
+            guess = None
             try:
-                caller.require_sight(snapshot.table)
-                now = self._clock.now()
-                change = decide(snapshot.table, now)
-                if change.table is snapshot.table and snapshot.table.ending:
-                    return Outcome(snapshot, ())
-                result = await repository.commit(snapshot, change, now, key, extras)
-            except (Refusal, NotYet) as objection:
+                if reading is None:
+                    table_id = await policy.choose_table()
+                    guess = self._cache.get(table_id) if table_id and policy.may_guess else None
+                    reading = Reading(guess) if guess else await self._read(table_id, policy)
+                snapshot, receipt, _ = reading
+                if snapshot and receipt:
+                    return await self._repeat(policy, snapshot, receipt)
+                proposal = await policy.propose(snapshot)
+                if proposal is None:
+                    if guess is None:
+                        assert snapshot is not None
+                        return Unchanged(snapshot, ())
+                    reading = await self._read(table_id, policy)
+                    continue
+                result = await repository.commit(
+                    snapshot, proposal.change, proposal.now, key, proposal.extras
+                )
+            except Exception as obstacle:
                 # Nothing has checked the guess, and the request may have been applied already.
-                if guess is None or is_outage(objection):
+                if guess and isinstance(obstacle, Refusal | NotYet) and not is_outage(obstacle):
+                    reading = await self._read(table_id, policy)
+                elif await policy.tries_elsewhere(obstacle):
+                    reading = None
+                else:
                     raise
-                result = await repository.read(table_id, key.id)
+                continue
             if isinstance(result, Committed):
                 return Outcome(result.snapshot, result.events)
             if isinstance(result, Claimed):
-                return await self.replay(caller, result.table_id, key)
-            guess, snapshot, receipt = None, result.snapshot, result.receipt
-        raise too_contended()
+                table_id = result.table_id
+                reading = await self._read(table_id, policy)
+                if reading.receipt is None:
+                    raise no_such_table()
+            else:
+                # With no table to go by, a condition of the commit failed: choose again.
+                reading = result if result.snapshot else None
+        raise Refusal(
+            Reason.OVERLOADED, "Too many calls are changing this table: try again shortly"
+        )
 
-    async def replay(self, caller: Caller, table_id: str, key: IdempotencyKey) -> Outcome:
-        """The outcome of a request that this table has a receipt for."""
-        snapshot, receipt, _ = await self._repository.read(table_id, key.id)
-        if snapshot is None or receipt is None:
-            raise no_such_table()
-        return await self._repeat(caller, snapshot, key, receipt)
+    async def _read(self, table_id: str | None, policy: Policy) -> Reading:
+        return await self._repository.read(table_id or "", policy.key.id)
 
-    async def _repeat(
-        self, caller: Caller, snapshot: Snapshot, key: IdempotencyKey, receipt: bytes
-    ) -> Outcome:
+    async def _repeat(self, policy: Policy, snapshot: Snapshot, receipt: bytes) -> Outcome:
+        versions = policy.repeated_versions(snapshot, receipt)
         table_id = snapshot.table.settings.id
-        if caller.only_table not in ("", table_id):
-            raise no_such_table()
-        try:
-            versions = key.versions_in(receipt)
-        except Refusal:
-            caller.require_sight(snapshot.table)
-            raise
         latest, _, entries = await self._repository.read(table_id, versions=versions)
         return Repeat(latest or snapshot, tuple(map(event_of, entries)))

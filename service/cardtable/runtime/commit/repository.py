@@ -1,16 +1,16 @@
 """Tables as Redis has them, with a cache of guesses in front."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Container, Sequence
 from random import Random
 from typing import NamedTuple
 
 from cardtable.runtime.commit import index_entries
+from cardtable.runtime.commit.cache import SnapshotCache
+from cardtable.runtime.commit.listeners import CommitListeners
 from cardtable.runtime.commit.receipts import IdempotencyKey
 from cardtable.runtime.commit.snapshots import Committed, Snapshot, snapshot_of
-from cardtable.runtime.jobs.uptime import Uptime
 from cardtable.runtime.support import metrics
 from cardtable.runtime.support.clock import Clock
-from cardtable.runtime.support.recent import Recent
 from cardtable.store.connection.client import StoreUnavailable
 from cardtable.store.keys import TABLE_ID, shard_of
 from cardtable.store.notices import Notice
@@ -21,8 +21,6 @@ from cardtable.wire import stored
 from cardtable.wire.outbound.events import encode_events
 from cardtable.wire.outbound.webhooks import table_ended_body
 from cardtable.wire.values.cursors import MARK_SIZE, NOWHERE, Cursor
-
-CACHED_TABLES = 20_000
 
 
 class Reading(NamedTuple):
@@ -36,17 +34,15 @@ class TableRepository:
         self,
         store: TableStore,
         clock: Clock,
-        uptime: Uptime,
+        cache: SnapshotCache,
+        listeners: CommitListeners,
         lifetimes: Lifetimes,
         webhook_tenants: Container[str],
     ) -> None:
-        self.store = store
-        self.cache: Recent[str, Snapshot] = Recent(CACHED_TABLES)
-        self.on_commit: list[Callable[[Committed], None]] = []
-        self.on_doubt: list[Callable[[str], None]] = []
-        """Called for a table that may have changed with no notice to this replica."""
+        self._store = store
+        self._cache = cache
+        self._listeners = listeners
         self._clock = clock
-        self._uptime = uptime
         # Revisions need to be unique but not secret, and this spares each move a system call.
         self._new_revision = Random().randbytes
         self._lifetimes = lifetimes
@@ -58,9 +54,9 @@ class TableRepository:
         await self._clock.ensure_set()
         if not TABLE_ID.fullmatch(table_id):
             return Reading(None)
-        guess = self.cache.get(table_id)
+        guess = self._cache.get(table_id)
         known = guess.revision if guess else b""
-        found = await self.store.read(
+        found = await self._store.read(
             table_id, known=known, receipt_id=receipt_id, versions=versions
         )
         return self._reading(table_id, found, guess)
@@ -96,38 +92,41 @@ class TableRepository:
             extras,
         )
         try:
-            obstacle = await self.store.commit(commit)
+            obstacle = await self._store.commit(commit)
         except BaseException as error:
             if isinstance(error, StoreUnavailable):
-                self._uptime.lost(shard_of(table_id))
-            self._doubt(table_id)
+                self._listeners.unreachable.tell(shard_of(table_id))
+            self._listeners.in_doubt.tell(table_id)
             raise
 
         if obstacle is None:
-            self._remember(snapshot)
+            self._cache.put(snapshot)
             committed = Committed(previous, snapshot, events)
-            for listener in self.on_commit:
-                listener(committed)
+            self._listeners.committed.tell(committed)
             return committed
         metrics.CONFLICTS.inc()
         if isinstance(obstacle, Claimed) or obstacle.receipt:
             # It may be this very commit, sent again after its reply was lost.
-            self._doubt(table_id)
+            self._listeners.in_doubt.tell(table_id)
         if isinstance(obstacle, Claimed):
             return obstacle
         return self._reading(table_id, obstacle, before)
 
+    async def claimed(self, shard: int, claim: bytes) -> str | None:
+        """The table that answered a request which named none, if one did."""
+        return await self._store.claimed(shard, claim)
+
     async def erase(self, table_id: str, revision: bytes) -> bool:
-        self.cache.drop(table_id)
-        return await self.store.erase(table_id, revision)
+        self._cache.drop(table_id)
+        return await self._store.erase(table_id, revision)
 
     def absorb(self, table_id: str, notice: Notice) -> Committed:
         """Learn of a commit from its notice."""
-        snapshot = guess = self.cache.get(table_id)
+        snapshot = guess = self._cache.get(table_id)
         if snapshot is None or snapshot.revision != notice.revision:
             snapshot = self._decode(table_id, notice.revision, notice.state, guess)
             if guess is None or guess.table.version <= snapshot.table.version:
-                self._remember(snapshot)
+                self._cache.put(snapshot)
         previous = Cursor(snapshot.table.version - len(notice.events), notice.previous_mark)
         return Committed(previous, snapshot, notice.events)
 
@@ -141,12 +140,12 @@ class TableRepository:
 
     def _reading(self, table_id: str, found: Found, guess: Snapshot | None) -> Reading:
         if found.revision is None:
-            self.cache.drop(table_id)
+            self._cache.drop(table_id)
             return Reading(None)
         if guess is None or guess.revision != found.revision:
-            self.cache.drop(table_id)
+            self._cache.drop(table_id)
             guess = self._decode(table_id, found.revision, found.state or b"", guess)
-            self._remember(guess)
+            self._cache.put(guess)
         return Reading(guess, found.receipt, found.entries)
 
     def _decode(
@@ -158,14 +157,3 @@ class TableRepository:
             error.add_note(f"while reading table {table_id}")
             raise
         return snapshot_of(revision, loaded, similar)
-
-    def _remember(self, snapshot: Snapshot) -> None:
-        table_id = snapshot.table.settings.id
-        if snapshot.table.ending:
-            self.cache.drop(table_id)
-        else:
-            self.cache.put(table_id, snapshot)
-
-    def _doubt(self, table_id: str) -> None:
-        for listener in self.on_doubt:
-            listener(table_id)

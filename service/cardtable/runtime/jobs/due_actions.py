@@ -1,99 +1,134 @@
 """Doing what a table has due. The commit makes each thing happen once, whoever else tries."""
 
-import secrets
+from collections.abc import Awaitable, Callable
 
-from cardtable.games.shuffle import SEED_SIZE
+from cardtable.errors import Reason, Refusal
 from cardtable.runtime.bot_turns.bot_moves import BotMoves
+from cardtable.runtime.commit.loop import CommitLoop, Unchanged
+from cardtable.runtime.commit.policy import Policy, Proposal
 from cardtable.runtime.commit.receipts import fresh_key
-from cardtable.runtime.commit.repository import Reading, TableRepository
-from cardtable.runtime.commit.snapshots import Committed, Snapshot
+from cardtable.runtime.commit.repository import TableRepository
+from cardtable.runtime.commit.snapshots import Snapshot
 from cardtable.runtime.jobs.uptime import Uptime
 from cardtable.runtime.support import metrics
 from cardtable.runtime.support.clock import Clock
+from cardtable.runtime.support.randomness import new_shuffle_seed
 from cardtable.store.keys import shard_of
 from cardtable.tables import schedule
+from cardtable.tables.callers import no_such_table
 from cardtable.tables.dealing import DealRequest, start_deal
 from cardtable.tables.ending import end
 from cardtable.tables.events import Actor
 from cardtable.tables.playing import make_move
 from cardtable.tables.schedule import Action, Due
 from cardtable.tables.seating import fill_with_bots
-from cardtable.tables.table import Change, EndReason, Table
-
-MOST_ATTEMPTS = 10
+from cardtable.tables.table import EndReason, Table
 
 
-def new_seed() -> bytes:
-    return secrets.token_bytes(SEED_SIZE)
+class _DoWhatIsDue(Policy):
+    def __init__(
+        self,
+        table_id: str,
+        propose: Callable[[Table, Due], Awaitable[Proposal | None]],
+        clock: Clock,
+        *,
+        may_guess: bool,
+    ) -> None:
+        self.key = fresh_key()
+        self.may_guess = may_guess
+        self.due: Due | None = None
+        """What was due at the latest attempt."""
+        self.lag = 0
+        self._table_id = table_id
+        self._propose = propose
+        self._clock = clock
+
+    async def choose_table(self) -> str:
+        return self._table_id
+
+    async def propose(self, snapshot: Snapshot | None) -> Proposal | None:
+        if snapshot is None:
+            raise no_such_table()
+        self.lag = self._clock.now() - snapshot.due.time
+        self.due = snapshot.due if self.lag >= 0 else None
+        return await self._propose(snapshot.table, self.due) if self.due else None
 
 
 class DueActions:
     def __init__(
-        self, repository: TableRepository, bot_moves: BotMoves, uptime: Uptime, clock: Clock
+        self,
+        commit_loop: CommitLoop,
+        repository: TableRepository,
+        bot_moves: BotMoves,
+        uptime: Uptime,
+        clock: Clock,
     ) -> None:
+        self._commit_loop = commit_loop
         self._repository = repository
         self._bot_moves = bot_moves
         self._uptime = uptime
         self._clock = clock
 
-    async def attend(self, table_id: str, guess: Snapshot | None = None) -> None:
+    async def attend(self, table_id: str, *, may_guess: bool) -> None:
         """Do the table's next action if it is due."""
-        snapshot = guess or (await self._repository.read(table_id)).snapshot
-        if snapshot is None:
-            await self._repository.erase(table_id, b"")
-        await self._attend(snapshot, hurry=False)
+        policy = _DoWhatIsDue(table_id, self._propose, self._clock, may_guess=may_guess)
+        try:
+            outcome = await self._commit_loop.run(policy)
+        except Refusal as refusal:
+            if refusal.reason is not Reason.TABLE_NOT_FOUND:
+                raise
+            await self._repository.erase(table_id, b"")  # It has left its timer behind.
+            return
+        if policy.due and policy.due.action is Action.ERASE:
+            await self._repository.erase(table_id, outcome.snapshot.revision)
+        _count(policy)
 
     async def answer_offer(self, table_id: str) -> None:
         """Have the bots interrupt, reveal or decline at once, since a player's move is waiting."""
-        snapshot = (
-            self._repository.cache.get(table_id) or (await self._repository.read(table_id)).snapshot
-        )
-        await self._attend(snapshot, hurry=True)
 
-    async def _attend(self, snapshot: Snapshot | None, *, hurry: bool) -> None:
-        for _ in range(MOST_ATTEMPTS):
-            if snapshot is None:
-                return
-            due = snapshot.due
-            lag = self._clock.now() - due.time
-            if lag < 0 or (hurry and due.action is not Action.OFFER):
-                return
-            if due.action is Action.ERASE:
-                await self._repository.erase(snapshot.table.settings.id, snapshot.revision)
-            else:
-                change, now = await self._change(snapshot.table, due, hurry)
-                result = await self._repository.commit(snapshot, change, now, fresh_key())
-                if not isinstance(result, Committed):
-                    assert isinstance(result, Reading)
-                    snapshot = result.snapshot
-                    continue
-            metrics.DUE_ACTIONS.labels(due.action.name.lower()).inc()
-            metrics.TIMER_LAG.observe(lag / 1000)
-            return
+        async def propose(table: Table, due: Due) -> Proposal | None:
+            return await self._offer(table, hurry=True) if due.action is Action.OFFER else None
 
-    async def _change(self, table: Table, due: Due, hurry: bool) -> tuple[Change, int]:
+        policy = _DoWhatIsDue(table_id, propose, self._clock, may_guess=True)
+        if not isinstance(await self._commit_loop.run(policy), Unchanged):
+            _count(policy)
+
+    async def _propose(self, table: Table, due: Due) -> Proposal | None:
         now = self._clock.now()
-        if due.action is Action.DEAL:
-            return start_deal(table, DealRequest(), now, new_seed()), now
-        if due.action is Action.FILL:
-            return fill_with_bots(table, now), now
-        if due.action is Action.ABANDON:
-            return end(table, EndReason.IDLE, now), now
-        if due.action is Action.OFFER:
-            return await self._offer(table, hurry)
+        match due.action:
+            case Action.ERASE:
+                return None
+            case Action.DEAL:
+                return Proposal(start_deal(table, DealRequest(), now, new_shuffle_seed()), now)
+            case Action.FILL:
+                return Proposal(fill_with_bots(table, now), now)
+            case Action.ABANDON:
+                return Proposal(end(table, EndReason.IDLE, now), now)
+            case Action.OFFER:
+                return await self._offer(table, hurry=False)
+            case Action.BOT_TURN:
+                return await self._turn(table, Actor.BOT)
+            case Action.TIMEOUT:
+                if self._uptime.was_down_at(shard_of(table.settings.id), due.time):
+                    return Proposal(schedule.restart_clock(table, now), now)
+                return await self._turn(table, Actor.CLOCK)
 
-        timed_out = due.action is Action.TIMEOUT
-        if timed_out and self._uptime.was_down_at(shard_of(table.settings.id), due.time):
-            return schedule.restart_clock(table, now), now
+    async def _turn(self, table: Table, actor: Actor) -> Proposal:
         seat = table.to_act
         assert seat is not None
         move = await self._bot_moves.in_turn(table, seat)
         now = self._clock.now()
-        return make_move(table, seat, move, Actor.CLOCK if timed_out else Actor.BOT, now), now
+        return Proposal(make_move(table, seat, move, actor, now), now)
 
-    async def _offer(self, table: Table, hurry: bool) -> tuple[Change, int]:
+    async def _offer(self, table: Table, *, hurry: bool) -> Proposal:
         for seat in schedule.bots_with_an_offer(table):
             if move := await self._bot_moves.out_of_turn(table, seat, hurry=hurry):
                 now = self._clock.now()
-                return make_move(table, seat, move, Actor.BOT, now), now
-        return schedule.decline_offer(table), self._clock.now()
+                return Proposal(make_move(table, seat, move, Actor.BOT, now), now)
+        return Proposal(schedule.decline_offer(table), self._clock.now())
+
+
+def _count(policy: _DoWhatIsDue) -> None:
+    if policy.due:
+        metrics.DUE_ACTIONS.labels(policy.due.action.name.lower()).inc()
+        metrics.TIMER_LAG.observe(policy.lag / 1000)

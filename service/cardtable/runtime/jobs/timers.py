@@ -7,13 +7,14 @@ is exact, and every replica sweeps for what is overdue, in case that one has die
 import asyncio
 
 from cardtable.errors import Refusal
-from cardtable.runtime.commit.repository import TableRepository
+from cardtable.runtime.commit.cache import SnapshotCache
 from cardtable.runtime.commit.snapshots import Committed, Snapshot
 from cardtable.runtime.jobs.due_actions import DueActions
 from cardtable.runtime.jobs.uptime import Uptime
 from cardtable.runtime.support.clock import Clock
 from cardtable.runtime.support.tasks import Tasks
 from cardtable.store.connection.client import StoreUnavailable
+from cardtable.store.tables import TableStore
 
 SWEEP_INTERVAL = 0.5
 HEAD_START = 250
@@ -28,13 +29,15 @@ class Timers:
     def __init__(
         self,
         due_actions: DueActions,
-        repository: TableRepository,
+        store: TableStore,
+        cache: SnapshotCache,
         uptime: Uptime,
         clock: Clock,
         tasks: Tasks,
     ) -> None:
         self._due_actions = due_actions
-        self._repository = repository
+        self._store = store
+        self._cache = cache
         self._uptime = uptime
         self._clock = clock
         self._tasks = tasks
@@ -57,9 +60,7 @@ class Timers:
             try:
                 await self._clock.ensure_set()
                 now = self._clock.now()
-                taken = await self._repository.store.take_due(
-                    shard, now - HEAD_START, now + LEASE, SWEEP_SIZE
-                )
+                taken = await self._store.take_due(shard, now - HEAD_START, now + LEASE, SWEEP_SIZE)
             except StoreUnavailable:
                 self._uptime.lost(shard)
                 return
@@ -84,24 +85,24 @@ class Timers:
 
     def _fire(self, table_id: str) -> None:
         del self._local[table_id]
-        guess = self._repository.cache.get(table_id)
+        guess = self._cache.get(table_id)
         if guess and guess.due.time > self._clock.now():
             self._set(guess)
         else:
-            self._start(table_id, guess)
+            self._start(table_id, may_guess=True)
 
-    def _start(self, table_id: str, guess: Snapshot | None = None) -> asyncio.Task[None]:
+    def _start(self, table_id: str, *, may_guess: bool = False) -> asyncio.Task[None]:
         self._attending[table_id] = self._attending.get(table_id, 0) + 1
-        return self._tasks.start(self._attend(table_id, guess))
+        return self._tasks.start(self._attend(table_id, may_guess))
 
-    async def _attend(self, table_id: str, guess: Snapshot | None) -> None:
+    async def _attend(self, table_id: str, may_guess: bool) -> None:
         try:
-            await self._due_actions.attend(table_id, guess)
+            await self._due_actions.attend(table_id, may_guess=may_guess)
         except Refusal:
             pass  # Redis is away, or the table is for a newer replica. A later sweep will do.
         except Exception as error:
             error.add_note(f"while attending to table {table_id}")
-            await self._repository.store.postpone(table_id, self._clock.now() + FAULTY_TABLE_PAUSE)
+            await self._store.postpone(table_id, self._clock.now() + FAULTY_TABLE_PAUSE)
             raise
         finally:
             self._attending[table_id] -= 1
