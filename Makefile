@@ -11,13 +11,18 @@ unexport PYTHONDONTWRITEBYTECODE
 # Without npm, the tests of the TypeScript clients skip and say so.
 NODE_MODULES := $(if $(shell command -v npm),node_modules/.package-lock.json)
 
-.PHONY: run test lint format generate lock cluster chaos soak bench
+FAST_TESTS := $(addprefix tests/,games tables bots wire records seeding runtime)
+
+.PHONY: run test test-fast lint format generate lock cluster chaos soak bench
 
 run: $(VENV)/.run
 	@exec $(BIN)/cardtable dev
 
 test: $(VENV)/.dev $(NODE_MODULES)
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
+
+test-fast: $(VENV)/.dev
+	$(BIN)/pytest --fast --numprocesses=auto --maxprocesses=4 $(or $(ARGS),$(FAST_TESTS))
 
 lint: $(VENV)/.dev node_modules/.package-lock.json
 	$(BIN)/ruff check

@@ -9,8 +9,11 @@ from hypothesis import HealthCheck, settings
 pytest.register_assert_rewrite("tests.support")
 
 from tests.support.caller import PROTOCOLS  # noqa: E402
+from tests.support.in_memory import Memory  # noqa: E402
 from tests.support.replica import SPARE_TENANTS  # noqa: E402
 from tests.support.servers import Servers  # noqa: E402
+
+pytest_plugins = ["tests.support.tiers"]
 
 settings.register_profile(
     "cardtable",
@@ -46,6 +49,14 @@ def shared_redis(session_servers):
 def replicas(session_servers, shared_redis):
     """Two replicas on the shared Redis. Other tests use them too, so do them no harm."""
     return session_servers.replicas(shared_redis)
+
+
+@pytest.fixture
+async def memory():
+    """Replicas and a Redis inside this process: see `tests/support/in_memory.py`."""
+    started = Memory()
+    yield started
+    await started.close()
 
 
 @pytest.fixture(params=PROTOCOLS)
