@@ -1,0 +1,1 @@
+"""The SQL database that ended tables move to. Only a replica that has one imports this."""

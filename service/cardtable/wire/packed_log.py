@@ -1,0 +1,113 @@
+"""The log of an ended table, packed small.
+
+Every event is kept byte for byte, whatever its kind, so reading one back needs no rules. A packed
+log is MessagePack: a list of chunks, each compressed by itself so that a page of a long log costs
+no more than a page of a short one. Packed tables outlive releases: never change what a field means.
+"""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, groupby, pairwise
+
+from msgspec import Struct, msgpack
+
+from cardtable.wire.encoding.pieces import BINARY, Field
+from cardtable.wire.gen.event_pb2 import TableEvent
+from cardtable.wire.values.cursors import MARK_SIZE
+from cardtable.wire.values.times import NANOS_IN_A_MILLISECOND
+
+CHUNK_EVENTS = 2_000
+ABRIDGED_SIZE = 3
+PADDING = bytes(MARK_SIZE - ABRIDGED_SIZE)
+VERSION, TIME = Field(TableEvent, "version"), Field(TableEvent, "time")
+
+
+class Chunk(Struct, array_like=True, gc=False):
+    """Some commits, column by column, which compresses far better than event by event."""
+
+    sizes: list[int]
+    """How many events each commit has."""
+    pauses: list[int]
+    """Milliseconds from the commit before, or for the first from the epoch."""
+    distinct: list[bytes]
+    """Each event that occurs, without its version and time."""
+    events: list[int]
+    """Places in `distinct`."""
+
+
+class PackedChunk(Struct, array_like=True, gc=False):
+    chunk: bytes
+    """Compressed with zlib, whose checksum shows damage."""
+    marks: bytes
+    """Each commit's mark, abridged. They are random, so they are not compressed."""
+
+
+def abridged(check: bytes) -> bytes:
+    """What a packed table gives back for eight random bytes that are only ever compared."""
+    return zlib.crc32(check).to_bytes(4)[:ABRIDGED_SIZE] + PADDING
+
+
+def pack_log(entries: Sequence[bytes]) -> bytes:
+    """An entry is a mark and then an event. The first is that of version 1."""
+    starts = range(0, len(entries), CHUNK_EVENTS)
+    return msgpack.encode([_pack(entries[at : at + CHUNK_EVENTS], at + 1) for at in starts])
+
+
+def unpack_log(log: bytes, versions: range) -> list[bytes]:
+    """The entries that the log has of these versions, with their marks abridged."""
+    entries: list[bytes] = []
+    for number, packed in enumerate(msgpack.decode(log, type=list[PackedChunk])):
+        first = number * CHUNK_EVENTS + 1
+        if first < versions.stop and versions.start < first + CHUNK_EVENTS:
+            entries += _unpack(packed, first, versions)
+    return entries
+
+
+def events_of_kinds(log: bytes, *kinds: str) -> Iterator[tuple[int, TableEvent]]:
+    """The events of some kinds, such as "dealt", each after its time. Far quicker than all."""
+    tags = tuple(Field(TableEvent, kind).heads[0][:-1] for kind in kinds)
+    for packed in msgpack.decode(log, type=list[PackedChunk]):
+        chunk = _open(packed)
+        wanted = {place for place, event in enumerate(chunk.distinct) if event.startswith(tags)}
+        commits = zip(accumulate(chunk.pauses), chunk.sizes, strict=True)
+        times = [time for time, size in commits for _ in range(size)]
+        for time, place in zip(times, chunk.events, strict=True):
+            if place in wanted:
+                yield time, TableEvent.FromString(chunk.distinct[place])
+
+
+def _pack(entries: Sequence[bytes], version: int) -> PackedChunk:
+    sizes, times, marks, events = [], [0], [], []
+    places: dict[bytes, int] = {}
+    for mark, group in groupby(entries, lambda entry: entry[:MARK_SIZE]):
+        commit = list(group)
+        stamp = TableEvent.FromString(commit[0][MARK_SIZE:]).time
+        time = stamp.seconds * 1000 + stamp.nanos // NANOS_IN_A_MILLISECOND
+        when = BINARY.time(TIME, time)
+        for entry in commit:
+            head = mark + VERSION.heads[version] + when
+            if not entry.startswith(head):
+                raise ValueError("An event does not begin with its version and its commit's time")
+            events.append(places.setdefault(entry[len(head) :], len(places)))
+            version += 1
+        sizes.append(len(commit))
+        times.append(time)
+        marks.append(abridged(mark)[:ABRIDGED_SIZE])
+    chunk = Chunk(sizes, [b - a for a, b in pairwise(times)], list(places), events)
+    return PackedChunk(zlib.compress(msgpack.encode(chunk)), b"".join(marks))
+
+
+def _unpack(packed: PackedChunk, version: int, versions: range) -> Iterator[bytes]:
+    chunk = _open(packed)
+    first = version
+    for number, (size, time) in enumerate(zip(chunk.sizes, accumulate(chunk.pauses), strict=True)):
+        if version + size > versions.start and version < versions.stop:
+            mark = packed.marks[number * ABRIDGED_SIZE : (number + 1) * ABRIDGED_SIZE] + PADDING
+            when = BINARY.time(TIME, time)
+            for each in range(max(version, versions.start), min(version + size, versions.stop)):
+                yield mark + VERSION.heads[each] + when + chunk.distinct[chunk.events[each - first]]
+        version += size
+
+
+def _open(packed: PackedChunk) -> Chunk:
+    return msgpack.decode(zlib.decompress(packed.chunk), type=Chunk)
