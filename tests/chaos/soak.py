@@ -10,6 +10,7 @@ import psutil
 
 from cardtable.runtime.watching.streams import TICK
 from cardtable.server.wiring import CACHE_AGE
+from cardtable.store.keys import FORMAT_KEYS
 from tests.chaos.checks.checker import Finding
 from tests.chaos.play.crowd import PATIENCE, PLAYERS, random_table, until
 from tests.chaos.running import audit_surprises, audit_table, perform
@@ -114,7 +115,8 @@ async def _least_held(stage, goal):
 
 async def _held(stage):
     redis = stage.redis.master().client
-    counts = {"subscriptions": len(redis.pubsub_shardchannels()), "keys": redis.dbsize()}
+    keys = redis.dbsize() - redis.exists(*FORMAT_KEYS)
+    counts = {"subscriptions": len(redis.pubsub_shardchannels()), "keys": keys}
     for name in ("tasks", "streams", "watched_tables"):
         values = [await stage.metric(replica, f"cardtable_{name}") for replica in stage.replicas]
         counts[name] = int(sum(values))

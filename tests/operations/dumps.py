@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from cardtable.wire.stored import FORMAT
+from cardtable.wire.formats.schemas import NEWEST_FORMAT
 from tests.store.stores import contents
 from tests.support.servers import Servers
 from tests.support.tables import GAMES, KING, PLAYERS, STEADY, UNTIMED, Table, request_for
@@ -28,6 +28,10 @@ values.LONGEST_DURATION *= 10
 main.main()
 """
 _SETTINGS = {"IDLE_LIMIT": "36500d", "RETENTION": "36500d"}
+
+
+def released():
+    return sorted(RELEASED.glob("format-*.jsonl"))
 
 
 def read(path):
@@ -132,4 +136,4 @@ def make(path):
 
 
 if __name__ == "__main__":
-    make(RELEASED / f"format-{FORMAT}.jsonl")
+    make(RELEASED / f"format-{NEWEST_FORMAT}.jsonl")

@@ -6,7 +6,8 @@ import zlib
 import pytest
 
 from cardtable.store.keys import SHARD_KEYS, table_keys
-from cardtable.wire.stored import FORMAT, HEADER
+from cardtable.wire.formats.schemas import NEWEST_FORMAT
+from cardtable.wire.stored import HEADER
 from tests.store.stores import contents
 from tests.support.errors import refused
 from tests.support.probes import log_lines
@@ -47,7 +48,7 @@ def was_swept(client, table):
 def test_a_newer_format_is_refused_and_never_overwritten(replica, client, protocol):
     def newer(state):
         body = state[HEADER.size :] + b"\xf8\x07\x01"
-        return HEADER.pack(FORMAT + 1, zlib.crc32(body)) + body
+        return HEADER.pack(NEWEST_FORMAT + 1, zlib.crc32(body)) + body
 
     table = new_table(replica.caller(protocol))
     rewrite(client, table, newer)
@@ -55,7 +56,7 @@ def test_a_newer_format_is_refused_and_never_overwritten(replica, client, protoc
     for rpc in ("Deal", "GetTable", "CloseTable", "DeleteTable", "ListEvents"):
         with refused("STORE_UNAVAILABLE") as caught:
             table.call(None, rpc)
-        assert f"format {FORMAT + 1}" in caught.value.detail
+        assert f"format {NEWEST_FORMAT + 1}" in caught.value.detail
     with refused("STORE_UNAVAILABLE"):
         table.watch()
     wait_until(lambda: was_swept(client, table))

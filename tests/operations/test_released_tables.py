@@ -5,7 +5,6 @@ from types import SimpleNamespace
 import pytest
 
 from cardtable.store.keys import shard_of
-from cardtable.wire.stored import FORMAT
 from tests.operations import dumps
 from tests.store.stores import connected, contents
 from tests.support.tables import STEADY, Table, kinds
@@ -14,10 +13,10 @@ from tests.support.topologies import Single
 NAMES = [f"{g} {s}" for g in ("king", "sasakki") for s in ("waiting", "mid-deal", "ended")]
 
 
-@pytest.fixture(scope="module", params=range(1, FORMAT + 1), ids="format {}".format)
+@pytest.fixture(scope="module", params=dumps.released(), ids=lambda path: path.stem)
 def server(request, module_servers):
     redis = Single(module_servers)
-    keys, tables = dumps.read(dumps.RELEASED / f"format-{request.param}.jsonl")
+    keys, tables = dumps.read(request.param)
     return redis, module_servers.replica(redis), keys, {table["name"]: table for table in tables}
 
 

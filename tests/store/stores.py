@@ -12,7 +12,7 @@ from cardtable.store.connection.pipeline import CommitWait
 from cardtable.store.connection.subscriber import Subscriber
 from cardtable.store.connection.urls import read_redis_url
 from cardtable.store.index import Index
-from cardtable.store.keys import new_table_id
+from cardtable.store.keys import FORMAT_KEYS, new_table_id
 from cardtable.store.outbox import Outbox
 from cardtable.store.tables import Commit, Extras, TableStore
 from tests.support.waiting import PATIENCE
@@ -80,9 +80,10 @@ def _commit(table_id, expected, mark, events=(b"event",), due=FAR_OFF, **extras)
 
 
 def contents(redis):
-    """Every key on every master, with its value."""
+    """Every key on every master, with its value, but for the records of the stored format."""
     clients = [master.client for master in redis.masters()]
-    return {key: _value(client, key) for client in clients for key in client.scan_iter(count=1000)}
+    keys = [(client, key) for client in clients for key in client.scan_iter(count=1000)]
+    return {key: _value(client, key) for client, key in keys if key not in FORMAT_KEYS}
 
 
 def _value(client, key):

@@ -17,9 +17,11 @@ from cardtable.runtime.commands.lobby import Lobby
 from cardtable.runtime.commands.moves import Moves
 from cardtable.runtime.commands.table_access import TableAccess
 from cardtable.runtime.commit.cache import SnapshotCache
+from cardtable.runtime.commit.format_gate import FormatGate
 from cardtable.runtime.commit.listeners import CommitListeners
 from cardtable.runtime.commit.loop import CommitLoop
 from cardtable.runtime.commit.repository import TableRepository
+from cardtable.runtime.commit.walk import TableWalk
 from cardtable.runtime.jobs import timers, webhooks
 from cardtable.runtime.jobs.due_actions import DueActions
 from cardtable.runtime.jobs.uptime import Uptime
@@ -35,10 +37,12 @@ from cardtable.server.settings import secret_sources
 from cardtable.server.settings.config import Config
 from cardtable.store.connection.client import Client
 from cardtable.store.connection.subscriber import Subscriber
+from cardtable.store.formats import FormatRecords
 from cardtable.store.index import Index
 from cardtable.store.keys import SHARDS
 from cardtable.store.outbox import Outbox
 from cardtable.store.tables import TableStore
+from cardtable.store.walk import TableIds
 from cardtable.wire.games import board_caches
 
 CACHE_AGE = 30.0
@@ -50,27 +54,66 @@ class Wired(NamedTuple):
     start_jobs: Callable[[], None]
 
 
+class StoreParts(NamedTuple):
+    """What reads and changes tables, in a replica and in a command alike. None of it runs a job."""
+
+    client: Client
+    subscriber: Subscriber
+    clock: Clock
+    store: TableStore
+    gate: FormatGate
+    cache: SnapshotCache
+    listeners: CommitListeners
+    repository: TableRepository
+    commit_loop: CommitLoop
+    walk: TableWalk
+
+
+def _store_parts(config: Config) -> StoreParts:
+    client = Client(config.redis, config.commit_wait)
+    subscriber = Subscriber(client.nodes)
+    clock = Clock(client)
+    store = TableStore(client, subscriber.own_suffix)
+    gate = FormatGate(FormatRecords(client))
+    cache = SnapshotCache()
+    listeners = CommitListeners()
+    repository = TableRepository(
+        store, gate, clock, cache, listeners, config.lifetimes, config.webhooks
+    )
+    commit_loop = CommitLoop(repository, cache)
+    walk = TableWalk(TableIds(client), commit_loop, clock)
+    return StoreParts(
+        client, subscriber, clock, store, gate, cache, listeners, repository, commit_loop, walk
+    )
+
+
+@contextlib.asynccontextmanager
+async def opened_store(config: Config) -> AsyncIterator[StoreParts]:
+    """For a command that works on the stored tables and serves nobody."""
+    parts = _store_parts(config)
+    try:
+        yield parts
+    finally:
+        await parts.client.close()
+
+
 @contextlib.asynccontextmanager
 async def wired(
     config: Config, tracer: Tracer | None, on_unfit_store: Callable[[str], None]
 ) -> AsyncIterator[Wired]:
     tasks = Tasks()
-    client = Client(config.redis, config.commit_wait)
-    subscriber = Subscriber(client.nodes)
+    parts = _store_parts(config)
+    client, subscriber, clock, store = parts.client, parts.subscriber, parts.clock, parts.store
+    cache, listeners = parts.cache, parts.listeners
+    repository, commit_loop = parts.repository, parts.commit_loop
     index = Index(client)
-    clock = Clock(client)
     health = store_health.StoreHealth(client, clock, on_unfit_store)
 
     providers = IdentityProviders(config.identity_providers, clock, tasks)
     credentials = Credentials(config.secrets.read(), providers, clock)
     admission = Admission(config.limits)
 
-    store = TableStore(client, subscriber.own_suffix)
     uptime = Uptime(clock)
-    cache = SnapshotCache()
-    listeners = CommitListeners()
-    repository = TableRepository(store, clock, cache, listeners, config.lifetimes, config.webhooks)
-    commit_loop = CommitLoop(repository, cache)
     tables = TableAccess(commit_loop, repository, clock)
     table_feeds = feeds.Feeds(repository, subscriber, tasks)
     open_streams = streams.Streams(table_feeds, admission, credentials, clock)

@@ -52,6 +52,7 @@ class ShardKeys(NamedTuple):
 
 
 SHARD_KEYS = [ShardKeys(*(key(shard, name) for name in ShardKeys._fields)) for shard in SHARDS]
+FORMAT_KEYS = [key(shard, "format") for shard in SHARDS]
 
 
 class TableKeys(NamedTuple):

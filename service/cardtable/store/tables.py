@@ -13,7 +13,14 @@ from cardtable.store.connection import lua
 from cardtable.store.connection.client import Client
 from cardtable.store.connection.pipeline import CommitWait
 from cardtable.store.index import ENTRY_SIZE
-from cardtable.store.keys import MARK_SIZE, SHARD_KEYS, outbox_key, table_keys, webhook_key
+from cardtable.store.keys import (
+    FORMAT_KEYS,
+    MARK_SIZE,
+    SHARD_KEYS,
+    outbox_key,
+    table_keys,
+    webhook_key,
+)
 from cardtable.store.notices import HEAD
 
 CLAIM_SIZE = 16
@@ -49,6 +56,8 @@ class Commit(Struct, frozen=True, gc=False):
     receipt_id: bytes
     receipt: bytes
     extras: Extras | None = None
+    format: int = 0
+    """Nothing is stored unless the shard's record has this as its writable format."""
 
 
 class Found(NamedTuple):
@@ -64,6 +73,10 @@ class Claimed(NamedTuple):
     table_id: str
 
 
+class WrongFormat:
+    """The shard is written in another format than the commit's."""
+
+
 def mark_of(entry: bytes) -> bytes:
     return entry[:MARK_SIZE]
 
@@ -77,10 +90,10 @@ class TableStore:
         self._client = client
         self._own_suffix = own_suffix
 
-    async def commit(self, commit: Commit) -> Found | Claimed | None:
+    async def commit(self, commit: Commit) -> Found | Claimed | WrongFormat | None:
         """Returns None if it was stored, and otherwise what stood in its way."""
         shard, table, log, channel = table_keys(commit.table_id)
-        keys = [table, log, SHARD_KEYS[shard].timers]
+        keys = [table, log, SHARD_KEYS[shard].timers, FORMAT_KEYS[shard]]
         extras = _pack_extras(commit.table_id, commit.extras, keys) if commit.extras else []
         # Under a commit wait a notice must show nothing, since it goes out before the wait ends.
         shown = self._client.wait is CommitWait.NONE
@@ -95,6 +108,7 @@ class TableStore:
             channel,
             channel + self._own_suffix,
             HEAD.pack(commit.previous_mark, commit.revision) if shown else b"",
+            commit.format,
             len(extras),
             *extras,
             *[commit.revision + event for event in commit.events],
@@ -102,6 +116,8 @@ class TableStore:
         reply = await self._client.script(shard, lua.COMMIT, keys, arguments, confirmed=True)
         if reply == 1:
             return None
+        if reply[0] == b"format":
+            return WrongFormat()
         return Claimed(reply[1].decode()) if reply[0] == b"claimed" else Found(*reply[1:])
 
     async def read(

@@ -2,6 +2,7 @@
 
 import struct
 import zlib
+from collections.abc import Iterable
 from functools import lru_cache
 from operator import attrgetter
 
@@ -12,12 +13,13 @@ from cardtable.errors import Reason, Refusal
 from cardtable.games.game import Deal, DealResult, Game
 from cardtable.tables.settings import Settings, Timing
 from cardtable.tables.table import Ending, Seat, Shuffle, Table, Turn
+from cardtable.wire.formats.schemas import NEWEST_FORMAT, schema
 from cardtable.wire.games.registry import BY_NUMBER, codec_of, result_message
 from cardtable.wire.gen import stored_pb2, table_pb2
 from cardtable.wire.values.enums import BOTS, END_REASONS, VISIBILITIES
 
-FORMAT = 1
 HEADER = struct.Struct(">HI")
+_UNKNOWN_PART = "has a game, a field or a value that this replica does not know"
 
 
 class UnreadableTable(Exception):
@@ -50,6 +52,7 @@ class Stored(Struct, frozen=True, gc=False):
     mark: bytes
     """The revision that wrote the table's latest event."""
     lasting: Lasting
+    format: int
 
 
 # `dump` encodes these afresh each time. Every other field is lasting, so a change to it is noticed.
@@ -57,10 +60,12 @@ _MOVING = ("version", "turn_number", "expire_time", "deal", "turn")
 _LASTING = attrgetter(*(name for name in Table.__struct_fields__ if name not in _MOVING))
 
 
-def prepare(table: Table, mark: bytes, previous: Stored | None = None) -> Stored:
+def prepare(
+    table: Table, mark: bytes, previous: Stored | None = None, stored_format: int = NEWEST_FORMAT
+) -> Stored:
     if previous and _LASTING(previous.table) == _LASTING(table):
-        return Stored(table, mark, previous.lasting)
-    return Stored(table, mark, _dump_lasting(table, previous))
+        return Stored(table, mark, previous.lasting, stored_format)
+    return Stored(table, mark, _dump_lasting(table, previous), stored_format)
 
 
 def dump(stored: Stored) -> bytes:
@@ -81,11 +86,35 @@ def dump(stored: Stored) -> bytes:
         if turn.bots_declined:
             message.bots_declined = True
     body = message.SerializeToString()
-    return HEADER.pack(FORMAT, zlib.crc32(body)) + body
+    return HEADER.pack(stored.format, zlib.crc32(body)) + body
+
+
+def fits_its_format(stored: Stored, data: bytes, events: Iterable[bytes]) -> bool:
+    """Whether a replica of that format would keep all of this dump, and of these events."""
+    known = schema(type(stored.table.settings.game), stored.format)
+    return (
+        known.holds_table(data[HEADER.size :])
+        and known.holds_lasting(stored.lasting.whole)
+        and all(map(known.holds_event, events))
+    )
 
 
 def load(data: bytes, previous: Stored | None = None) -> Stored:
-    message = stored_pb2.Table.FromString(_checked(data))
+    """Refuses a table with anything that the next dump would drop."""
+    stored_format, body = _checked(data)
+    try:
+        stored = _load(body, stored_format, previous)
+    except KeyError as error:
+        raise NewerTable(_UNKNOWN_PART) from error
+    known = schema(type(stored.table.settings.game))
+    seen = previous and previous.lasting is stored.lasting
+    if not (known.holds_table(body) and (seen or known.holds_lasting(stored.lasting.whole))):
+        raise NewerTable(_UNKNOWN_PART)
+    return stored
+
+
+def _load(body: bytes, stored_format: int, previous: Stored | None) -> Stored:
+    message = stored_pb2.Table.FromString(body)
     whole = message.lasting
     if previous and previous.lasting.whole == whole:
         table, lasting = previous.table, previous.lasting
@@ -107,7 +136,7 @@ def load(data: bytes, previous: Stored | None = None) -> Stored:
         deal=deal,
         turn=turn,
     )
-    return Stored(table, message.mark, lasting)
+    return Stored(table, message.mark, lasting, stored_format)
 
 
 def _dump_lasting(table: Table, previous: Stored | None) -> Lasting:
@@ -161,15 +190,17 @@ def _load_lasting(data: bytes, previous: Stored | None) -> tuple[Table, Lasting]
     return table, lasting
 
 
-def _checked(data: bytes) -> bytes:
+def _checked(data: bytes) -> tuple[int, bytes]:
     """Every format keeps this header, so that a newer table can be told from a damaged one."""
     body = data[HEADER.size :]
     if not body or HEADER.unpack_from(data)[1] != zlib.crc32(body):
         raise DamagedTable("The stored table does not match its checksum")
     found = HEADER.unpack_from(data)[0]
-    if found > FORMAT:
-        raise NewerTable(f"is stored in format {found}, and this replica reads only up to {FORMAT}")
-    return body
+    if found > NEWEST_FORMAT:
+        raise NewerTable(
+            f"is stored in format {found}, and this replica reads only up to {NEWEST_FORMAT}"
+        )
+    return found, body
 
 
 def _dump_settings(settings: Settings) -> bytes:

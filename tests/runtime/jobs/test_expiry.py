@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from cardtable.store.keys import FORMAT_KEYS
 from tests.support.errors import refused
 from tests.support.positions import king_lead
 from tests.support.tables import GAMES, STEADY, kinds, new_table, seconds
@@ -77,4 +78,7 @@ def test_nothing_is_left_of_1000_tables(replicas, redis):
     keys = redis.client.keys()
     assert keys
     assert all(key.startswith(b"cardtable:") for key in keys)
-    wait_until(lambda: redis.client.dbsize() == 0, "every key to go", timeout=60, interval=0.1)
+    lasting = set(FORMAT_KEYS)
+    wait_until(
+        lambda: set(redis.client.keys()) == lasting, "the keys to go", timeout=60, interval=0.1
+    )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cardtable.runtime.commit import index_entries
 from cardtable.runtime.commit.cache import SnapshotCache
+from cardtable.runtime.commit.format_gate import FormatGate
 from cardtable.runtime.commit.listeners import CommitListeners
 from cardtable.runtime.commit.receipts import IdempotencyKey
 from cardtable.runtime.commit.snapshots import Committed, Snapshot, snapshot_of
@@ -14,10 +15,11 @@ from cardtable.runtime.support.clock import Clock
 from cardtable.store.connection.client import StoreUnavailable
 from cardtable.store.keys import TABLE_ID, shard_of
 from cardtable.store.notices import Notice
-from cardtable.store.tables import Claimed, Commit, Extras, Found, TableStore, Webhook
+from cardtable.store.tables import Claimed, Commit, Extras, Found, TableStore, Webhook, WrongFormat
 from cardtable.tables.settings import Lifetimes
 from cardtable.tables.table import Change
 from cardtable.wire import stored
+from cardtable.wire.formats.schemas import NEWEST_FORMAT
 from cardtable.wire.outbound.events import encode_events
 from cardtable.wire.outbound.webhooks import table_ended_body
 from cardtable.wire.values.cursors import MARK_SIZE, NOWHERE, Cursor
@@ -33,6 +35,7 @@ class TableRepository:
     def __init__(
         self,
         store: TableStore,
+        gate: FormatGate,
         clock: Clock,
         cache: SnapshotCache,
         listeners: CommitListeners,
@@ -40,6 +43,7 @@ class TableRepository:
         webhook_tenants: Container[str],
     ) -> None:
         self._store = store
+        self._gate = gate
         self._cache = cache
         self._listeners = listeners
         self._clock = clock
@@ -74,28 +78,41 @@ class TableRepository:
         table_id, previous = table.settings.id, before.cursor if before else NOWHERE
         revision = self._new_revision(MARK_SIZE)
         mark = revision if change.events else previous.mark
-        prepared = stored.prepare(table, mark, before.stored if before else None)
+        shard = shard_of(table_id)
+        stored_format = self._gate.guess(shard)
+        prepared = stored.prepare(table, mark, before.stored if before else None, stored_format)
         snapshot = snapshot_of(revision, prepared, before)
         events = encode_events(table.settings.game, change.events, previous.version, now)
-        if before is None or index_entries.may_differ(before.table, table):
-            extras = self._with_lists_and_webhook(extras or Extras(), snapshot, bool(events))
+        state = stored.dump(prepared)
+        if stored_format < NEWEST_FORMAT and not stored.fits_its_format(prepared, state, events):
+            await self._gate.require(NEWEST_FORMAT, "This call", shard)
+            return await self.commit(before, change, now, key, extras)
+        all_extras = extras
+        # A table that changes format gets everything that the new one keeps beside it.
+        if (
+            before is None
+            or before.stored.format != stored_format
+            or index_entries.may_differ(before.table, table)
+        ):
+            all_extras = self._with_lists_and_webhook(extras or Extras(), snapshot, bool(events))
         commit = Commit(
             table_id,
             before.revision if before else b"",
             previous.mark,
             revision,
-            stored.dump(prepared),
+            state,
             events,
             snapshot.due.time,
             key.id,
             key.receipt(previous.version, len(events)),
-            extras,
+            all_extras,
+            stored_format,
         )
         try:
             obstacle = await self._store.commit(commit)
         except BaseException as error:
             if isinstance(error, StoreUnavailable):
-                self._listeners.unreachable.tell(shard_of(table_id))
+                self._listeners.unreachable.tell(shard)
             self._listeners.in_doubt.tell(table_id)
             raise
 
@@ -104,6 +121,9 @@ class TableRepository:
             committed = Committed(previous, snapshot, events)
             self._listeners.committed.tell(committed)
             return committed
+        if isinstance(obstacle, WrongFormat):
+            await self._gate.correct(shard)
+            return await self.commit(before, change, now, key, extras)
         metrics.CONFLICTS.inc()
         if isinstance(obstacle, Claimed) or obstacle.receipt:
             # It may be this very commit, sent again after its reply was lost.

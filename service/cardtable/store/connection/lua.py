@@ -25,6 +25,7 @@ def _load(name: str) -> Script:
 BARRIER = _load("barrier")
 COMMIT = _load("commit")
 ERASE = _load("erase")
+FORMAT = _load("format")
 READ = _load("read")
 SCAN = _load("scan")
 SETTLE_WEBHOOK = _load("settle_webhook")

@@ -1,14 +1,14 @@
 #!lua
 -- Stores one change to a table, or nothing. Scripts do not roll back, so every check comes first.
 -- With the line above, a Redis that is out of memory refuses the script before it starts.
-local table_key, log, timers, index, claims, outbox, webhook = unpack(KEYS)
+local table_key, log, timers, format_record, index, claims, outbox, webhook = unpack(KEYS)
 local id, expected, revision, state, due, receipt_id, receipt, channel, own_channel, notice_head,
-  extras_size = unpack(ARGV, 1, 11)
+  format, extras_size = unpack(ARGV, 1, 12)
 
 -- The rarer parts of a commit come as pairs of a name and a value. The log's entries follow them.
-local first_entry = 12 + extras_size
+local first_entry = 13 + extras_size
 local extra = {}
-for at = 12, first_entry - 1, 2 do
+for at = 13, first_entry - 1, 2 do
   extra[ARGV[at]] = ARGV[at + 1]
 end
 
@@ -22,6 +22,9 @@ if extra.claim then
 end
 if current[2] or (current[1] or '') ~= expected then
   return {'found', current[1], redis.call('HGET', table_key, 'state'), current[2]}
+end
+if (redis.call('HGET', format_record, 'writable') or '0') ~= format then
+  return {'format'}
 end
 if extra.vacant then
   local from, to = '[' .. extra.vacant, '(' .. extra.vacant .. '\255'

@@ -1,0 +1,1 @@
+"""What each stored format can hold. docs/upgrading.md tells how a format grows."""
