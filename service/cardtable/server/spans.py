@@ -1,12 +1,11 @@
 """OpenTelemetry traces: a span for each call. Needs the `tracing` extra."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import click
 from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
-from opentelemetry.sdk.resources import Resource
+from opentelemetry.sdk.resources import SERVICE_NAME, OTELResourceDetector, Resource
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from opentelemetry.trace import SpanKind, StatusCode
@@ -21,9 +20,10 @@ SERVICE = "cardtable.v1.CardTableService"
 
 class OpenTelemetry:
     def __init__(self) -> None:
-        name = os.environ.get("OTEL_SERVICE_NAME", "cardtable")
+        # What is passed to `create` overrides the variables, so ask them first.
+        name = OTELResourceDetector().detect().attributes.get(SERVICE_NAME) or "cardtable"
         try:
-            resource = Resource.create({"service.name": name})
+            resource = Resource.create({SERVICE_NAME: name})
             self._provider = TracerProvider(resource=resource, shutdown_on_exit=False)
             self._provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
         except ValueError as error:
