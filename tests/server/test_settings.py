@@ -123,6 +123,32 @@ def test_tracing_without_its_extra_says_what_to_install(run, monkeypatch):
     assert "[tracing]" in run("--tracing")
 
 
+@pytest.mark.parametrize(
+    "user",
+    [
+        {"WEBHOOKS": "acme=https://127.0.0.1", "WEBHOOK_SECRETS": f"acme:{WHSEC}"},
+        {"IDENTITY_PROVIDERS": PROVIDER % ("acme", "https://127.0.0.1")},
+    ],
+    ids=["webhooks", "identity providers"],
+)
+@pytest.mark.parametrize("name", ["https_proxy", "SSL_CERT_FILE"])
+def test_a_wrong_proxy_or_certificate_variable_is_named_where_it_is_used(
+    run, monkeypatch, user, name
+):
+    monkeypatch.setenv("no_proxy", "[::1]")
+    monkeypatch.setenv(name, "socks4://u:hunter2@127.0.0.1")
+    assert run().webhooks == {}
+    (line,) = run(**user).splitlines()
+    assert name in line
+    assert "hunter2" not in line
+
+
+@pytest.mark.parametrize("host", ["127.0.0.256", "xn--", "\N{SNOWMAN}.test"])
+def test_a_host_that_cannot_exist_is_no_traceback(run, monkeypatch, host):
+    monkeypatch.setenv("http_proxy", "127.0.0.1:1")
+    assert "--webhooks" in run(WEBHOOKS=f"acme=http://{host}", WEBHOOK_SECRETS=f"acme:{WHSEC}")
+
+
 def test_a_wrong_variable_of_opentelemetry_is_no_traceback(monkeypatch):
     monkeypatch.setenv("OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT", "many")
     with pytest.raises(click.UsageError, match="An OTEL_ variable is wrong"):

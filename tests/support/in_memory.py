@@ -235,7 +235,9 @@ class Memory:
             config = read_config(context.params)
         config = replace(config, redis=Url(**vars(config.redis)))
         client = _Client(config.redis, config.commit_wait)
-        with mock.patch.object(wiring, "Client", return_value=client):
+        # Without its jobs, a replica would never learn that the others have no webhooks either.
+        tenants = wiring.WebhookTenants if jobs else lambda own, *_: own
+        with mock.patch.multiple(wiring, Client=lambda *_: client, WebhookTenants=tenants):
             wired = await self._replicas.enter_async_context(wiring.wired(config, None, _unfit))
         assert await wired.service.ready()
         if jobs:

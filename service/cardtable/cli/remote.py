@@ -13,6 +13,7 @@ from google.protobuf.message import Message
 
 from cardtable.cli.data_dir import DEFAULT_DATA_DIR, saved_api_key
 from cardtable.errors import Reason, Refusal, quoted
+from cardtable.runtime.support.http_clients import HttpClients, WrongVariable
 from cardtable.wire.encoding.descriptors import RPCS
 
 T = TypeVar("T")
@@ -69,7 +70,7 @@ class Remote:
                 json=fields if route.has_body else None,
                 params=None if route.has_body else fields,
             )
-        except httpx.HTTPError as error:
+        except Exception as error:  # httpx lets through those of ssl and socksio.
             raise click.ClickException(
                 f"No answer from {self.url} ({str(error) or type(error).__name__}). "
                 "Start a server with `cardtable dev`, or name another with --server."
@@ -104,16 +105,19 @@ def with_server(server: str, api_key: str | None, work: Callable[[Remote], Await
         raise click.BadParameter("a key has only printable ASCII", param_hint="--api-key")
 
     async def run() -> T:
-        async with httpx.AsyncClient(
+        async with HttpClients().client_for(
+            str(url),
+            direct=local,  # A proxy cannot reach this machine's loopback.
             base_url=url,
             headers={"authorization": f"Bearer {key}"},
             timeout=TIMEOUT,
-            trust_env=not local,  # A proxy cannot reach this machine's loopback.
         ) as http:
             return await work(Remote(http))
 
     try:
         return asyncio.run(run())
+    except WrongVariable as error:
+        raise click.UsageError(str(error)) from None
     except Refusal as refusal:
         raise click.ClickException(f"{refusal.detail} ({refusal.reason.name})") from None
 

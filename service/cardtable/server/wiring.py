@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from cardtable.runtime.access.credentials import Credentials
 from cardtable.runtime.access.identity_providers import IdentityProviders
+from cardtable.runtime.access.keyring import Keyring
 from cardtable.runtime.access.limits import Admission
 from cardtable.runtime.bot_turns.bot_moves import BotMoves
 from cardtable.runtime.bot_turns.search_pool import SearchPool
@@ -22,13 +23,17 @@ from cardtable.runtime.commit.listeners import CommitListeners
 from cardtable.runtime.commit.loop import CommitLoop
 from cardtable.runtime.commit.repository import TableRepository
 from cardtable.runtime.commit.walk import TableWalk
-from cardtable.runtime.jobs import timers, webhooks
+from cardtable.runtime.jobs import timers
 from cardtable.runtime.jobs.due_actions import DueActions
 from cardtable.runtime.jobs.uptime import Uptime
+from cardtable.runtime.jobs.webhooks import deliveries
+from cardtable.runtime.jobs.webhooks.sender import Sender
+from cardtable.runtime.jobs.webhooks.tenants import WebhookTenants
 from cardtable.runtime.rpcs import Rpcs
 from cardtable.runtime.service import Service
 from cardtable.runtime.support import metrics, store_health
 from cardtable.runtime.support.clock import Clock
+from cardtable.runtime.support.http_clients import HttpClients
 from cardtable.runtime.support.tasks import Tasks
 from cardtable.runtime.support.tracing import Tracer
 from cardtable.runtime.watching import feeds, streams
@@ -67,6 +72,7 @@ class StoreParts(NamedTuple):
     repository: TableRepository
     commit_loop: CommitLoop
     walk: TableWalk
+    webhook_tenants: WebhookTenants
 
 
 def _store_parts(config: Config) -> StoreParts:
@@ -77,13 +83,24 @@ def _store_parts(config: Config) -> StoreParts:
     gate = FormatGate(FormatRecords(client))
     cache = SnapshotCache()
     listeners = CommitListeners()
+    webhook_tenants = WebhookTenants(config.webhooks, Outbox(client), clock)
     repository = TableRepository(
-        store, gate, clock, cache, listeners, config.lifetimes, config.webhooks
+        store, gate, clock, cache, listeners, config.lifetimes, webhook_tenants
     )
     commit_loop = CommitLoop(repository, cache)
     walk = TableWalk(TableIds(client), commit_loop, clock)
     return StoreParts(
-        client, subscriber, clock, store, gate, cache, listeners, repository, commit_loop, walk
+        client,
+        subscriber,
+        clock,
+        store,
+        gate,
+        cache,
+        listeners,
+        repository,
+        commit_loop,
+        walk,
+        webhook_tenants,
     )
 
 
@@ -109,8 +126,9 @@ async def wired(
     index = Index(client)
     health = store_health.StoreHealth(client, clock, on_unfit_store)
 
-    providers = IdentityProviders(config.identity_providers, clock, tasks)
-    credentials = Credentials(config.secrets.read(), providers, clock)
+    keyring, http = config.secrets.read(), HttpClients()
+    providers = IdentityProviders(config.identity_providers, http, clock, tasks)
+    credentials = Credentials(keyring, providers, clock)
     admission = Admission(config.limits)
 
     uptime = Uptime(clock)
@@ -121,7 +139,8 @@ async def wired(
     bot_moves = BotMoves(search_pool, clock)
     due_actions = DueActions(commit_loop, repository, bot_moves, uptime, clock)
     table_timers = timers.Timers(due_actions, store, cache, uptime, clock, tasks)
-    deliveries = webhooks.Webhooks(config.webhooks, Outbox(client), credentials, clock, tasks)
+    sender = Sender(config.webhooks, keyring.webhook_secrets, http)
+    webhooks = deliveries.Deliveries(config.webhooks, sender, Outbox(client), clock, tasks)
     listeners.committed.add(table_feeds.offer, table_timers.after_commit, bot_moves.ponder)
     listeners.in_doubt.add(table_feeds.refresh)
     listeners.unreachable.add(uptime.lost)
@@ -137,6 +156,10 @@ async def wired(
             part.forget_idle()
         open_streams.collect_closed()
 
+    def use_secrets(changed: Keyring) -> None:
+        credentials.use(changed)
+        sender.sign_with(changed.webhook_secrets)
+
     def start_jobs() -> None:
         tasks.start(subscriber.run(table_feeds.on_notice))
         tasks.start(client.nodes.follow_sentinels())
@@ -146,13 +169,16 @@ async def wired(
         tasks.every(streams.TICK, lambda: metrics.TASKS.set(len(asyncio.all_tasks())))
         tasks.every(CACHE_AGE, age_caches)
         tasks.every(board_caches.CLEARING_INTERVAL, board_caches.clear)
-        reloader = secret_sources.Reloader(config.secrets, credentials)
+        reloader = secret_sources.Reloader(config.secrets, keyring, use_secrets)
         tasks.every(secret_sources.RELOAD_INTERVAL, reloader.reload)
+        tasks.start(parts.webhook_tenants.follow(tasks))
+        tenants = dict(keyring.api_keys).keys()
+        tasks.every(deliveries.EXPIRY_INTERVAL, partial(webhooks.expire, tenants))
         # Each shard has its own sweeps, so that a node that hangs holds up only its own.
         for shard in SHARDS:
             tasks.every(timers.SWEEP_INTERVAL, partial(table_timers.sweep, shard))
             if config.webhooks:
-                tasks.every(webhooks.SWEEP_INTERVAL, partial(deliveries.sweep, shard))
+                tasks.every(deliveries.SWEEP_INTERVAL, partial(webhooks.sweep, shard))
 
     try:
         yield Wired(Service(rpcs, deps, credentials, health), start_jobs)
@@ -160,5 +186,5 @@ async def wired(
         table_timers.stop()
         search_pool.close()
         await tasks.cancel()
-        for part in (deliveries, providers, client):
+        for part in (sender, providers, client):
             await part.close()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cardtable.store.connection import lua
 from cardtable.store.connection.client import Client
-from cardtable.store.keys import outbox_key, shard_of, webhook_key
+from cardtable.store.keys import key, outbox_key, shard_of, webhook_key
 
 
 class PendingWebhook(NamedTuple):
@@ -41,7 +41,25 @@ class Outbox:
     async def remove(self, tenant: str, table_id: str) -> None:
         await self._settle(tenant, table_id)
 
+    async def announced(self, shard: int) -> dict[str, int]:
+        """The tenants that some replica has had an address for, and when it last said so."""
+        command = ("ZRANGEBYSCORE", _tenants_key(shard), "-inf", "+inf", "WITHSCORES")
+        found = await self._client.call(shard, command)
+        pairs = zip(found[::2], found[1::2], strict=True)
+        return {tenant.decode(): int(float(time)) for tenant, time in pairs}
+
+    async def announce(self, shard: int, tenants: Sequence[str], now: int) -> None:
+        pairs = [word for tenant in tenants for word in (str(now), tenant)]
+        await self._client.call(shard, ("ZADD", _tenants_key(shard), *pairs))
+
+    async def forget(self, shard: int, tenant: str) -> None:
+        await self._client.call(shard, ("ZREM", _tenants_key(shard), tenant))
+
     async def _settle(self, tenant: str, table_id: str, *retry: int) -> None:
         shard = shard_of(table_id)
         keys = (outbox_key(shard, tenant), webhook_key(table_id))
         await self._client.script(shard, lua.SETTLE_WEBHOOK, keys, (table_id, *retry))
+
+
+def _tenants_key(shard: int) -> bytes:
+    return key(shard, "webhook-tenants")

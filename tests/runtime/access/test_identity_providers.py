@@ -16,7 +16,7 @@ from tests.support.tables import KING, new_table
 from tests.support.waiting import PATIENCE, at_once, wait_until
 from tests.support.web_server import WebServer
 
-TENANTS = ["main", "rival", "cached", "rotating", "ageing", "slow", "broken"]
+TENANTS = ["main", "rival", "cached", "rotating", "ageing", "slow", "broken", "emptied"]
 KEYS = {
     "rsa": ("RS256", rsa.generate_private_key(65537, 2048)),
     "ec": ("ES256", ec.generate_private_key(ec.SECP256R1())),
@@ -165,6 +165,27 @@ def test_a_new_key_is_picked_up_and_a_withdrawn_one_dropped(replica, provider):
     provider.routes["/rotating"] = key_set("next")
     wait_until(lambda: outcome(replica, token("rotating", "next")) == "OK", interval=0.1)
     assert outcome(replica, token("rotating", sub="bob")) == "BAD_CREDENTIAL"
+
+
+@pytest.mark.parametrize(
+    ("body", "after"),
+    [
+        (b'{"keys": []}', "BAD_CREDENTIAL"),
+        (b'{"keys": [{"kty": "unheard of"}]}', "BAD_CREDENTIAL"),
+        (b'{"error": "try later"}', "OK"),
+    ],
+)
+def test_a_set_with_no_key_withdraws_them_all_and_an_error_none(replica, provider, body, after):
+    provider.routes["/emptied"] = key_set("ec")
+    assert outcome(replica, token("emptied")) == "OK"
+    provider.routes["/emptied"] = lambda _: (200, {}, body)
+    assert outcome(replica, token("emptied", kid="makes it fetch")) != "OK"
+    assert outcome(replica, token("emptied")) == after
+
+
+def test_a_token_with_no_audience_is_told_so(replica):
+    headers = {"authorization": f"Bearer {token(aud=None, client_id='cards')}"}
+    assert "no aud claim" in replica.http.get("/v1/tables", headers=headers).json()["detail"]
 
 
 def test_old_keys_are_fetched_again_and_stay_in_use_until_that_works(servers, provider):

@@ -1,18 +1,19 @@
 """Accepting the tokens of a tenant's own identity provider as player tokens."""
 
 import asyncio
+import json
 import logging
 import math
 import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import httpx
 import jwt
 
 from cardtable.errors import Reason, Refusal
 from cardtable.runtime.access.tokens import LEAVE_TIMES_TO_US, bad_token, caller_from_claims
 from cardtable.runtime.support.clock import Clock
+from cardtable.runtime.support.http_clients import HttpClients
 from cardtable.runtime.support.tasks import Tasks
 from cardtable.tables.callers import Caller
 
@@ -38,10 +39,10 @@ class IdentityProvider(NamedTuple):
 class KeySet:
     """One provider's public keys."""
 
-    def __init__(self, provider: IdentityProvider, tasks: Tasks) -> None:
+    def __init__(self, provider: IdentityProvider, http: HttpClients, tasks: Tasks) -> None:
         self.provider = provider
         self._tasks = tasks
-        self._http = httpx.AsyncClient(timeout=FETCH_LIMIT)
+        self._http = http.client_for(provider.jwks_url, timeout=FETCH_LIMIT)
         self._keys: list[jwt.PyJWK] = []
         self._asked = -math.inf
         self._failed = False
@@ -75,7 +76,7 @@ class KeySet:
         await asyncio.sleep(max(0, self._asked + SHORTEST_FETCH_INTERVAL - time.monotonic()))
         try:
             async with asyncio.timeout(FETCH_LIMIT):
-                found = jwt.PyJWKSet.from_json(await self._download())
+                found = _signing_keys(await self._download())
         except Exception as error:
             # Whatever the provider sent, the keys that are known stay in use.
             self._failed = True
@@ -83,14 +84,10 @@ class KeySet:
             log.warning("Could not fetch an identity provider's keys", extra={"fields": fields})
         else:
             self._failed = False
-            self._keys = [
-                key
-                for key in found.keys
-                if key.public_key_use in (None, "sig") and key.key_type != "oct"
-            ]
+            self._keys = found
         self._asked = time.monotonic()
 
-    async def _download(self) -> str:
+    async def _download(self) -> bytes:
         body = bytearray()
         async with self._http.stream("GET", self.provider.jwks_url) as response:
             response.raise_for_status()
@@ -98,12 +95,26 @@ class KeySet:
                 body += chunk
                 if len(body) > LARGEST_KEY_SET:
                     raise ValueError("The key set is too large")
-        return body.decode("utf-8-sig")
+        return bytes(body)
+
+
+def _signing_keys(document: bytes) -> list[jwt.PyJWK]:
+    """A set with no usable key withdraws them all. What is no key set at all is an error."""
+    listed = json.loads(document)["keys"]
+    if not isinstance(listed, list):
+        raise ValueError("The keys are not a list")
+    try:
+        keys = jwt.PyJWKSet(listed).keys
+    except jwt.PyJWKSetError:
+        return []
+    return [key for key in keys if key.public_key_use in (None, "sig") and key.key_type != "oct"]
 
 
 class IdentityProviders:
-    def __init__(self, providers: Sequence[IdentityProvider], clock: Clock, tasks: Tasks) -> None:
-        self._key_sets = [KeySet(provider, tasks) for provider in providers]
+    def __init__(
+        self, providers: Sequence[IdentityProvider], http: HttpClients, clock: Clock, tasks: Tasks
+    ) -> None:
+        self._key_sets = [KeySet(provider, http, tasks) for provider in providers]
         self._clock = clock
 
     async def verify(self, token: str, unverified: dict[str, Any]) -> Caller:
@@ -132,6 +143,10 @@ class IdentityProviders:
             await key_set.close()
 
     def _key_set_for(self, claims: dict[str, Any]) -> KeySet:
+        if "aud" not in claims and any(
+            key_set.provider.issuer == claims.get("iss") for key_set in self._key_sets
+        ):
+            raise bad_token("it has no aud claim (from Amazon Cognito, send the ID token)")
         audiences = claims.get("aud")
         audiences = audiences if isinstance(audiences, list) else [audiences]
         for key_set in self._key_sets:

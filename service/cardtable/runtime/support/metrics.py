@@ -31,7 +31,7 @@ SEARCHES = Counter(
     ["result"],
 )
 WEBHOOKS = Counter(
-    "cardtable_webhook_attempts", "Webhook attempts: delivered, failed or expired", ["result"]
+    "cardtable_webhook_attempts", "Webhooks: delivered, failed, gone or expired", ["result"]
 )
 
 

@@ -6,10 +6,12 @@ from importlib import import_module
 from typing import Any
 
 import click
+import httpx
 
 from cardtable.api.options import ApiOptions
 from cardtable.runtime.access.identity_providers import IdentityProvider
 from cardtable.runtime.access.limits import Limits
+from cardtable.runtime.support.http_clients import HttpClients, WrongVariable
 from cardtable.server.settings import values
 from cardtable.server.settings.secret_sources import KeyringSources, Source, spelt
 from cardtable.store.connection.pipeline import CommitWait
@@ -80,6 +82,7 @@ def read_config(options: Mapping[str, Any]) -> Config:
         tracing=options["tracing"],
     )
     _check_tenants(config)
+    _check_outgoing(config)
     _check_the_rest(config)
     return config
 
@@ -94,6 +97,18 @@ def _check_tenants(config: Config) -> None:
     for name, wanted in named.items():
         if unknown := wanted - tenants:
             raise click.UsageError(f"{spelt(name)} names {min(unknown)}, which has no API key")
+
+
+def _check_outgoing(config: Config) -> None:
+    http = HttpClients()
+    try:
+        for url in (*config.webhooks.values(), *(p.jwks_url for p in config.identity_providers)):
+            http.client_for(url)
+    except WrongVariable as error:
+        raise click.UsageError(str(error)) from None
+    except (httpx.InvalidURL, UnicodeError):
+        names = f"{spelt('webhooks')} or {spelt('identity-providers')}"
+        raise click.UsageError(f"An address in {names} has a host that cannot exist") from None
 
 
 def _check_the_rest(config: Config) -> None:

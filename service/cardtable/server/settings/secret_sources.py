@@ -8,7 +8,6 @@ from typing import TypeVar
 
 import click
 
-from cardtable.runtime.access.credentials import Credentials
 from cardtable.runtime.access.keyring import Keyring
 from cardtable.server.settings import values
 
@@ -79,9 +78,12 @@ class KeyringSources:
 class Reloader:
     """Takes up changed files. A file with a mistake changes nothing, and is reported once."""
 
-    def __init__(self, sources: KeyringSources, credentials: Credentials) -> None:
+    def __init__(
+        self, sources: KeyringSources, in_use: Keyring, use: Callable[[Keyring], None]
+    ) -> None:
         self._sources = sources
-        self._credentials = credentials
+        self._in_use = in_use
+        self._use = use
         self._complaint = ""
 
     def reload(self) -> None:
@@ -96,6 +98,7 @@ class Reloader:
             self._complaint = error.message
             return
         self._complaint = ""
-        if keyring != self._credentials.keyring:
-            self._credentials.use(keyring)
+        if keyring != self._in_use:
+            self._in_use = keyring
+            self._use(keyring)
             log.info("Took up changed secrets")

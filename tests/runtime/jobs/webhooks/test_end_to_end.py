@@ -3,11 +3,11 @@
 import base64
 import json
 import threading
-import time
 
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
+from cardtable.runtime.jobs.webhooks.deliveries import BUSY
 from cardtable.store.keys import outbox_key, shard_of, webhook_key
 from tests.support.ports import free_port
 from tests.support.positions import king_lead, without
@@ -18,6 +18,7 @@ from tests.support.waiting import PATIENCE, wait_until
 from tests.support.web_server import WebServer
 
 REPLY_LIMIT = 10
+MORE_THAN_BUSY = 2 * BUSY + 16
 # Each tenant's receiver is at the path of its name.
 TENANTS = ["good", "flaky", "slow", "moved", "dead", "orphan"]
 
@@ -117,14 +118,17 @@ def test_each_ending_is_sent_once_under_its_own_id_and_then_forgotten(replicas, 
 def test_a_slow_or_dead_receiver_delays_neither_play_nor_another_tenant(replicas, receiver):
     release = threading.Event()
     receiver.routes["/slow"] = lambda _: (release.wait(2 * PATIENCE), (200, {}, b""))[1]
-    slow = [new_table(replicas[number % 2].caller("grpc", "slow")) for number in range(80)]
+    slow = [
+        new_table(replicas[number % 2].caller("grpc", "slow")) for number in range(MORE_THAN_BUSY)
+    ]
     for number in range(10):
         closed_table(replicas[number % 2], "dead")
     try:
         for table in slow:
             table.call(None, "CloseTable")
-        first, *_ = wait_until(lambda: receiver.requests_to("/slow"))
-        time.sleep(0.7)  # Lets both replicas take on all that they will.
+        # By then, one replica at least has taken on all that it will.
+        wait_until(lambda: len(receiver.requests_to("/slow")) >= 2 * BUSY)
+        first, *_ = receiver.requests_to("/slow")
         assert king_lead(replicas[0].caller(tenant="slow")).play(0, "2C")["events"]
         (other,) = deliveries(receiver, closed_table(replicas[0], "good"))
         assert other.time < first.time + REPLY_LIMIT - 0.5, "it waited for a slow one to time out"
@@ -140,14 +144,23 @@ def test_a_webhook_outlives_the_replica_that_ended_the_table(servers, receiver):
     receiver.routes["/orphan"] = lambda _: (503, {}, b"")
     table = closed_table(victim, "orphan")
     deliveries(receiver, table)
-    wait_until(lambda: "orphan" in victim.logs(), "the failure to be logged")
-    time.sleep(0.3)  # Until it has stored the retry, the wait would be for its 15 s lease.
+    # Until it has stored the retry, the wait would be for its 15 s lease.
+    wait_until(lambda: redis.client.hget(webhook_key(table.id), "attempts"))
     victim.kill()
     tried = len(sent(receiver, table))
     del receiver.routes["/orphan"]
     servers.replica(redis, **settings(receiver))
     requests = deliveries(receiver, table, tried + 1)
     assert len({request.headers["webhook-id"] for request in requests}) == 1
+
+
+def test_a_replica_without_the_setting_ends_tables_with_their_webhooks(
+    servers, replicas, receiver, redis
+):
+    outdated = servers.replica(redis, API_KEYS=settings(receiver)["API_KEYS"])
+    (request,) = deliveries(receiver, closed_table(outdated, "good"))
+    assert Webhook(secret("good")).verify(request.body, request.headers)
+    assert not redis.client.exists(webhook_key(closed_table(outdated, "plain").id))
 
 
 @pytest.mark.parametrize("tenant", ["flaky", "moved"])
@@ -158,7 +171,7 @@ def test_a_failure_or_a_redirect_is_tried_again_ever_later(
     for again in (second, third):
         assert again.headers["webhook-id"] == first.headers["webhook-id"]
         assert Webhook(secret(tenant)).verify(again.body, again.headers) == json.loads(first.body)
-    assert third.time - second.time > 3, "the first pause is 2 s, and each is twice the last"
+    assert third.time - second.time > 3, "the first pause is about 2 s, and each is twice the last"
     assert receiver.requests_to("/elsewhere") == []
     for replica in replicas:
         assert secret(tenant).removeprefix("whsec_") not in replica.logs()

@@ -1,0 +1,1 @@
+"""Telling portals of ended tables, as Standard Webhooks specifies."""
