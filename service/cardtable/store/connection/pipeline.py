@@ -1,6 +1,7 @@
 """One connection to one Redis node, on which all waiting calls travel as a single pipeline."""
 
 import asyncio
+import math
 from collections.abc import Iterable, Sequence
 from enum import Enum
 from typing import Any, TypeAlias
@@ -8,15 +9,26 @@ from typing import Any, TypeAlias
 from hiredis import pack_command
 from msgspec import Struct
 from redis.asyncio.connection import AbstractConnection
-from redis.exceptions import AskError, ConnectionError, RedisError, ResponseError, TimeoutError
+from redis.exceptions import (
+    AskError,
+    ConnectionError,
+    MasterDownError,
+    ReadOnlyError,
+    RedisError,
+    ResponseError,
+    TimeoutError,
+)
 
 from cardtable.store.connection import lua
+from cardtable.store.connection.running_time import RunningTimeout
 from cardtable.store.keys import SHARDS, key
 
 Command: TypeAlias = Sequence[bytes | str | int]
 
 REPLY_LIMIT = 1.5
 COMMIT_WAIT_LIMIT = 1.0
+RECONNECT_INTERVAL = 0.5
+"""How often to look for the master behind an address that leads to a Redis replica."""
 
 _ASKING = pack_command(("ASKING",))
 
@@ -43,7 +55,11 @@ class Call(Struct, frozen=True):
 
 class Pipeline:
     def __init__(self, connection: AbstractConnection, wait: CommitWait = CommitWait.NONE) -> None:
+        self.connects = 0
+        """How often it has connected. Each time, the address may have led somewhere else."""
         self._connection = connection
+        self._found_replica = False
+        self._next_reconnect = -math.inf
         self._wait = wait
         self._loop = asyncio.get_running_loop()
         self._queue: list[Call] = []
@@ -83,7 +99,9 @@ class Pipeline:
     async def _serve(self, batch: list[Call]) -> None:
         waits = self._wait is not CommitWait.NONE
         try:
-            async with asyncio.timeout(REPLY_LIMIT + COMMIT_WAIT_LIMIT * waits):
+            async with RunningTimeout(REPLY_LIMIT + COMMIT_WAIT_LIMIT * waits):
+                if self._found_replica or not self._connection.is_connected:
+                    await self._connect()
                 await self._exchange(batch, waits)
         except Exception as error:
             # What was queued meanwhile fails too, or it would wait out a second time-out.
@@ -93,6 +111,16 @@ class Pipeline:
                 error = TimeoutError("No reply in time") if late else ConnectionError(repr(error))
             _fail(failed, error)
             await self._connection.disconnect(nowait=True)
+
+    async def _connect(self) -> None:
+        # After a failover behind one address, an open connection stays with the old master.
+        if self._found_replica and self._loop.time() >= self._next_reconnect:
+            self._next_reconnect = self._loop.time() + RECONNECT_INTERVAL
+            await self._connection.disconnect(nowait=True)
+        self._found_replica = False
+        if not self._connection.is_connected:
+            await self._connection.connect()  # type: ignore[no-untyped-call]
+            self.connects += 1
 
     async def _exchange(self, batch: list[Call], waits: bool) -> None:
         connection = self._connection
@@ -140,6 +168,7 @@ class Pipeline:
         try:
             return await self._connection.read_response()
         except ResponseError as error:
+            self._found_replica |= isinstance(error, ReadOnlyError | MasterDownError)
             return error
 
 

@@ -11,7 +11,8 @@ from redis.exceptions import ConnectionError, RedisError
 
 from cardtable.store.connection.nodes import Nodes
 from cardtable.store.connection.pipeline import Command
-from cardtable.store.connection.urls import Address
+from cardtable.store.connection.running_time import RunningTimeout, running_sleep
+from cardtable.store.connection.urls import Address, Topology
 from cardtable.store.keys import SHARDS, TABLE_ID_SIZE, shard_of, table_keys
 from cardtable.store.notices import Notice, read_notice
 
@@ -27,9 +28,17 @@ PING_INTERVAL = 2.0
 class SubscriberConnection:
     """The subscriber connection to one node. It never reconnects, which would hide a gap."""
 
-    def __init__(self, socket: AbstractConnection, own_suffix: bytes, on_notice: OnNotice) -> None:
+    def __init__(
+        self,
+        socket: AbstractConnection,
+        own_suffix: bytes,
+        on_notice: OnNotice,
+        *,
+        needs_master: bool,
+    ) -> None:
         self.socket = socket
         self._own_suffix = own_suffix
+        self._needs_master = needs_master
         self._on_notice = on_notice
         self._outgoing: list[Command] = []
         self._queued = asyncio.Event()
@@ -51,8 +60,10 @@ class SubscriberConnection:
 
     async def _run(self) -> None:
         try:
-            async with asyncio.timeout(PING_INTERVAL):
+            async with RunningTimeout(PING_INTERVAL):
                 await self.socket.connect()  # type: ignore[no-untyped-call]
+                if self._needs_master:
+                    await self._require_master()
             async with asyncio.TaskGroup() as tasks:
                 for job in (self._write, self._read, self._ping):
                     tasks.create_task(job())
@@ -60,6 +71,12 @@ class SubscriberConnection:
             log.debug("A subscriber connection ended: %r", errors.exceptions[0])
         finally:
             await self.socket.disconnect(nowait=True)
+
+    async def _require_master(self) -> None:
+        """A commit is published only if the master itself has a subscriber."""
+        await self.socket.send_command("INFO", "replication", check_health=False)
+        if b"role:slave" in await self.socket.read_response():
+            raise ConnectionError("The address leads to a Redis replica")
 
     async def _write(self) -> None:
         while await self._queued.wait():
@@ -91,7 +108,7 @@ class SubscriberConnection:
             self._heard = False
             self._outgoing.append(("PING",))
             self._queued.set()
-            await asyncio.sleep(PING_INTERVAL)
+            await running_sleep(PING_INTERVAL)
         raise ConnectionError("The node has gone silent")
 
 
@@ -102,6 +119,8 @@ class Subscriber:
         self._nodes = nodes
         self._wanted: list[set[str]] = [set() for _ in SHARDS]
         self._connections: list[SubscriberConnection | None] = [None] * len(SHARDS)
+        self._has_one_address = nodes.url.topology is Topology.SINGLE
+        self._connects_seen = 0
 
     def listen(self, table_id: str) -> None:
         shard = shard_of(table_id)
@@ -125,11 +144,14 @@ class Subscriber:
                     connections.pop(address).task.cancel()
                 for address in set(filter(None, addresses)):
                     old = connections.get(address)
+                    if self._may_have_moved(address) and old:
+                        old.task.cancel()
+                        await asyncio.wait([old.task])
                     if old is None or old.task.done():
                         # A new one would load the TLS certificates all over again.
                         socket = old.socket if old else self._nodes.url.connection(address)
                         connections[address] = SubscriberConnection(
-                            socket, self.own_suffix, on_notice
+                            socket, self.own_suffix, on_notice, needs_master=self._connects_seen > 1
                         )
                 for shard, found in enumerate(addresses):
                     if found:
@@ -141,6 +163,13 @@ class Subscriber:
             await asyncio.gather(
                 *(connection.task for connection in connections.values()), return_exceptions=True
             )
+
+    def _may_have_moved(self, address: Address) -> bool:
+        """A subscriber is not told that its node has been demoted, so it follows the calls."""
+        if not self._has_one_address:
+            return False
+        seen, self._connects_seen = self._connects_seen, self._nodes.pipeline(address).connects
+        return 0 < seen < self._connects_seen
 
     def _use(self, shard: int, connection: SubscriberConnection) -> None:
         before, self._connections[shard] = self._connections[shard], connection
