@@ -121,3 +121,12 @@ def test_a_certificate_that_is_not_trusted_or_not_the_hosts_is_refused(servers, 
     stranger = replace(locked, tls=write_certificate(tmp_path, "stranger"))
     for url in (stranger.url("", redis.nodes), redis.url.replace("127.0.0.1", "127.1")):
         assert "certificate verify failed" in _time_or_failure(url)
+
+
+@pytest.mark.parametrize("lacking", ["&cardtable:*", "+spublish", "+ssubscribe", None])
+async def test_a_user_without_the_channels_is_warned_of(servers, lacking):
+    rule = " ".join(word for word in documented_rules()[0].split() if word != lacking)
+    async with connected(Single(servers, Access(PASSWORD, "cardtable", rule)).url) as store:
+        errors, warnings = await store.client.examine()
+    assert errors == []
+    assert ["&cardtable:*" in warning for warning in warnings] == ([True] if lacking else [])

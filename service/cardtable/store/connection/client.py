@@ -9,7 +9,7 @@ import contextlib
 import logging
 import math
 import time
-from collections.abc import Coroutine, Sequence
+from collections.abc import Coroutine, Iterable, Sequence
 from typing import Any
 
 from redis.exceptions import (
@@ -28,11 +28,12 @@ from redis.exceptions import (
 )
 
 from cardtable.errors import Reason, Refusal
-from cardtable.store.connection.health import Verdict, judge
+from cardtable.store.connection.health import Verdict, judge, try_channels
 from cardtable.store.connection.lua import SOURCES, Script
 from cardtable.store.connection.nodes import Nodes
 from cardtable.store.connection.pipeline import Command, CommitWait, NotSafeYet
 from cardtable.store.connection.urls import Address, RedisUrl, Topology
+from cardtable.store.keys import SHARDS
 
 log = logging.getLogger(__name__)
 
@@ -131,18 +132,21 @@ class Client:
         seconds, microseconds = await self.call(shard, ("TIME",))
         return int(seconds) * 1000 + int(microseconds) / 1000
 
-    async def examine(self) -> Verdict:
-        """What is wrong with the nodes. Raises StoreUnavailable if they cannot be asked."""
+    async def examine(self, shards: Iterable[int] = SHARDS) -> Verdict:
+        """What is wrong with these shards' nodes. Raises StoreUnavailable if one is down."""
         verdict = Verdict([], [])
         cluster = self.nodes.url.topology is Topology.CLUSTER
         try:
             await self.nodes.locate()
-            for address in dict.fromkeys(filter(None, self.nodes.addresses)):
+            nodes = {at: shard for shard in shards if (at := self.nodes.addresses[shard])}
+            for address, shard in nodes.items():
                 report = await self.nodes.pipeline(address).call(("INFO",))
                 waits_for_aof = self.wait is CommitWait.AOF
                 found = judge(str(address), report, waits_for_aof=waits_for_aof, cluster=cluster)
                 verdict.errors.extend(found.errors)
                 verdict.warnings.extend(found.warnings)
+                if not found.errors:
+                    verdict.warnings.extend(await try_channels(self.nodes.url, address, shard))
         except AuthenticationError:
             verdict.errors.append(
                 "Redis wants a user name and password other than those in its URL"

@@ -2,6 +2,12 @@
 
 from typing import NamedTuple
 
+from redis.exceptions import NoPermissionError, ResponseError
+
+from cardtable.store.connection.pipeline import Pipeline
+from cardtable.store.connection.urls import Address, RedisUrl
+from cardtable.store.keys import TABLE_ID_SIZE, table_keys
+
 # Sharded pub/sub and script flags came with Redis 7.
 OLDEST_VERSION = 7
 WAITAOF_VERSION = (7, 2)
@@ -46,3 +52,23 @@ def judge(node: str, report: bytes, *, waits_for_aof: bool, cluster: bool) -> Ve
             "set appendonly to yes"
         )
     return verdict
+
+
+async def try_channels(url: RedisUrl, node: Address, shard: int) -> list[str]:
+    """A warning if the user may not publish or subscribe, which would otherwise fail unseen."""
+    channel = table_keys(f"{shard:02x}".ljust(TABLE_ID_SIZE, "0")).channel
+    pipeline = Pipeline(url.connection(node))
+    try:
+        for command in (("SPUBLISH", channel, ""), ("SSUBSCRIBE", channel)):
+            await pipeline.call(command)
+    except NoPermissionError:
+        return [
+            f"Redis at {node} does not let this user publish and subscribe, so watchers get "
+            "updates several seconds late: add &cardtable:* +spublish +ssubscribe +sunsubscribe "
+            "to the user's ACL"
+        ]
+    except ResponseError:
+        pass  # The shard is moving, say, which tells nothing about the user.
+    finally:
+        await pipeline.close()
+    return []
