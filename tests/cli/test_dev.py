@@ -111,3 +111,16 @@ def test_two_run_at_once_but_not_on_one_folder_or_port(launch, portal_of, tmp_pa
 def test_a_wrong_setting_is_one_line(launch, tmp_path, flags, complaint):
     (tmp_path / "file").touch()
     assert complaint in only_line(launch(*flags))
+
+
+def test_its_redis_is_started_again_when_it_dies(launch, portal_of):
+    dev = launch()
+    table = new_table(portal_of(dev))
+    version = table.deal()["table"]["version"]
+    for _ in range(2):
+        server = redis_of(dev)
+        server.kill()
+        wait_until(lambda server=server: not server.is_running())
+        wait_until(lambda: table.attempt(None, "GetTable") != "STORE_UNAVAILABLE")
+        assert table.view()["version"] == version
+    assert end(dev, signal.SIGTERM) == 0

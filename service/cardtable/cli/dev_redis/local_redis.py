@@ -48,7 +48,7 @@ def _major_version(program: str) -> int:
 
 @contextlib.contextmanager
 def local_redis(data_dir: Path, fsync: str = "everysec") -> Iterator[str]:
-    """Run a Redis on the files in `data_dir`, and give its URL."""
+    """Run a Redis on the files in `data_dir`, again whenever it dies, and give its URL."""
     if sys.platform == "win32":
         raise click.ClickException("On Windows, name a running Redis with --redis-url")
     server = find_server()
@@ -75,6 +75,9 @@ def local_redis(data_dir: Path, fsync: str = "everysec") -> Iterator[str]:
         with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as process:
             url = f"unix://{quote(str(socket))}"
             _wait_until_it_answers(process, url, data_dir, log)
+            assert process.stdin is not None
+            process.stdin.write(b"!")  # Only one that has started well is worth starting again.
+            process.stdin.flush()
             yield url
 
 
