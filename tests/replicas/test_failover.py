@@ -6,6 +6,8 @@ from functools import partial
 
 import pytest
 
+from cardtable.runtime.jobs.timers import SWEEP_INTERVAL
+from cardtable.runtime.jobs.uptime import LONGEST_GAP
 from tests.support.caller import PROTOCOLS
 from tests.support.errors import refused
 from tests.support.positions import KING_HANDS, LONG, hold, king_lead, sasakki_lead
@@ -130,10 +132,14 @@ def test_an_outage_longer_than_a_turn_times_nobody_out(servers):
     tables = [
         new_table(one.wait_ready().caller(), timing={"turnTimeout": "2s"}) for one in replicas
     ]
+    deadlines = []
     for table, failure in zip(tables, [stores[0].kill, replicas[1].pause], strict=True):
         dealt = table.deal(*KING_HANDS)["table"]
         failure()
-    time.sleep(3)
+        deadlines.append(seconds(dealt["deadline"]))
+    # A break shorter than this is not taken for an outage.
+    long_enough = time.time() + LONGEST_GAP / 1000 + SWEEP_INTERVAL
+    wait_until(lambda: time.time() > max(*deadlines, long_enough), "both turns to run out")
     stores[0].start()
     replicas[1].resume()
     for table, replica in zip(tables, replicas, strict=True):

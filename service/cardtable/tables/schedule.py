@@ -22,6 +22,12 @@ class Action(Enum):
     ABANDON = auto()
     ERASE = auto()
 
+    __hash__ = object.__hash__  # Enum's own is written in Python.
+
+
+PLAY = frozenset({Action.OFFER, Action.BOT_TURN, Action.TIMEOUT, Action.DEAL, Action.FILL})
+"""What keeps a table going. Any other action is for good, and must be sure of the time."""
+
 
 class Due(Struct, frozen=True, gc=False):
     time: int
@@ -34,7 +40,8 @@ def next_due(table: Table) -> Due:
     if (offer := offer_time(table)) is not None:
         return Due(offer, Action.OFFER)
     due = _in_play(table) if table.turn else _between_deals(table)
-    if due is None or due.time > table.expire_time:
+    # A table whose turn clock is running is not idle, however long the turn.
+    if due is None or (due.time > table.expire_time and due.action is not Action.TIMEOUT):
         return Due(table.expire_time, Action.ABANDON)
     return due
 
