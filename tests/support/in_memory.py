@@ -36,6 +36,7 @@ from cardtable.store.connection.client import Client, StoreUnavailable
 from cardtable.store.connection.health import Verdict
 from cardtable.store.connection.lua import SOURCES
 from cardtable.store.connection.urls import RedisUrl
+from cardtable.wire.encoding.pieces import JSON
 from cardtable.wire.gen import service_pb2, session_pb2
 from cardtable.wire.outbound.problems import STATUSES
 from tests.support.errors import Refused
@@ -146,7 +147,8 @@ class MemoryCaller:
         request = ParseDict(fields, getattr(service_pb2, f"{rpc}Request")())
         try:
             caller = await service.authenticate(self.credential, self.player)
-            return json.loads((await service.call(rpc, caller, request, Trace("test"))).json())
+            service.admit(caller, request.ByteSize())
+            return json.loads(await service.call(rpc, caller, request, Trace("test"), JSON))
         except Refusal as refusal:
             status = STATUSES[refusal.reason].http_status
             raise Refused(

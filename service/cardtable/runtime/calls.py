@@ -26,6 +26,14 @@ class Calls:
         self._admission = admission
         self._tracer = tracer
 
+    def admit(self, rpc: str, caller: Caller) -> None:
+        """For a call that no adapter has admitted."""
+        try:
+            self._admission.admit(caller)
+        except Refusal as refusal:
+            metrics.count_call(rpc, refusal)
+            raise
+
     async def run(
         self,
         rpc: str,
@@ -39,7 +47,7 @@ class Calls:
         REQUEST_ID.set(trace.request_id)
         admission = self._admission
         try:
-            admission.begin_call(caller)
+            admission.begin_call()
             try:
                 if self._tracer is None:
                     result = await work(caller, request)

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 from cardtable.errors import Reason, Refusal
 from cardtable.runtime.access.credentials import Credentials
+from cardtable.runtime.access.limits import EVENTS_A_CALL, Admission
 from cardtable.runtime.bot_turns.bot_moves import BotMoves
 from cardtable.runtime.commands.listing import Listing
 from cardtable.runtime.commands.lobby import Lobby
@@ -16,11 +17,13 @@ from cardtable.runtime.commit.policy import Decide
 from cardtable.runtime.commit.receipts import call_key, move_key
 from cardtable.runtime.commit.repository import TableRepository
 from cardtable.runtime.support.clock import Clock
+from cardtable.runtime.support.pacer import Pacer
 from cardtable.runtime.support.randomness import new_shuffle_seed
 from cardtable.tables import dealing, ending, opening, playing, seating
 from cardtable.tables.callers import Caller
 from cardtable.tables.table import Change, Table
 from cardtable.wire import requests
+from cardtable.wire.encoding.pieces import Encoding
 from cardtable.wire.games.registry import read_game
 from cardtable.wire.gen import service_pb2 as pb
 from cardtable.wire.outbound import replies
@@ -44,6 +47,8 @@ class Rpcs:
         listing: Listing,
         bot_moves: BotMoves,
         credentials: Credentials,
+        admission: Admission,
+        pacer: Pacer,
         clock: Clock,
     ) -> None:
         self._tables = tables
@@ -53,8 +58,10 @@ class Rpcs:
         self._listing = listing
         self._bot_moves = bot_moves
         self._credentials = credentials
+        self._admission = admission
+        self._pacer = pacer
         self._clock = clock
-        self.handlers: dict[str, Handler] = {
+        self._handlers: dict[str, Handler] = {
             "IssueToken": self._issue_token,
             "CreateTable": self._create_table,
             "GetTable": self._get_table,
@@ -70,6 +77,13 @@ class Rpcs:
             "ListEvents": self._list_events,
             **{rpc: partial(self._move, read) for rpc, read in MOVE_READERS.items()},
         }
+
+    async def answer(self, rpc: str, encoding: Encoding, caller: Caller, request: Any) -> bytes:
+        reply = await self._handlers[rpc](caller, request)
+        if isinstance(reply, replies.Page):
+            items = await self._pacer.collect(reply.items(encoding))
+            return replies.whole(encoding, reply.around(encoding, items))
+        return replies.whole(encoding, reply.piece(encoding))
 
     async def _issue_token(self, caller: Caller, request: pb.IssueTokenRequest) -> Reply:
         wanted = requests.read_token_request(request)
@@ -161,6 +175,7 @@ class Rpcs:
         size = requests.read_page_size(request.page_size, requests.MOST_EVENTS_A_PAGE)
         versions = range(first, first + size)
         found = await self._tables.look(caller, request.table_id, versions)
+        self._admission.spend(caller, len(found.events) // EVENTS_A_CALL)
         return replies.EventPage(found.snapshot.views, caller, found.events)
 
     async def _change(self, caller: Caller, request: Any, decide: Decide) -> Reply:

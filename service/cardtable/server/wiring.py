@@ -34,10 +34,11 @@ from cardtable.runtime.service import Service
 from cardtable.runtime.support import metrics, store_health
 from cardtable.runtime.support.clock import Clock
 from cardtable.runtime.support.http_clients import HttpClients
+from cardtable.runtime.support.pacer import Pacer
 from cardtable.runtime.support.tasks import Tasks
 from cardtable.runtime.support.tracing import Tracer
 from cardtable.runtime.watching import feeds, streams
-from cardtable.runtime.watching.session import SessionDeps
+from cardtable.runtime.watching.session import Session, SessionDeps
 from cardtable.server.settings import secret_sources
 from cardtable.server.settings.config import Config
 from cardtable.store.connection.client import Client
@@ -130,11 +131,12 @@ async def wired(
     providers = IdentityProviders(config.identity_providers, http, clock, tasks)
     credentials = Credentials(keyring, providers, clock)
     admission = Admission(config.limits)
+    pacer = Pacer()
 
     uptime = Uptime(clock)
     tables = TableAccess(commit_loop, repository, clock)
     table_feeds = feeds.Feeds(repository, subscriber, tasks)
-    open_streams = streams.Streams(table_feeds, admission, credentials, clock)
+    open_streams = streams.Streams(streams.StreamDeps(table_feeds, admission, credentials, clock))
     search_pool = SearchPool(config.search_workers)
     bot_moves = BotMoves(search_pool, clock)
     due_actions = DueActions(commit_loop, repository, bot_moves, uptime, clock)
@@ -148,8 +150,30 @@ async def wired(
     moves = Moves(tables, due_actions, table_feeds, admission, clock)
     lobby = Lobby(commit_loop, repository, index, clock, config.limits.player_tables)
     listing = Listing(repository, index)
-    rpcs = Rpcs(tables, repository, moves, lobby, listing, bot_moves, credentials, clock)
-    deps = SessionDeps(open_streams, Calls(admission, tracer), moves, tasks)
+    rpcs = Rpcs(
+        tables, repository, moves, lobby, listing, bot_moves, credentials, admission, pacer, clock
+    )
+    calls = Calls(admission, tracer)
+    session_deps = SessionDeps(
+        open_streams,
+        credentials,
+        admission,
+        calls,
+        moves.make,
+        repository.has_receipt,
+        clock,
+        tasks,
+    )
+    service = Service(
+        rpcs,
+        calls,
+        moves,
+        open_streams,
+        partial(Session, session_deps),
+        credentials,
+        admission,
+        health,
+    )
 
     def age_caches() -> None:
         for part in (cache, credentials, admission, bot_moves):
@@ -181,7 +205,7 @@ async def wired(
                 tasks.every(deliveries.SWEEP_INTERVAL, partial(webhooks.sweep, shard))
 
     try:
-        yield Wired(Service(rpcs, deps, credentials, health), start_jobs)
+        yield Wired(service, start_jobs)
     finally:
         table_timers.stop()
         search_pool.close()

@@ -17,6 +17,7 @@ from cardtable.runtime.support.error_reporting import as_refusal
 from cardtable.runtime.support.tracing import Trace
 from cardtable.tables.callers import Caller
 from cardtable.wire.encoding.descriptors import Rpc
+from cardtable.wire.encoding.pieces import BINARY
 from cardtable.wire.outbound.problems import STATUSES
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
@@ -55,7 +56,7 @@ class GrpcCall:
         return data
 
     async def admit(self, service: Service, rpc: Rpc) -> tuple[Caller, Message]:
-        """Check the call's size, its credential and its form, in that order."""
+        """Check the call's size, its credential, its rate and its form, in that order."""
         try:
             async with asyncio.timeout(self._timeouts.request):
                 data = await self.read()
@@ -64,6 +65,7 @@ class GrpcCall:
         if data is None:
             raise invalid("body", "The call's request message did not arrive")
         caller = await self.authenticate(service)
+        service.admit(caller, len(data))
         try:
             return caller, rpc.request.FromString(data)
         except DecodeError:
@@ -111,7 +113,7 @@ def unary_handler(
         except Exception as error:
             await call.refuse(calls.refused(service, rpc.name, error))
         try:
-            return (await service.call(rpc.name, caller, request, call.trace)).binary()
+            return await service.call(rpc.name, caller, request, call.trace, BINARY)
         except Exception as error:
             await call.refuse(as_refusal(error))
 

@@ -16,6 +16,7 @@ from cardtable.tables.callers import Caller
 from cardtable.wire.encoding.descriptors import HttpRule, Rpc
 from cardtable.wire.encoding.json_in import given_twice, read_fields
 from cardtable.wire.encoding.json_in_text import check_depth, parse_body, parse_query
+from cardtable.wire.encoding.pieces import JSON
 
 Headers = dict[bytes, bytes]
 
@@ -55,6 +56,7 @@ class Endpoint:
                 calls.bearer(headers.get(_AUTHORIZATION, b"").decode("latin-1")),
                 None if player is None else player.decode("latin-1"),
             )
+            service.admit(caller, len(body) + len(scope["query_string"]))
             request = self._request(scope, body)
         except Exception as error:
             await send_problem(send, calls.refused(service, self._rpc.name, error))
@@ -72,7 +74,7 @@ class Endpoint:
     ) -> None:
         trace = Trace(scope["request_id"], headers.get(b"traceparent", b"").decode("latin-1"))
         try:
-            body = (await self._service.call(self._rpc.name, caller, request, trace)).json()
+            body = await self._service.call(self._rpc.name, caller, request, trace, JSON)
         except Exception as error:
             await send_problem(send, as_refusal(error))
         else:

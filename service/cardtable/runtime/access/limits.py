@@ -12,6 +12,11 @@ from cardtable.tables.callers import Caller
 BURST_SECONDS = 3
 REMEMBERED_PLAYERS = 200_000
 
+# A player's rate counts work. Each of these costs a replica about as much as one plain call.
+BYTES_A_CALL = 4096
+TABLES_A_CALL = 10
+EVENTS_A_CALL = 100
+
 
 class Limits(NamedTuple):
     """Zero means no limit."""
@@ -33,34 +38,40 @@ class Admission:
         rate = limits.player_rate
         self._rate_limiter = RateLimiter(rate or math.inf, rate * BURST_SECONDS, REMEMBERED_PLAYERS)
 
-    def begin_call(self, caller: Caller) -> None:
-        self._admit(caller)
+    def admit(self, caller: Caller, size: int = 0) -> None:
+        """Let in a call or a stream whose request has this many bytes, before it is parsed."""
+        if self._limits.max_calls and self._calls >= self._limits.max_calls:
+            raise _overloaded("calls")
+        self.spend(caller, 1 + size // BYTES_A_CALL)
+
+    def spend(self, caller: Caller, calls: int) -> None:
+        """Pay for coming work that is worth this many calls, or be refused."""
+        if caller.is_portal or not calls:
+            return
+        if not self._rate_limiter.spend((caller.tenant, caller.player_id), calls):
+            raise Refusal(
+                Reason.RATE_LIMITED,
+                f"A player may make {self._limits.player_rate} calls a second, and a large request "
+                "or page counts as several: slow down",
+                limit="playerRate",
+            )
+
+    def owe(self, caller: Caller, calls: int) -> None:
+        """Pay for work that is not to be refused. The player's next calls wait for it."""
+        if not caller.is_portal:
+            self._rate_limiter.owe((caller.tenant, caller.player_id), calls)
+
+    def begin_call(self) -> None:
         self._calls += 1
 
     def end_call(self) -> None:
         self._calls -= 1
 
-    def resume_call(self) -> None:
-        """A held move goes on, however busy the replica has become."""
-        self._calls += 1
-
     def forget_idle(self) -> None:
         self._rate_limiter.forget_idle()
 
-    def _admit(self, caller: Caller) -> None:
-        limits = self._limits
-        if limits.max_calls and self._calls >= limits.max_calls:
-            raise _overloaded("calls")
-        if not (caller.is_portal or self._rate_limiter.spend((caller.tenant, caller.player_id))):
-            raise Refusal(
-                Reason.RATE_LIMITED,
-                f"A player may make {limits.player_rate} calls a second: slow down",
-                limit="playerRate",
-            )
-
     def open_stream(self, caller: Caller) -> None:
         limits = self._limits
-        self._admit(caller)
         if limits.max_streams and self._streams >= limits.max_streams:
             raise _overloaded("streams")
         if not caller.is_portal:

@@ -13,14 +13,22 @@ class RateLimiter:
         self._paid_until: LRUCache[Hashable, float] = LRUCache(callers)
         """When each caller's allowance will be full again."""
 
-    def spend(self, caller: Hashable) -> bool:
-        """Take one call from the caller's allowance, if there is one left."""
+    def spend(self, caller: Hashable, calls: int = 1) -> bool:
+        """Take this many calls from the caller's allowance, if at least one is left.
+
+        The rest becomes a debt, so that even work which is worth more than a burst can be done.
+        """
         now = time.monotonic()
-        paid_until = max(self._paid_until.get(caller, 0), now) + self._cost
-        if paid_until - now > self._most_ahead:
+        paid_until = max(self._paid_until.get(caller, 0), now)
+        if paid_until + self._cost - now > self._most_ahead:
             return False
-        self._paid_until[caller] = paid_until
+        self._paid_until[caller] = paid_until + calls * self._cost
         return True
+
+    def owe(self, caller: Hashable, calls: int) -> None:
+        """Take this many calls for work that is done already."""
+        paid_until = max(self._paid_until.get(caller, 0), time.monotonic())
+        self._paid_until[caller] = paid_until + calls * self._cost
 
     def forget_idle(self) -> None:
         """A caller whose allowance is full again needs no entry."""

@@ -114,7 +114,7 @@ class Moves:
             yield hold
         finally:
             on_hold(False)
-            self._admission.resume_call()
+            self._admission.begin_call()
             self._feeds.remove(table_id, hold.watcher)
             holds.remove(hold)
             if not holds:

@@ -132,6 +132,9 @@ class TableRepository:
             return obstacle
         return self._reading(table_id, obstacle, before)
 
+    async def has_receipt(self, table_id: str, key: IdempotencyKey) -> bool:
+        return (await self.read(table_id, key.id)).receipt is not None
+
     async def claimed(self, shard: int, claim: bytes) -> str | None:
         """The table that answered a request which named none, if one did."""
         return await self._store.claimed(shard, claim)

@@ -1,32 +1,42 @@
 """A live session, whichever transport carries it."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
+from enum import Enum, auto
 from functools import partial
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 from google.protobuf.message import DecodeError
 from msgspec import Struct
 
 from cardtable.errors import Reason, Refusal, invalid
-from cardtable.runtime.access.credentials import acting_as
+from cardtable.runtime.access.credentials import Credentials, acting_as
+from cardtable.runtime.access.limits import Admission
 from cardtable.runtime.calls import Calls
-from cardtable.runtime.commands.moves import Moves
-from cardtable.runtime.commit.loop import Repeat
-from cardtable.runtime.commit.receipts import move_key
+from cardtable.runtime.commit.loop import Outcome, Repeat
+from cardtable.runtime.commit.receipts import IdempotencyKey, move_key
 from cardtable.runtime.support import metrics
-from cardtable.runtime.support.error_reporting import as_refusal
+from cardtable.runtime.support.clock import Clock
+from cardtable.runtime.support.error_reporting import as_refusal, report_error
 from cardtable.runtime.support.tasks import Tasks
 from cardtable.runtime.support.tracing import Trace
+from cardtable.runtime.watching.acknowledgements import Accepted, Acknowledgements
+from cardtable.runtime.watching.inbox import Inbox, Message, Stage
 from cardtable.runtime.watching.streams import Stream, Streams
 from cardtable.tables.callers import Caller
+from cardtable.tables.playing import MoveRequest
 from cardtable.wire.gen import session_pb2 as pb
-from cardtable.wire.outbound.problems import problem
+from cardtable.wire.outbound.replies import Update
 from cardtable.wire.values.moves import read_session_move
 from cardtable.wire.values.text import LONGEST_ID
 from cardtable.wire.values.times import timestamp
 
 START_DEADLINE = 10.0
 MOST_UNANSWERED = 64
+
+MakeMove: TypeAlias = Callable[
+    [Caller, str, IdempotencyKey, MoveRequest, Callable[[bool], None]], Awaitable[Outcome]
+]
 
 
 class Peer(Protocol):
@@ -45,51 +55,60 @@ class SessionDeps(Struct, frozen=True):
     """The parts of the service that sessions use."""
 
     streams: Streams
+    credentials: Credentials
+    admission: Admission
     calls: Calls
-    moves: Moves
+    make_move: MakeMove
+    has_receipt: Callable[[str, IdempotencyKey], Awaitable[bool]]
+    clock: Clock
     tasks: Tasks
+
+
+class State(Enum):
+    NEW = auto()
+    """No message has come yet."""
+    STARTING = auto()
+    """`start` has come, and its credential is being checked."""
+    LIVE = auto()
+    """The stream is open."""
+    CLOSED = auto()
+    """Nothing more is read or sent. Moves that were received are still made."""
 
 
 class Session:
     def __init__(self, deps: SessionDeps, peer: Peer, caller: Caller | None) -> None:
+        """`caller` is whoever the transport has already authenticated."""
         self._deps = deps
         self._peer = peer
-        self._caller = caller
-        self._stream: Stream | None = None
-        self._started = self._closed = False
-        # Messages are handled in order, except that a held move lets the next one through.
-        self._waiting: list[pb.SessionRequest] = []
-        self._ahead: object = None
-        """The message that the waiting ones are behind."""
-        self._in_hand = 0
-        self._deciding = 0
-        self._accepted: list[str] = []
-        self._unseen: list[bytes] = []
-        """Events of accepted moves, which the watcher did not have when they were made."""
-        self._refusals: list[bytes] = []
+        self._transports_caller = caller
+        self._inbox = Inbox(self._begin)
+        self._answers = Acknowledgements()
         late = invalid("start", f"Send start within {START_DEADLINE:g} seconds of connecting")
         self._deadline = asyncio.get_running_loop().call_later(START_DEADLINE, self._end, late)
+        self._state = State.NEW
+        self._stream: Stream | None = None
 
     def receive(self, data: bytes) -> None:
         """Take a serialized SessionRequest."""
-        if self._closed:
+        if self._state is State.CLOSED:
             return
         try:
-            self._waiting.append(self._read(data))
+            request = self._read(data)
         except Refusal as refusal:
             self._end(refusal)
-        else:
-            self._in_hand += 1
-            self._let_pass(None)
+            return
+        if self._state is State.NEW:
+            self._state = State.STARTING
+        self._inbox.add(request)
 
     def drained(self) -> None:
         """The peer is writable again."""
         self._flush()
 
     def close(self, refusal: Refusal | None = None) -> None:
-        """The peer is gone, or its transport has refused it. Moves already sent are still made."""
-        if not self._closed:
-            self._closed = True
+        """The peer is gone, or its transport has refused it."""
+        if self._state is not State.CLOSED:
+            self._state = State.CLOSED
             self._deadline.cancel()
             if self._stream:
                 self._stream.close()
@@ -101,133 +120,124 @@ class Session:
         except DecodeError:
             raise invalid("kind", "This message is not a SessionRequest in binary") from None
         kind = request.WhichOneof("kind")
-        if self._started == (kind == "start"):
+        if (self._state is State.NEW) != (kind == "start"):
             raise invalid("start", "The first message of a session, and no other, must be start")
         if kind is None:
             raise invalid("kind", "This message has neither a move nor a renewal")
-        if self._in_hand + len(self._accepted) + len(self._refusals) >= MOST_UNANSWERED:
+        if len(self._inbox) + len(self._answers) >= MOST_UNANSWERED:
             raise Refusal(
                 Reason.RATE_LIMITED,
                 f"A session may have {MOST_UNANSWERED} messages unanswered: read the answers",
                 limit="unansweredMessages",
             )
-        self._started = True
         return request
 
-    def _let_pass(self, message: object) -> None:
-        """Begin the next message, if this is the one that it is waiting for."""
-        if self._ahead is not message:
-            return
-        self._ahead = None
-        if self._waiting:
-            request = self._waiting.pop(0)
-            if request.HasField("move"):
-                self._ahead = move = request.move
-                self._deps.tasks.start(self._move(move))
-            else:
-                self._ahead = request
-                self._deps.tasks.start(self._sign_in(request))
+    def _begin(self, message: Message) -> None:
+        handle = self._sign_in if message.stage is Stage.SIGNING_IN else self._move
+        self._deps.tasks.start(handle(message))
 
-    async def _sign_in(self, request: pb.SessionRequest) -> None:
+    async def _sign_in(self, message: Message) -> None:
         try:
             if self._stream:
-                await self._renew(self._stream, request.renewal.token)
-            elif not self._closed:
-                await self._start(request.start)
+                await self._renew(self._stream, message.request.renewal.token)
+            elif self._state is State.STARTING:
+                await self._start(message.request.start)
         except Exception as error:
             self._end(as_refusal(error))
         finally:
-            self._let_pass(request)
-            self._in_hand -= 1
+            self._inbox.finish(message)
         self._flush()
 
     async def _start(self, start: pb.SessionStart) -> None:
-        streams, caller = self._deps.streams, self._caller
+        deps, caller = self._deps, self._transports_caller
         if start.credential or caller is None:
-            caller = await streams.credentials.identify(start.credential, None)
+            caller = await deps.credentials.identify(start.credential, None)
         caller = acting_as(caller, start.player_id or None)
         self._deadline.cancel()
-        if not self._closed:
-            self._stream = streams.open(caller, start.table_id, start.cursor, self._flush)
+        if self._state is State.STARTING:
+            deps.admission.admit(caller)
+            self._stream = deps.streams.open(caller, start.table_id, start.cursor, self._flush)
+            self._state = State.LIVE
 
     async def _renew(self, stream: Stream, token: str) -> None:
-        caller = await self._deps.streams.credentials.identify(token, None)
         before = stream.caller
+        self._deps.admission.spend(before, 1)
+        caller = await self._deps.credentials.identify(token, None)
         if caller.is_portal or before.is_portal:
             raise invalid("renewal", "Only a player token can be renewed, and only by another")
         if (caller.tenant, caller.player_id) != (before.tenant, before.player_id):
             raise Refusal(Reason.BAD_CREDENTIAL, "The new token is for another player")
-        if not self._closed:
+        if self._state is State.LIVE:
             stream.act_as(caller)
 
-    async def _move(self, message: pb.SessionMove) -> None:
-        self._deciding += 1
-        request_id = message.request_id
+    async def _move(self, message: Message) -> None:
+        request_id = message.request.move.request_id
         try:
             if stream := self._stream:
+                self._deps.calls.admit("SessionMove", stream.caller)
                 trace = Trace(request_id[:LONGEST_ID])
                 await self._deps.calls.run("SessionMove", stream.caller, trace, self._make, message)
-                if request_id:
-                    self._accepted.append(request_id)
-                    stream.watcher.has_news = True
         except Refusal as refusal:
-            answer = pb.SessionRefusal(request_id=request_id, problem=problem(refusal))
-            self._refusals.append(pb.SessionResponse(refusal=answer).SerializeToString())
+            self._answers.refuse(request_id, refusal)
         finally:
-            self._let_pass(message)
-            self._deciding -= 1
-            self._in_hand -= 1
+            self._inbox.finish(message)
         self._flush()
 
-    async def _make(self, caller: Caller, message: pb.SessionMove) -> None:
-        stream = self._stream
+    async def _make(self, caller: Caller, message: Message) -> None:
+        deps, stream, move = self._deps, self._stream, message.request.move
         assert stream is not None
-        stream.from_now = False
-        request = read_session_move(message)
-        key = move_key(caller, message.request_id, request)
+        stream.keep_first_events()
+        request = read_session_move(move)
+        key = move_key(caller, move.request_id, request)
         on_hold = partial(self._on_hold, message)
-        outcome = await self._deps.moves.make(caller, stream.table_id, key, request, on_hold)
-        if stream.watcher.cursor != outcome.snapshot.cursor:
-            self._deps.streams.feeds.refresh(stream.table_id)
-            if not isinstance(outcome, Repeat):
-                self._unseen += outcome.events
+        outcome = await deps.make_move(caller, stream.table_id, key, request, on_hold)
+        shown = stream.catch_up_to(outcome.snapshot.cursor) or isinstance(outcome, Repeat)
+        self._answers.accept(Accepted(move.request_id, key), () if shown else outcome.events)
 
-    def _on_hold(self, message: pb.SessionMove, held: bool) -> None:
-        self._let_pass(message)
-        self._deciding += -1 if held else 1
+    def _on_hold(self, message: Message, held: bool) -> None:
+        self._inbox.set_held(message, held)
+        self._flush()
+
+    async def _settle(self, stream: Stream, move: Accepted) -> None:
+        try:
+            stands = await self._deps.has_receipt(stream.table_id, move.key)
+        except Exception as error:
+            report_error(error)
+            stands = False
+        self._answers.settle(move, stands=stands)
         self._flush()
 
     def _flush(self) -> None:
         """Send whatever is due."""
-        stream, peer, accepted = self._stream, self._peer, self._accepted
-        if stream is None or self._closed:
+        stream, peer, answers = self._stream, self._peer, self._answers
+        if self._state is not State.LIVE or stream is None:
             return
         try:
+            stream.require_unbroken()
+            if not peer.writable:
+                return
             # A move is answered in the update that has its events, so each waits for the other.
-            if self._deciding or not peer.writable or (accepted and stream.is_catching_up):
-                stream.require_unbroken()
-                if not peer.writable:
-                    return
-            elif update := stream.take():
-                if accepted:
-                    self._accepted = []
-                if unseen := self._unseen:
-                    self._unseen = []
-                    if not set(unseen) <= set(update.events):
-                        update.events, update.reset = (), True  # A failover has undone the move.
-                peer.send(update.in_session(accepted))
-            while self._refusals and stream.has_begun:
-                peer.send(self._refusals.pop(0))
-            if stream.is_over and not (self._in_hand or self._accepted):
+            owed = answers.awaits_update
+            waits = self._inbox.is_deciding or (owed and stream.is_catching_up)
+            if not waits and (update := stream.take(answers.unshown, even_unchanged=owed)):
+                self._send_update(stream, update)
+            while stream.has_begun and (refusal := answers.take_refusal()):
+                peer.send(refusal)
+            if stream.is_over and not (self._inbox or answers):
                 self._end(None)
-            elif stream.needs_heartbeat:
-                stream.needs_heartbeat = False
-                beat = pb.SessionHeartbeat(server_time=timestamp(self._deps.streams.clock.now()))
+            elif stream.take_heartbeat():
+                beat = pb.SessionHeartbeat(server_time=timestamp(self._deps.clock.now()))
                 peer.send(pb.SessionResponse(heartbeat=beat).SerializeToString())
         except Exception as error:
             self._end(as_refusal(error))
 
+    def _send_update(self, stream: Stream, update: Update) -> None:
+        if update.reset:
+            for move in self._answers.take_in_doubt():
+                self._deps.tasks.start(self._settle(stream, move))
+        self._peer.send(update.in_session(self._answers.take_accepted()))
+
     def _end(self, refusal: Refusal | None) -> None:
-        if not self._closed:
+        if self._state is not State.CLOSED:
             self.close(refusal)
             self._peer.end(refusal)

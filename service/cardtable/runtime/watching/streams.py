@@ -3,85 +3,119 @@
 import asyncio
 import gc
 from collections.abc import Callable
+from typing import NamedTuple
 
 from cardtable.errors import Refusal
 from cardtable.runtime.access.credentials import Credentials
-from cardtable.runtime.access.limits import Admission
+from cardtable.runtime.access.limits import EVENTS_A_CALL, Admission
 from cardtable.runtime.support import metrics
 from cardtable.runtime.support.clock import Clock
 from cardtable.runtime.support.error_reporting import shutting_down
 from cardtable.runtime.watching.feeds import Feeds, Watcher
 from cardtable.tables.callers import Caller
+from cardtable.wire.outbound.events import Events
 from cardtable.wire.outbound.replies import Update
-from cardtable.wire.values.cursors import read_cursor
+from cardtable.wire.values.cursors import Cursor, read_cursor
 
 # A stream that has been quiet for a whole tick gets a heartbeat, so within two.
 TICK = 5.0
+
+
+class StreamDeps(NamedTuple):
+    """The parts of the service that streams use."""
+
+    feeds: Feeds
+    admission: Admission
+    credentials: Credentials
+    clock: Clock
 
 
 class Stream:
     """`wake` is called whenever `take` may have something new to say."""
 
     def __init__(
-        self, owner: "Streams", caller: Caller, table_id: str, cursor: str, wake: Callable[[], None]
+        self,
+        deps: StreamDeps,
+        caller: Caller,
+        table_id: str,
+        cursor: str,
+        wake: Callable[[], None],
+        on_close: Callable[["Stream"], None],
     ) -> None:
+        self._feeds, self._admission, self._credentials, self._clock = deps
         self.caller = caller
         self.table_id = table_id
         self.has_begun = False
-        self.from_now = not cursor
-        """The first update is to have no events, even if some come before it is taken."""
         self.is_over = False
         """The table has ended, and the last update has been taken."""
-        self.needs_heartbeat = False
         self.watcher = Watcher(read_cursor(cursor), wake)
-        self._owner = owner
-        self._seats_checked: object = None
-        """Only a change of seats, or of the caller, can change who may see a table."""
-        self._quiet = False
+        self._on_close = on_close
+        self._from_now = not cursor
+        """The first update is to have no events, even if some come before it is taken."""
+        self._quiet = self._needs_heartbeat = False
         self._expiry: asyncio.TimerHandle | None = None
 
     @property
     def is_catching_up(self) -> bool:
-        return self._owner.feeds.is_catching_up(self.table_id)
+        return self._feeds.is_catching_up(self.table_id)
+
+    def keep_first_events(self) -> None:
+        """For a caller who moves before the first update, which must then show the move."""
+        self._from_now = False
+
+    def catch_up_to(self, cursor: Cursor) -> bool:
+        """Whether the stream is at this cursor. If it is not, it reads the log."""
+        if self.watcher.cursor == cursor:
+            return True
+        self._feeds.refresh(self.table_id)
+        return False
 
     def require_unbroken(self) -> None:
         if self.watcher.error:
             raise self.watcher.error.with_traceback(None)
 
-    def take(self) -> Update | None:
-        """The next update, if there is one. Raises the refusal that ends the stream."""
+    def take(self, expected: Events = (), *, even_unchanged: bool = False) -> Update | None:
+        """The next update, if there is one. Raises the refusal that ends the stream.
+
+        It is a reset unless it has the `expected` events, since a failover may have undone them.
+        """
         watcher = self.watcher
         if watcher.error:
             self.require_unbroken()
         snapshot = watcher.snapshot
-        if snapshot is None or not watcher.has_news:
+        if snapshot is None or not (watcher.has_news or even_unchanged):
             return None
-        table = snapshot.table
-        if table.seats is not self._seats_checked:
-            self.caller.require_sight(table)
-            self._seats_checked = table.seats
-        if self.from_now:
-            watcher.events, watcher.reset, self.from_now = (), False, False
-        now = self._owner.clock.now()
-        update = Update(snapshot.views, self.caller, now, watcher.events, watcher.reset)
-        if watcher.reset:
+        self.caller.require_sight(snapshot.table)
+        events, reset = watcher.events, watcher.reset
+        if self._from_now:
+            events, reset, self._from_now = (), False, False
+        if expected and not set(expected) <= set(events):
+            events, reset = (), True
+        if reset:
             metrics.RESETS.inc()
+        elif len(events) >= EVENTS_A_CALL:
+            self._admission.owe(self.caller, len(events) // EVENTS_A_CALL)
         watcher.events, watcher.reset, watcher.has_news = (), False, False
-        self.has_begun, self._quiet, self.needs_heartbeat = True, False, False
-        self.is_over = table.ending is not None
-        return update
+        self.has_begun, self._quiet, self._needs_heartbeat = True, False, False
+        self.is_over = snapshot.table.ending is not None
+        return Update(snapshot.views, self.caller, self._clock.now(), events, reset)
+
+    def take_heartbeat(self) -> bool:
+        """Whether the reader should be sent a sign of life now."""
+        needed, self._needs_heartbeat = self._needs_heartbeat, False
+        return needed
 
     def act_as(self, caller: Caller) -> None:
-        self.caller, self._seats_checked = caller, None
+        self.caller = caller
         self._stop_expiry()
         if caller.expire_time is not None:
-            delay = self._owner.clock.seconds_until(caller.expire_time)
+            delay = self._clock.seconds_until(caller.expire_time)
             self._expiry = asyncio.get_running_loop().call_later(delay, self._check_credential)
 
     def tick(self) -> None:
         self._check_credential()
         if self._quiet:
-            self.needs_heartbeat = True
+            self._needs_heartbeat = True
             self.watcher.wake()
         self._quiet = self.has_begun
 
@@ -91,11 +125,11 @@ class Stream:
 
     def close(self) -> None:
         self._stop_expiry()
-        self._owner.forget(self)
+        self._on_close(self)
 
     def _check_credential(self) -> None:
         try:
-            self._owner.credentials.require_still_valid(self.caller)
+            self._credentials.require_still_valid(self.caller)
         except Refusal as refusal:
             self.fail(refusal)
 
@@ -105,13 +139,10 @@ class Stream:
 
 
 class Streams:
-    def __init__(
-        self, feeds: Feeds, admission: Admission, credentials: Credentials, clock: Clock
-    ) -> None:
-        self.feeds = feeds
-        self.credentials = credentials
-        self.clock = clock
-        self._admission = admission
+    def __init__(self, deps: StreamDeps) -> None:
+        self._deps = deps
+        self._feeds = deps.feeds
+        self._admission = deps.admission
         self._open: set[Stream] = set()
         self._closed_lately = 0
         self._closing = False
@@ -119,10 +150,10 @@ class Streams:
     def open(self, caller: Caller, table_id: str, cursor: str, wake: Callable[[], None]) -> Stream:
         if self._closing:
             raise shutting_down()
-        stream = Stream(self, caller, table_id, cursor, wake)
+        stream = Stream(self._deps, caller, table_id, cursor, wake, self._forget)
         self._admission.open_stream(caller)
         try:
-            self.feeds.add(table_id, stream.watcher)
+            self._feeds.add(table_id, stream.watcher)
         except Refusal:
             self._admission.close_stream(caller)
             raise
@@ -130,12 +161,12 @@ class Streams:
         stream.act_as(caller)
         return stream
 
-    def forget(self, stream: Stream) -> None:
+    def _forget(self, stream: Stream) -> None:
         if stream in self._open:
             self._open.remove(stream)
             self._closed_lately += 1
             self._admission.close_stream(stream.caller)
-            self.feeds.remove(stream.table_id, stream.watcher)
+            self._feeds.remove(stream.table_id, stream.watcher)
 
     def tick(self) -> None:
         for stream in tuple(self._open):

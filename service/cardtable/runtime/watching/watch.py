@@ -1,11 +1,11 @@
 """WatchTable."""
 
+import asyncio
 from functools import partial
 from typing import Protocol, Self
 
 from cardtable.errors import Refusal
 from cardtable.runtime.support import metrics
-from cardtable.runtime.support.bell import Bell
 from cardtable.runtime.support.error_reporting import as_refusal
 from cardtable.runtime.watching.streams import Stream, Streams
 from cardtable.tables.callers import Caller
@@ -27,7 +27,9 @@ class Watch:
     def __init__(self, streams: Streams, caller: Caller, table_id: str, cursor: str) -> None:
         self.outlet: Outlet | None = None
         """Takes updates while the iterating task is idle, which spares waking it."""
-        self._bell = Bell()
+        self._news = asyncio.Event()
+        self._news.set()
+        """Clear exactly while the iterating task is idle."""
         self._open = partial(streams.open, caller, table_id, cursor, self._wake)
 
     def __enter__(self) -> Self:
@@ -51,14 +53,14 @@ class Watch:
         while not stream.is_over:
             if update := stream.take():
                 return update
-            if stream.needs_heartbeat:
-                stream.needs_heartbeat = False
+            if stream.take_heartbeat():
                 return None
-            await self._bell.wait()
+            self._news.clear()
+            await self._news.wait()
         raise StopAsyncIteration
 
     def _wake(self) -> None:
-        if (outlet := self.outlet) and self._bell.is_awaited and outlet.writable:
+        if (outlet := self.outlet) and not self._news.is_set() and outlet.writable:
             stream = self._stream
             try:
                 if update := stream.take():
@@ -67,4 +69,4 @@ class Watch:
                         return
             except Exception as error:
                 stream.watcher.error, stream.is_over = as_refusal(error), False
-        self._bell.ring()
+        self._news.set()

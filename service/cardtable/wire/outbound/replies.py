@@ -1,8 +1,7 @@
 """Replies, which an adapter asks for in the encoding that it needs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import Protocol
 
 from google.protobuf.message import Message
 from msgspec import Struct
@@ -30,13 +29,7 @@ RESETS = {
 FEW_EVENTS = 8
 
 
-class Reply(Protocol):
-    def binary(self) -> bytes: ...
-
-    def json(self) -> bytes: ...
-
-
-class PiecedReply(Struct, gc=False):
+class Reply(Struct, gc=False):
     def piece(self, encoding: Encoding) -> bytes:
         """All the reply's fields."""
         raise NotImplementedError
@@ -45,17 +38,17 @@ class PiecedReply(Struct, gc=False):
         return self.piece(BINARY)
 
     def json(self) -> bytes:
-        return b"{%b}" % self.piece(JSON)
+        return whole(JSON, self.piece(JSON))
 
 
-class MessageReply(PiecedReply):
+class MessageReply(Reply):
     message: Message
 
     def piece(self, encoding: Encoding) -> bytes:
         return encoding.piece(self.message)
 
 
-class TableReply(PiecedReply):
+class TableReply(Reply):
     views: Views
     caller: Caller
     now: int
@@ -64,7 +57,7 @@ class TableReply(PiecedReply):
         return encoding.nested(TABLE, self.views.piece(encoding, self.caller, self.now))
 
 
-class ChangeReply(PiecedReply):
+class ChangeReply(Reply):
     views: Views
     caller: Caller
     now: int
@@ -99,49 +92,79 @@ class Update(ChangeReply):
         return BINARY.nested(SESSION_UPDATE, update)
 
 
-class TablePage(PiecedReply):
+class Page(Reply):
+    """A reply with a long list, whose items can be encoded a few at a time."""
+
+    def items(self, encoding: Encoding) -> Iterator[bytes]:
+        raise NotImplementedError
+
+    def around(self, encoding: Encoding, items: Iterable[bytes]) -> bytes:
+        """All the reply's fields, given its items."""
+        raise NotImplementedError
+
+    def piece(self, encoding: Encoding) -> bytes:
+        return self.around(encoding, self.items(encoding))
+
+
+class TablePage(Page):
     tables: Sequence[Views]
     caller: Caller
     now: int
     next_page_token: str
 
-    def piece(self, encoding: Encoding) -> bytes:
+    def items(self, encoding: Encoding) -> Iterator[bytes]:
         onlooker = replace(self.caller, player_id=None)
-        tables = [
-            encoding.item(TABLES, views.piece(encoding, onlooker, self.now))
-            for views in self.tables
-        ]
+        for views in self.tables:
+            yield encoding.item(TABLES, views.piece(encoding, onlooker, self.now))
+
+    def around(self, encoding: Encoding, items: Iterable[bytes]) -> bytes:
         rest = pb.ListTablesResponse(next_page_token=self.next_page_token)
         token = encoding.piece(rest, ("next_page_token",))
-        return encoding.repeated(TABLES, tables) + encoding.separator + token
+        return encoding.repeated(TABLES, items) + encoding.separator + token
 
 
-class EventPage(PiecedReply):
+class EventPage(Page):
     views: Views
     caller: Caller
     events: Events
 
-    def piece(self, encoding: Encoding) -> bytes:
-        events = _events(encoding, PAGE_EVENTS, self.views, self.caller, self.events)
+    def items(self, encoding: Encoding) -> Iterator[bytes]:
+        hide_proofs = _hides_proofs(self.views, self.caller)
+        return _event_items(encoding, PAGE_EVENTS, self.events, hide_proofs)
+
+    def around(self, encoding: Encoding, items: Iterable[bytes]) -> bytes:
         rest = pb.ListEventsResponse(table_version=self.views.table.version)
-        return events + encoding.separator + encoding.piece(rest, ("table_version",))
+        version = encoding.piece(rest, ("table_version",))
+        return encoding.repeated(PAGE_EVENTS, items) + encoding.separator + version
+
+
+def whole(encoding: Encoding, fields: bytes) -> bytes:
+    """A message to send, from all its fields."""
+    return fields if encoding is BINARY else b"{%b}" % fields
+
+
+def _hides_proofs(views: Views, caller: Caller) -> bool:
+    return views.table.settings.hide_proofs and not caller.is_portal
 
 
 def _events(
     encoding: Encoding, field: Field, views: Views, caller: Caller, events: Events
 ) -> bytes:
-    hide_proofs = views.table.settings.hide_proofs and not caller.is_portal
     listed = _short_list if len(events) <= FEW_EVENTS else _list
-    return listed(encoding, field, events, hide_proofs)
+    return listed(encoding, field, events, _hides_proofs(views, caller))
 
 
 def _list(encoding: Encoding, field: Field, events: Events, hide_proofs: bool) -> bytes:
-    items = []
+    return encoding.repeated(field, _event_items(encoding, field, events, hide_proofs))
+
+
+def _event_items(
+    encoding: Encoding, field: Field, events: Events, hide_proofs: bool
+) -> Iterator[bytes]:
     for event in map(without_proof, events) if hide_proofs else events:
         if encoding is not BINARY:
             event = encoding.piece(event_pb2.TableEvent.FromString(event))
-        items.append(encoding.item(field, event))
-    return encoding.repeated(field, items)
+        yield encoding.item(field, event)
 
 
 # The events of one move go to every watcher of its table.

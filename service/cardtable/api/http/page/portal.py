@@ -7,6 +7,7 @@ from google.protobuf.message import Message
 from cardtable.runtime.service import Service
 from cardtable.runtime.support.tracing import Trace
 from cardtable.tables.callers import Caller
+from cardtable.wire.encoding.pieces import BINARY
 from cardtable.wire.gen import service_pb2
 
 
@@ -17,5 +18,6 @@ class Portal(NamedTuple):
 
     async def call(self, rpc: str, request: Message, player_id: str | None = None) -> Any:
         caller = Caller(self.tenant, is_portal=True, player_id=player_id)
-        reply = await self.service.call(rpc, caller, request, Trace(self.request_id))
-        return getattr(service_pb2, f"{rpc}Response").FromString(reply.binary())
+        self.service.admit(caller, 0)
+        reply = await self.service.call(rpc, caller, request, Trace(self.request_id), BINARY)
+        return getattr(service_pb2, f"{rpc}Response").FromString(reply)
