@@ -49,9 +49,14 @@ class ShardKeys(NamedTuple):
     timers: bytes
     lists: bytes
     claims: bytes
+    unpacked: bytes
+    """Ended tables that are still to be packed, by their end."""
+    packed: bytes
+    """Packed tables, by when they were packed."""
 
 
 SHARD_KEYS = [ShardKeys(*(key(shard, name) for name in ShardKeys._fields)) for shard in SHARDS]
+ARCHIVED_KEYS = [key(shard, "archived") for shard in SHARDS]
 FORMAT_KEYS = [key(shard, "format") for shard in SHARDS]
 
 

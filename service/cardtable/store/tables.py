@@ -14,6 +14,7 @@ from cardtable.store.connection.client import Client
 from cardtable.store.connection.pipeline import CommitWait
 from cardtable.store.index import ENTRY_SIZE
 from cardtable.store.keys import (
+    ARCHIVED_KEYS,
     FORMAT_KEYS,
     MARK_SIZE,
     SHARD_KEYS,
@@ -42,6 +43,8 @@ class Extras(NamedTuple):
     vacant: bytes | None = None
     """Nothing is stored unless this list of the shard's index is empty."""
     webhook: Webhook | None = None
+    end_time: int | None = None
+    """Puts the table in the queue of those to be packed."""
 
 
 class Commit(Struct, frozen=True, gc=False):
@@ -67,6 +70,10 @@ class Found(NamedTuple):
     """None also if the reader already knows this revision."""
     receipt: bytes | None
     entries: Sequence[bytes] = ()
+    packed_receipts: bytes = b""
+    """All of a packed table's receipts, if one was asked for."""
+    packed_log: bytes = b""
+    """All of its log, if part was asked for."""
 
 
 class Claimed(NamedTuple):
@@ -140,9 +147,9 @@ class TableStore:
         table_id = await self._client.call(shard, ("HGET", SHARD_KEYS[shard].claims, claim))
         return table_id.decode() if table_id else None
 
-    async def erase(self, table_id: str, revision: bytes) -> bool:
+    async def erase(self, table_id: str, revision: bytes, *, archived: bool = False) -> bool:
         shard, table, log, _ = table_keys(table_id)
-        keys = (table, log, *SHARD_KEYS[shard])
+        keys = (table, log, *SHARD_KEYS[shard], *([ARCHIVED_KEYS[shard]] if archived else []))
         arguments = (table_id, revision, ENTRY_SIZE, CLAIM_SIZE)
         return bool(await self._client.script(shard, lua.ERASE, keys, arguments, confirmed=True))
 
@@ -159,7 +166,7 @@ class TableStore:
 def _pack_extras(table_id: str, extras: Extras, keys: list[bytes]) -> list[bytes | str | int]:
     """The script's pairs of names and values. Adds the keys that they need."""
     shard = table_keys(table_id).shard
-    keys += (SHARD_KEYS[shard].lists, SHARD_KEYS[shard].claims)
+    keys += (SHARD_KEYS[shard].lists, SHARD_KEYS[shard].claims, SHARD_KEYS[shard].unpacked)
     pairs: list[bytes | str | int] = []
     if extras.entries is not None:
         pairs += ("index", b"".join(extras.entries), "entry_size", ENTRY_SIZE)
@@ -167,6 +174,8 @@ def _pack_extras(table_id: str, extras: Extras, keys: list[bytes]) -> list[bytes
         pairs += ("claim", extras.claim)
     if extras.vacant:
         pairs += ("vacant", extras.vacant)
+    if extras.end_time is not None:
+        pairs += ("end_time", extras.end_time)
     if webhook := extras.webhook:
         keys += (outbox_key(shard, webhook.tenant), webhook_key(table_id))
         pairs += ("webhook", webhook.body, "webhook_time", webhook.time)

@@ -45,6 +45,10 @@ class Settings(Struct, frozen=True, gc=False):
     create_time: int = 0
 
 
+FOREVER = 2**47
+"""As a retention. It is over four thousand years, and needs no case of its own in Redis."""
+
+
 class Lifetimes(Struct, frozen=True, gc=False):
     """The operator's limits."""
 

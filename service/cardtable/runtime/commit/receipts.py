@@ -12,6 +12,7 @@ from cardtable.games.moves import Move
 from cardtable.store.keys import digest
 from cardtable.tables.callers import Caller
 from cardtable.tables.playing import MoveRequest
+from cardtable.wire.packed_log import abridged
 from cardtable.wire.values.text import read_ascii
 
 # The request's fingerprint, the version of its first event, and how many events it caused.
@@ -30,7 +31,7 @@ class IdempotencyKey(Struct, frozen=True, gc=False):
     def versions_in(self, receipt: bytes) -> range:
         """The events that the request caused, if the receipt is for this very request."""
         fingerprint, first, count = RECEIPT.unpack(receipt)
-        if self.fingerprint and fingerprint != self.fingerprint:
+        if self.fingerprint and fingerprint not in (self.fingerprint, abridged(self.fingerprint)):
             raise Refusal(
                 Reason.REQUEST_ID_REUSED,
                 "This requestId was already used for a different request: make a new one for each",

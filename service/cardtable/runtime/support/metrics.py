@@ -33,6 +33,26 @@ SEARCHES = Counter(
 WEBHOOKS = Counter(
     "cardtable_webhook_attempts", "Webhooks: delivered, failed, gone or expired", ["result"]
 )
+HISTORY_TABLES = Counter(
+    "cardtable_history_tables", "Ended tables: packed, archived, expired or ended_twice", ["result"]
+)
+HISTORY_BACKLOG = Gauge(
+    "cardtable_history_backlog_seconds",
+    "How long a table has been due to be packed, or to be archived",
+    ["queue"],
+    multiprocess_mode="livemax",
+)
+ARCHIVE_UP = Gauge(
+    "cardtable_archive_up",
+    "1 while the archive answers",
+    ["database"],
+    multiprocess_mode="livemin",
+)
+ARCHIVE_FAILURES = Counter("cardtable_archive_failures", "Queries that failed or took too long")
+UNCHECKED_REQUESTS = Counter(
+    "cardtable_archive_unchecked_requests",
+    "CreateTable and QuickJoin calls that went on without asking the archive about their requestId",
+)
 
 
 def count_call(rpc: str, refusal: Refusal | None) -> None:

@@ -1,7 +1,8 @@
 #!lua
 -- Stores one change to a table, or nothing. Scripts do not roll back, so every check comes first.
 -- With the line above, a Redis that is out of memory refuses the script before it starts.
-local table_key, log, timers, format_record, index, claims, outbox, webhook = unpack(KEYS)
+local table_key, log, timers, format_record, index, claims, unpacked, outbox, webhook =
+  unpack(KEYS)
 local id, expected, revision, state, due, receipt_id, receipt, channel, own_channel, notice_head,
   format, extras_size = unpack(ARGV, 1, 12)
 
@@ -61,6 +62,9 @@ if extra.claim then
   redis.call('HSET', claims, extra.claim, id)
   local earlier = redis.call('HGET', table_key, 'claims') or ''
   redis.call('HSET', table_key, 'claims', earlier .. extra.claim)
+end
+if extra.end_time then
+  redis.call('ZADD', unpacked, extra.end_time, id)
 end
 if extra.webhook then
   redis.call('HSET', webhook, 'body', extra.webhook, 'time', extra.webhook_time)

@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
 -- Removes every trace of a table, if it is still at the given revision. An empty revision stands
 -- for a table that is already gone, and has left a timer behind.
-local table_key, log, timers, index, claims = unpack(KEYS)
+local table_key, log, timers, index, claims, unpacked, packed, archived = unpack(KEYS)
 local id, revision, entry_size, claim_size = unpack(ARGV)
 
 local current = redis.call('HMGET', table_key, 'revision', 'index', 'claims')
@@ -18,5 +18,11 @@ end
 remove_each('ZREM', index, current[2] or '', tonumber(entry_size))
 remove_each('HDEL', claims, current[3] or '', tonumber(claim_size))
 redis.call('ZREM', timers, id)
+redis.call('ZREM', unpacked, id)
+redis.call('ZREM', packed, id)
 redis.call('UNLINK', table_key, log)
+-- This tells a replica with no archive that a table which it cannot find may still exist.
+if archived then
+  redis.call('SET', archived, '')
+end
 return 1

@@ -1,0 +1,1 @@
+"""Ended tables: packing them, moving them to the archive, and finding them again."""
