@@ -8,13 +8,10 @@ from cardtable.seeding.nodes import Node, Place
 from cardtable.seeding.notation import read_card_names
 from cardtable.wire.encoding import json_in_values as values
 from cardtable.wire.encoding.descriptors import Descriptor, is_map
+from cardtable.wire.encoding.json_in import TIME_READERS
 from cardtable.wire.encoding.json_out import converter
 
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_TIMES: dict[str, values.Reader] = {
-    "google.protobuf.Duration": values.read_duration,
-    "google.protobuf.Timestamp": values.read_timestamp,
-}
 
 
 class Pattern(NamedTuple):
@@ -63,7 +60,7 @@ def read_field(node: Node, field: Descriptor) -> Pattern:
 
 
 def _read_one(node: Node, field: Descriptor) -> Pattern:
-    if field.message_type and field.message_type.full_name not in _TIMES:
+    if field.message_type and field.message_type.full_name not in TIME_READERS:
         return read_message(node, field.message_type)
     try:
         return Pattern(node.place, _scalar(node, field))
@@ -74,7 +71,7 @@ def _read_one(node: Node, field: Descriptor) -> Pattern:
 def _scalar(node: Node, field: Descriptor) -> Any:
     text, name = node.text(), field.json_name
     if message := field.message_type:
-        return converter(message)(_TIMES[message.full_name](text, name))
+        return converter(message)(TIME_READERS[message.full_name](text, name))
     if enum := field.enum_type:
         return enum.values_by_number[values.enum_reader(enum)(text, name)].name
     if field.type == field.TYPE_BOOL:

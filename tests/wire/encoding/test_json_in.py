@@ -1,6 +1,7 @@
 """The JSON reader: what people write, what is refused, and arbitrary input."""
 
 import codecs
+import gzip
 import json
 
 import pytest
@@ -27,7 +28,7 @@ def refusal(body, kind=CREATE):
 
 
 @pytest.mark.parametrize(
-    "text", ["GAME_KING", "KING", "king", " King ", "game-king", "KİNG", 1, "1"]
+    "text", ["GAME_KING", "KING", "king", " King ", "game-king", "KİNG", 1, "1", 1.0]
 )
 def test_spellings_of_a_game(text):
     assert read(CREATE, game=text).game == table_pb2.GAME_KING
@@ -38,7 +39,7 @@ def test_spellings_of_a_contract(text):
     assert read(pb.DeclareContractRequest, contract=text).contract == king_pb2.CONTRACT_NO_LAST_TWO
 
 
-@pytest.mark.parametrize("number", [3, 3.0, "3"])
+@pytest.mark.parametrize("number", [3, 3.0, "3", "3.0", "+3", " 3", "03", "3e0"])
 def test_spellings_of_a_number(number):
     assert read(CREATE, deal_count=number).deal_count == 3
 
@@ -88,7 +89,20 @@ def test_zero_is_not_absent():
         ('{"seats": {}}', "seats", "a list"),
         ('{"seats": [null]}', "seats[0]", "an object"),
         ('{"timing": {"botDelay": 1}}', "timing.botDelay", '"30s"'),
-        ('{"timing": {"botDelay": "5ms"}}', "timing.botDelay", '"0.5s"'),
+        ('{"timing": {"botDelay": "soon"}}', "timing.botDelay", '"0.5s"'),
+        ('{"dealCount": "1.000"}', "dealCount", "no separators"),
+        ('{"dealCount": "1,000"}', "dealCount", "no separators"),
+        ("{“game”: “king”}", "body", "curly"),
+        ("'{game:king}'", "body", "double quotes"),
+        ("{game:king}", "body", "a shell"),
+        ('{\\"game\\":1}', "body", "escaped once too often"),
+        ('{"game": 1,\n}', "body", "comma"),
+        ('{"game": 1 // King\n}', "body", "comments"),
+        ('{"game":\xa01}', "body", "invisible"),
+        ("game=king&dealCount=2", "body", "a form"),
+        ('"{\\"game\\": 1}"', "body", "encoded twice"),
+        pytest.param(gzip.compress(b"{}"), "body", "compressed", id="gzip"),
+        ('{"requestId": "é"}'.encode("latin-1"), "body", "code page"),
         ("[]", "body", "object"),
         ("null", "body", "object"),
         ('{"game": "king",\n!}', "body", "line 2"),
@@ -120,6 +134,11 @@ def test_only_nesting_counts_as_depth():
 
 def query(text):
     return pb.ListTablesRequest(**read_fields(pb.ListTablesRequest.DESCRIPTOR, parse_query(text)))
+
+
+@pytest.mark.parametrize(("text", "truth"), [(b"true", True), (b"False", False), (b"1", True)])
+def test_a_switch_in_a_query_string(text, truth):
+    assert read_fields(CREATE.DESCRIPTOR, parse_query(b"managed=" + text)) == {"managed": truth}
 
 
 def test_a_query_string():

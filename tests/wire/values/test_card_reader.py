@@ -1,3 +1,6 @@
+import unicodedata
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -33,3 +36,25 @@ def test_any_text_is_as_many_cards_or_a_short_printable_refusal(texts):
         assert len(refusal.detail) < 600
     else:
         assert cards.bit_count() == len(texts) > 0
+
+
+def test_each_of_unicodes_playing_cards_is_read_as_its_name_says():
+    ranks = "TWO THREE FOUR FIVE SIX SEVEN EIGHT NINE TEN JACK QUEEN KING ACE"
+    suits = ("CLUBS", "DIAMONDS", "HEARTS", "SPADES")
+    names = [f"PLAYING CARD {rank} OF {suit}" for suit in suits for rank in ranks.split()]
+    assert [read_card(unicodedata.lookup(name), "") for name in names] == list(range(52))
+
+
+@pytest.mark.parametrize("text", ["10 H", "♥ 10", "0H", "１０Ｈ", "\u200e10♥\u200b", "\ufeff10H"])
+def test_a_card_as_keyboards_and_copying_leave_it(text):
+    assert NAMES[read_card(text, "cards")] == "10H"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("2C, 2D", "an item of its own"), ("КH", "cyrillic capital letter ka"), ("🂬", "a rank")],
+)
+def test_a_refusal_names_the_cause(text, cause):
+    with pytest.raises(Refusal) as caught:
+        read_card(text, "cards")
+    assert cause in caught.value.detail

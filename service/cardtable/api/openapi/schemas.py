@@ -6,7 +6,8 @@ from typing import Any
 
 from cardtable.api.openapi.examples import EXAMPLES
 from cardtable.wire.encoding.descriptors import RPCS, Descriptor, comment, is_map, is_required
-from cardtable.wire.encoding.json_in_values import DURATION
+from cardtable.wire.encoding.field_types import INTEGERS
+from cardtable.wire.encoding.json_in_times import DURATION
 
 Json = dict[str, Any]
 
@@ -39,13 +40,19 @@ def field_schema(field: Descriptor) -> Json:
         return {"type": "object", "additionalProperties": field_schema(value)}
     if definition := field.message_type or field.enum_type:
         one = dict(_WELL_KNOWN.get(definition.full_name) or reference(definition))
+    elif integer := INTEGERS.get(field.type):
+        name = f"{'' if integer.signed else 'u'}int{integer.bits}"
+        one = {"type": "string" if integer.is_quoted else "integer", "format": name}
     else:
-        scalars: dict[int, Json] = {
+        # Infinity and NaN are written as strings.
+        others: dict[int, Json] = {
             field.TYPE_STRING: {"type": "string"},
             field.TYPE_BOOL: {"type": "boolean"},
-            field.TYPE_INT32: {"type": "integer", "format": "int32"},
+            field.TYPE_BYTES: {"type": "string", "contentEncoding": "base64"},
+            field.TYPE_FLOAT: {"type": ["number", "string"], "format": "float"},
+            field.TYPE_DOUBLE: {"type": ["number", "string"], "format": "double"},
         }
-        one = scalars[field.type]
+        one = others[field.type]
     return {"type": "array", "items": one} if field.is_repeated else one
 
 
@@ -69,7 +76,10 @@ def _reachable(roots: Iterable[Descriptor]) -> dict[str, Descriptor]:
         definition = waiting.pop()
         if definition.name not in found and definition.full_name not in _WELL_KNOWN:
             found[definition.name] = definition
-            fields = [field for field in getattr(definition, "fields", ()) if not is_map(field)]
+            fields = [
+                field.message_type.fields_by_name["value"] if is_map(field) else field
+                for field in getattr(definition, "fields", ())
+            ]
             waiting += filter(None, (field.message_type or field.enum_type for field in fields))
     return found
 

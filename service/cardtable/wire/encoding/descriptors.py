@@ -10,6 +10,7 @@ from google.api import annotations_pb2, field_behavior_pb2
 from google.protobuf import descriptor_pb2, message_factory
 from google.protobuf.message import Message
 
+from cardtable.wire.encoding.field_types import require_covered
 from cardtable.wire.gen import service_pb2
 
 # The stubs give each kind of descriptor two unrelated types, one for each protobuf back end.
@@ -53,6 +54,10 @@ RPCS = tuple(
     )
     for method in SERVICE.methods
 )
+
+for _method in SERVICE.methods:
+    require_covered(_method.input_type)
+    require_covered(_method.output_type)
 
 
 def is_required(field: Descriptor) -> bool:

@@ -1,37 +1,35 @@
 """Readers of single JSON values. Each takes a value and the name of its field, for a refusal."""
 
+import base64
+import math
 import re
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
+from contextlib import suppress
+from decimal import Decimal
 from typing import Any
-
-from google.protobuf.duration_pb2 import Duration
-from google.protobuf.timestamp_pb2 import Timestamp
 
 from cardtable.errors import Refusal, invalid, quoted
 from cardtable.wire.encoding.descriptors import Descriptor, enum_prefix
+from cardtable.wire.encoding.field_types import Integer
+from cardtable.wire.encoding.json_in_text import Parameter
 
 Reader = Callable[[Any, str], Any]
 
-INTEGER = re.compile(r"-?[0-9]{1,20}")
-DURATION = re.compile(r"(-?)([0-9]{1,11})(?:\.([0-9]{1,9}))?s")
-# A space stands for "+" because that is what an unescaped one becomes in a query string.
-_TIMESTAMP = re.compile(
-    r"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d)(?:\.(\d+))?(Z|[-+ ]\d\d:[0-5]\d)", re.ASCII
-)
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-# A Turkish keyboard's capital i has a dot.
-_PLAIN_LETTERS = str.maketrans({"İ": "I", "2": "TWO", "-": None, "_": None})
+_NUMBER = re.compile(r" {0,9}[-+]?[0-9]{1,30}(?:\.[0-9]{1,30})?(?:[eE][-+]?[0-9]{1,3})? {0,9}")
+_GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[.,][0-9]{3})+")
+_TRUTHS = {"true": True, "1": True, "false": False, "0": False}
+
+
+def shown(value: object) -> str:
+    if isinstance(value, str):
+        return quoted(value)
+    if isinstance(value, list | dict):
+        return "a list" if isinstance(value, list) else "an object"
+    return "null" if value is None else str(value).lower()[:40]
 
 
 def wrong(field: str, wanted: str, value: object) -> Refusal:
-    if isinstance(value, str):
-        given = quoted(value)
-    elif isinstance(value, list | dict):
-        given = "a list" if isinstance(value, list) else "an object"
-    else:
-        given = "null" if value is None else str(value).lower()[:40]
-    return invalid(field, f"{field} must be {wanted}, not {given}")
+    return invalid(field, f"{field} must be {wanted}, not {shown(value)}")
 
 
 def read_string(value: object, field: str) -> str:
@@ -46,52 +44,73 @@ def read_string(value: object, field: str) -> str:
     return value
 
 
+def read_bytes(value: object, field: str) -> bytes:
+    if isinstance(value, str):
+        with suppress(ValueError):
+            bare = value.rstrip("=")
+            return base64.b64decode(bare + "=" * (-len(bare) % 4), b"-_", validate=True)
+    raise wrong(field, "base64", value)
+
+
 def read_bool(value: object, field: str) -> bool:
+    if type(value) is Parameter:
+        value = _TRUTHS.get(value.lower(), value)
     if not isinstance(value, bool):
         raise wrong(field, "true or false", value)
     return value
 
 
-def read_int32(value: object, field: str) -> int:
-    if type(value) is int:
-        number = value
-    elif (isinstance(value, float) and value.is_integer()) or (
-        isinstance(value, str) and INTEGER.fullmatch(value)
+def _whole(value: object) -> int | None:
+    """Spreadsheets and languages with one type of number write 3 as 3.0 or 3e0."""
+    if isinstance(value, float):
+        return int(value) if value.is_integer() else None
+    if (
+        isinstance(value, str)
+        and _NUMBER.fullmatch(value)
+        and not _GROUPED.fullmatch(value.strip())
     ):
-        number = int(value)
-    else:
-        raise wrong(field, "a whole number", value)
-    if not -(2**31) <= number < 2**31:
-        raise wrong(field, "a whole number that fits in 32 bits", value)
-    return number
+        number = Decimal(value)
+        return int(number) if number == int(number) else None
+    return value if type(value) is int else None
 
 
-def _nanos(fraction: str | None) -> int:
-    return int(fraction[:9].ljust(9, "0")) if fraction else 0
+def integer_reader(kind: Integer) -> Reader:
+    allowed = kind.values
+    fitting = f"a whole number that fits in {kind.bits} bits"
+    fitting += "" if kind.signed else " and is not negative"
+
+    def read(value: object, field: str) -> int:
+        number = value if type(value) is int else _whole(value)
+        if number is None:
+            grouped = isinstance(value, str) and _GROUPED.fullmatch(value.strip())
+            raise wrong(field, f"a whole number{' with no separators' if grouped else ''}", value)
+        if number not in allowed:
+            raise wrong(field, fitting, value)
+        return number
+
+    return read
 
 
-def read_duration(value: object, field: str) -> Duration:
-    match = DURATION.fullmatch(value) if isinstance(value, str) else None
-    if not match:
-        raise wrong(field, 'a duration in seconds, such as "30s" or "0.5s"', value)
-    sign = -1 if match[1] else 1
-    return Duration(seconds=sign * int(match[2]), nanos=sign * _nanos(match[3]))
+read_int32 = integer_reader(Integer(32, signed=True))
 
 
-def read_timestamp(value: object, field: str) -> Timestamp:
-    match = _TIMESTAMP.fullmatch(value.upper()) if isinstance(value, str) else None
-    try:
-        if match:
-            time = datetime.fromisoformat(match[1] + match[3].replace(" ", "+")).astimezone(UTC)
-            seconds = (time - _EPOCH) // timedelta(seconds=1)
-            return Timestamp(seconds=seconds, nanos=_nanos(match[2]))
-    except (ValueError, OverflowError):
-        pass
-    raise wrong(field, 'a time with its zone, such as "2030-01-31T18:00:00Z"', value)
+def float_reader(largest: float) -> Reader:
+    def read(value: Any, field: str) -> float:
+        if value in ("NaN", "Infinity", "-Infinity"):
+            return float(value)
+        if type(value) in (int, float) or (isinstance(value, str) and _NUMBER.fullmatch(value)):
+            with suppress(OverflowError):
+                if math.fabs(float(value)) <= largest:
+                    return float(value)
+        raise wrong(field, f"a number no larger than {largest:.2g}", value)
+
+    return read
 
 
 def _plain(name: str) -> str:
-    return "".join(name.split()).upper().translate(_PLAIN_LETTERS)
+    # A Turkish keyboard's capital i has a dot.
+    letters = "".join(name.split()).upper().replace("İ", "I").replace("2", "TWO")
+    return letters.replace("-", "").replace("_", "")
 
 
 def enum_reader(enum: Descriptor) -> Reader:
@@ -105,13 +124,11 @@ def enum_reader(enum: Descriptor) -> Reader:
     choices = "one of " + ", ".join(each.name for each in enum.values[1:])
 
     def read(value: object, field: str) -> int:
-        number = None
-        if isinstance(value, str):
-            number = numbers.get(value)
-            if number is None:
-                number = numbers.get(int(value) if INTEGER.fullmatch(value) else _plain(value))
-        elif type(value) is int:
-            number = numbers.get(value)
+        number = numbers.get(value) if isinstance(value, str) else None
+        if number is None and (whole := _whole(value)) is not None:
+            number = numbers.get(whole)
+        elif number is None and isinstance(value, str):
+            number = numbers.get(_plain(value))
         if number is None:
             raise wrong(field, choices, value)
         return number

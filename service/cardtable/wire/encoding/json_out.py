@@ -3,6 +3,9 @@
 `json_format` gives the same at ten times the cost, since it inspects the descriptors on every call.
 """
 
+import base64
+import json
+import math
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import cache, lru_cache
@@ -11,6 +14,8 @@ from typing import Any, TypeAlias
 import msgspec
 from google.protobuf import message_factory
 from google.protobuf.message import Message
+
+from cardtable.wire.encoding.field_types import DURATION_TYPE, INTEGERS, TIMESTAMP_TYPE
 
 Convert: TypeAlias = Callable[[Any], Any]
 
@@ -26,10 +31,10 @@ def time_text(seconds: int, nanos: int) -> str:
 @cache
 def converter(descriptor: Any, names: tuple[str, ...] | None = None) -> Convert:
     """A function that turns such a message, or only the named fields of it, into plain data."""
-    if descriptor.full_name == "google.protobuf.Timestamp":
+    if descriptor.full_name == TIMESTAMP_TYPE:
         return lambda time: time_text(time.seconds, time.nanos)
-    if descriptor.full_name == "google.protobuf.Duration":
-        return lambda length: f"{length.seconds}{_fraction(length.nanos)}s"
+    if descriptor.full_name == DURATION_TYPE:
+        return _duration_text
     fields = [field for field in descriptor.fields if names is None or field.name in names]
     writers = {field: (field.json_name, _for_field(field)) for field in fields}
     empty = message_factory.GetMessageClass(descriptor)()
@@ -51,7 +56,8 @@ def converter(descriptor: Any, names: tuple[str, ...] | None = None) -> Convert:
 
 def _for_field(field: Any) -> Convert | None:
     if field.message_type and field.message_type.GetOptions().map_entry:
-        return lambda entries: dict(sorted(entries.items()))
+        write = _for_value(field.message_type.fields_by_name["value"]) or (lambda value: value)
+        return lambda entries: {_key(key): write(entries[key]) for key in sorted(entries)}
     one = _for_value(field)
     if not field.is_repeated:
         return one
@@ -66,9 +72,29 @@ def _for_value(field: Any) -> Convert | None:
     if field.enum_type:
         names = {value.number: value.name for value in field.enum_type.values}
         return lambda number: names.get(number, number)
-    if field.type not in (field.TYPE_STRING, field.TYPE_BOOL, field.TYPE_INT32):
-        raise TypeError(f"{field.full_name} has a type that json_out does not write")
-    return None
+    if field.type in INTEGERS:
+        return str if INTEGERS[field.type].is_quoted else None
+    others: dict[int, Convert | None] = {
+        field.TYPE_STRING: None,
+        field.TYPE_BOOL: None,
+        field.TYPE_BYTES: lambda data: base64.b64encode(data).decode(),
+        field.TYPE_FLOAT: _real,
+        field.TYPE_DOUBLE: _real,
+    }
+    return others[field.type]
+
+
+def _key(key: str | int) -> str:
+    return key if isinstance(key, str) else json.dumps(key)
+
+
+def _real(number: float) -> float | str:
+    return number if math.isfinite(number) else json.dumps(number)
+
+
+def _duration_text(length: Any) -> str:
+    sign = "-" if length.seconds < 0 or length.nanos < 0 else ""
+    return f"{sign}{abs(length.seconds)}{_fraction(abs(length.nanos))}s"
 
 
 @lru_cache(maxsize=256)

@@ -12,6 +12,7 @@ import msgspec
 from google.protobuf.message import Message
 from google.protobuf.timestamp_pb2 import Timestamp
 
+from cardtable.wire.encoding.descriptors import is_map
 from cardtable.wire.encoding.json_out import converter, time_text
 from cardtable.wire.values.times import NANOS_IN_A_MILLISECOND
 
@@ -30,9 +31,14 @@ class Heads(dict[int, bytes]):
 
 
 class Field:
+    """A field that is written by itself. Any other type is written as part of a `piece`."""
+
     def __init__(self, parent: type[Message], name: str) -> None:
         field: Any = parent.DESCRIPTOR.fields_by_name[name]
-        has_length = field.type in (field.TYPE_MESSAGE, field.TYPE_STRING, field.TYPE_BYTES)
+        has_length = field.type in (field.TYPE_MESSAGE, field.TYPE_STRING)
+        is_count = field.type in (field.TYPE_INT32, field.TYPE_UINT32) and not field.is_repeated
+        if is_map(field) or not (has_length or is_count):
+            raise TypeError(f"{field.full_name} is not a message, a string or one 32-bit count")
         self.heads = Heads(field.number << 3 | (2 if has_length else 0))
         self.key = f'"{field.json_name}":'.encode()
 
