@@ -80,7 +80,7 @@ def read_seats(assignments: Sequence[pb.SeatAssignment]) -> list[Seat]:
                 raise invalid(path, f"{path} has both a playerId and a bot: give one")
             if any(seat.player_id == given.player_id for seat in seats):
                 raise invalid(f"{path}.playerId", f"{quoted(given.player_id)} has two seats")
-        elif name and not bot:
+        elif given.display_name and not bot:
             raise invalid(f"{path}.playerId", f"{path} has a displayName but no playerId")
         seats.append(Seat(given.player_id, name, bot))
     return seats

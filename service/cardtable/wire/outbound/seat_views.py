@@ -9,6 +9,7 @@ from cardtable.games.moves import Move
 from cardtable.tables.table import Seat
 from cardtable.wire.encoding.pieces import ENCODINGS, Encoding, Field
 from cardtable.wire.gen import table_pb2 as pb
+from cardtable.wire.values import names
 from cardtable.wire.values.enums import BOTS
 from cardtable.wire.values.moves import move_message
 
@@ -49,7 +50,7 @@ class SeatViews:
         if seat is not self._seat:
             message = pb.Seat(
                 player_id=seat.player_id,
-                display_name=seat.display_name,
+                display_name=names.cleaned(seat.display_name),  # An earlier release stored any.
                 bot=BOTS.number(seat.bot),
                 autopilot=seat.autopilot,
                 left=seat.left,

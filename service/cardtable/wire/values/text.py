@@ -3,9 +3,9 @@
 import re
 
 from cardtable.errors import invalid
+from cardtable.wire.values import names
 
 LONGEST_ID = 128
-LONGEST_DISPLAY_NAME = 64
 
 # Unicode's category Cc, and the lone surrogates that no encoding can carry.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -28,15 +28,15 @@ def read_player_id(text: str, field: str) -> str:
 
 
 def read_display_name(text: str, field: str = "displayName") -> str:
-    check_length(text, field, LONGEST_DISPLAY_NAME)
+    check_length(names.FAR_REACHING.sub("", text), field, names.LONGEST_DISPLAY_NAME)
     if _CONTROL.search(text):
         raise invalid(field, f"{field} may not hold control characters")
-    return text
+    return names.cleaned(text)
 
 
 def clean_display_name(text: str) -> str:
-    """Fit a name from an identity provider, whose player cannot be asked to correct it."""
-    return _CONTROL.sub("", text)[:LONGEST_DISPLAY_NAME]
+    """Fit a name from a token, whose player cannot be asked to correct it."""
+    return names.cleaned(_CONTROL.sub("", text))
 
 
 def check_length(text: str, field: str, most: int) -> None:
