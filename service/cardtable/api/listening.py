@@ -1,11 +1,21 @@
-"""Ports and certificates, with failures that fit on one line."""
+"""Addresses, ports and certificates, with failures that fit on one line."""
 
 import errno
+import ipaddress
 import socket
 import ssl
 from typing import Any
 
 from cardtable.api.options import ApiOptions
+
+_ABSENT = (errno.EADDRNOTAVAIL, errno.EAFNOSUPPORT)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 def address(host: str, port: int) -> str:
@@ -29,9 +39,10 @@ def bind(what: str, options: ApiOptions, port: int) -> list[socket.socket]:
                 sockets.append(_bound(family, (place[0], port, *place[2:]), options.reuse_port))
                 port = sockets[0].getsockname()[1]
             except OSError as error:
-                # "localhost" names ::1 even where IPv6 is off.
-                absent = error.errno in (errno.EADDRNOTAVAIL, errno.EAFNOSUPPORT)
-                if not absent or (left == 1 and not sockets):
+                # Where IPv6 is off, "::" still means every address, and "localhost" names ::1 too.
+                if error.errno in _ABSENT and place[0] == "::":
+                    sockets.append(_bound(socket.AF_INET, ("0.0.0.0", port), options.reuse_port))
+                elif error.errno not in _ABSENT or (left == 1 and not sockets):
                     raise
     except (OSError, ValueError) as error:
         for sock in sockets:

@@ -1,7 +1,10 @@
 """How the servers listen, and what they put up with."""
 
 from dataclasses import dataclass
+from ipaddress import IPv4Network, IPv6Network
 from pathlib import Path
+
+Network = IPv4Network | IPv6Network
 
 
 @dataclass(frozen=True)
@@ -11,7 +14,7 @@ class Timeouts:
     request: float = 10
     """For a request to arrive, from its first byte; also for a TLS handshake."""
     idle: float = 75
-    """For the next request. It outlasts the 60 s after which balancers drop their own side."""
+    """For the next request. It must outlast the time for which a balancer keeps its own side."""
     stall: float = 60
     """For a reader to take any of what waits for it."""
 
@@ -31,3 +34,8 @@ class ApiOptions:
     tls_key: Path | None = None
     reuse_port: bool = False
     timeouts: Timeouts = Timeouts()
+    grpc_connection_age: float = 600
+    """Seconds after which a client is asked to connect afresh for its next calls; 0 for never."""
+    stranger_bytes: int = 48 * 1024 * 1024
+    """What each port may hold for callers who have shown no credential; 0 for any amount."""
+    trusted_proxies: tuple[Network, ...] = ()

@@ -1,8 +1,8 @@
 """The service's calls over gRPC. Messages cross grpc.aio as bytes, so that refusals are ours."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Sequence
-from typing import Any, NoReturn, cast
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from typing import Any, NoReturn, TypeVar, cast
 
 import grpc
 from google.protobuf.message import DecodeError, Message
@@ -10,7 +10,9 @@ from google.rpc import error_details_pb2, status_pb2
 from grpc_status import rpc_status
 
 from cardtable.api import calls
+from cardtable.api.grpc.stranger import StrangerCall
 from cardtable.api.options import Timeouts
+from cardtable.api.strangers import Strangers, Turns
 from cardtable.errors import Reason, Refusal, invalid
 from cardtable.runtime.service import Service
 from cardtable.runtime.support.error_reporting import as_refusal
@@ -22,17 +24,32 @@ from cardtable.wire.outbound.problems import STATUSES
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
 
+M = TypeVar("M", bound=Message)
+
 ERROR_DOMAIN = "cardtable"
+_PAIR_BYTES = 256
+
+
+def parse(kind: type[M], data: bytes) -> M:
+    try:
+        return kind.FromString(data)
+    except DecodeError:
+        name = kind.DESCRIPTOR.full_name
+        raise invalid("body", f"The request is not a well-formed {name}") from None
 
 
 class GrpcCall:
     """One call in progress."""
 
-    __slots__ = ("_context", "_pairs", "_timeouts", "metadata", "trace")
+    __slots__ = ("_context", "_pairs", "_strangers", "_timeouts", "_turns", "metadata", "trace")
 
-    def __init__(self, context: Context, timeouts: Timeouts) -> None:
+    def __init__(
+        self, context: Context, timeouts: Timeouts, strangers: Strangers, turns: Turns
+    ) -> None:
         self._context = context
         self._timeouts = timeouts
+        self._strangers = strangers
+        self._turns = turns
         self._pairs = cast("Sequence[tuple[str, str]]", context.invocation_metadata() or ())
         self.metadata = dict(self._pairs)
         request_id = calls.request_id(self.metadata.get(calls.REQUEST_ID, ""))
@@ -55,22 +72,32 @@ class GrpcCall:
             raise calls.too_large()
         return data
 
-    async def admit(self, service: Service, rpc: Rpc) -> tuple[Caller, Message]:
-        """Check the call's size, its credential, its rate and its form, in that order."""
+    def as_stranger(self, more_bytes: int = 0) -> StrangerCall:
+        # Metadata is held by gRPC's core as well as here.
+        size = sum([2 * (len(name) + len(value)) + _PAIR_BYTES for name, value in self._pairs])
+        return StrangerCall(self._strangers, self._turns, self.read, size + more_bytes)
+
+    async def only_message(self, read: Callable[[], Awaitable[bytes | None]]) -> bytes:
         try:
             async with asyncio.timeout(self._timeouts.request):
-                data = await self.read()
+                data = await read()
         except TimeoutError:
             data = None
         if data is None:
             raise invalid("body", "The call's request message did not arrive")
-        caller = await self.authenticate(service)
+        return data
+
+    async def admit(self, service: Service, rpc: Rpc) -> tuple[Caller, Message]:
+        """Faults are reported in this order: size, credential, rate, form."""
+        async with self.as_stranger() as stranger:
+            try:
+                caller = await self.authenticate(service)
+            except Refusal:
+                await self.only_message(stranger.read)
+                raise
+        data = await self.only_message(self.read)
         service.admit(caller, len(data))
-        try:
-            return caller, rpc.request.FromString(data)
-        except DecodeError:
-            name = rpc.request.DESCRIPTOR.full_name
-            raise invalid("body", f"The request is not a well-formed {name}") from None
+        return caller, parse(rpc.request, data)
 
     async def write(self, message: bytes) -> None:
         try:
@@ -99,7 +126,7 @@ class GrpcCall:
 
 NewCall = Callable[[Context], GrpcCall]
 
-# Both handlers are registered as taking a stream, which is the same on the wire. Otherwise grpc.aio
+# Every handler is registered as taking a stream, which is the same on the wire. Otherwise grpc.aio
 # would read the request itself, and wait for it for ever.
 
 

@@ -1,11 +1,16 @@
 """The standard gRPC health service. It says what /readyz says."""
 
 import asyncio
+from collections.abc import AsyncIterator
 from typing import Any
 
 import grpc
 from grpc_health.v1.health_pb2 import DESCRIPTOR, HealthCheckRequest, HealthCheckResponse
 
+from cardtable.api.grpc.handlers import Context, GrpcCall, NewCall, parse
+from cardtable.api.grpc.stranger import StrangerCall
+from cardtable.api.readiness import Readiness
+from cardtable.errors import Refusal
 from cardtable.runtime.service import Service
 from cardtable.wire.encoding.descriptors import SERVICE
 
@@ -14,31 +19,47 @@ HEALTH: str = DESCRIPTOR.services_by_name["Health"].full_name
 _POLL_SECONDS = 0.5
 
 
-def health_handler(service: Service) -> grpc.GenericRpcHandler:
-    async def status(request: HealthCheckRequest) -> HealthCheckResponse:
-        if request.service not in ("", SERVICE.full_name):
-            return HealthCheckResponse(status="SERVICE_UNKNOWN")
-        return HealthCheckResponse(status="SERVING" if await service.ready() else "NOT_SERVING")
+def health_handler(service: Service, new_call: NewCall) -> grpc.GenericRpcHandler:
+    readiness = Readiness(service)
 
-    async def check(request: HealthCheckRequest, context: Any) -> HealthCheckResponse:
-        response = await status(request)
-        if response.status == HealthCheckResponse.SERVICE_UNKNOWN:
+    async def asks_about_us(call: GrpcCall, stranger: StrangerCall) -> bool:
+        request = parse(HealthCheckRequest, await call.only_message(stranger.read))
+        return request.service in ("", SERVICE.full_name)
+
+    async def status(about_us: bool) -> bytes:
+        if not about_us:
+            return HealthCheckResponse(status="SERVICE_UNKNOWN").SerializeToString()
+        ready = await readiness.check()
+        return HealthCheckResponse(status="SERVING" if ready else "NOT_SERVING").SerializeToString()
+
+    async def check(_: AsyncIterator[bytes], context: Context) -> bytes:
+        call = new_call(context)
+        try:
+            async with call.as_stranger() as stranger:
+                response = await status(about_us := await asks_about_us(call, stranger))
+        except Refusal as refusal:
+            await call.refuse(refusal)
+        if not about_us:
             await context.abort(grpc.StatusCode.NOT_FOUND, f"Ask about {SERVICE.full_name}.")
         return response
 
-    async def watch(request: HealthCheckRequest, context: Any) -> None:
-        sent = None
-        while True:
-            draining = service.draining
-            if (response := await status(request)) != sent:
-                await context.write(sent := response)
-            if draining:
-                return  # An open stream would hold up the shutdown.
-            await asyncio.sleep(_POLL_SECONDS)
+    async def watch(_: AsyncIterator[bytes], context: Context) -> None:
+        call = new_call(context)
+        try:
+            async with call.as_stranger() as stranger:
+                about_us, sent = await asks_about_us(call, stranger), None
+                while True:
+                    draining = service.draining
+                    if (response := await status(about_us)) != sent:
+                        await call.write(sent := response)
+                    if draining:
+                        return  # An open stream would hold up the shutdown.
+                    await asyncio.sleep(_POLL_SECONDS)
+        except Refusal as refusal:
+            await call.refuse(refusal)
 
-    coding = (HealthCheckRequest.FromString, HealthCheckResponse.SerializeToString)
     methods: dict[str, Any] = {
-        "Check": grpc.unary_unary_rpc_method_handler(check, *coding),
-        "Watch": grpc.unary_stream_rpc_method_handler(watch, *coding),
+        "Check": grpc.stream_unary_rpc_method_handler(check),
+        "Watch": grpc.stream_stream_rpc_method_handler(watch),
     }
     return grpc.method_handlers_generic_handler(HEALTH, methods)

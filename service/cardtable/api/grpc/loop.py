@@ -5,22 +5,21 @@ of them a turn. The socket fills after a few hundred, the poller blocks, and fro
 gets one operation a turn, however long the turns are.
 """
 
-import socket
 from collections.abc import Callable
 from typing import Any
 
 import uvloop
 
+from cardtable.api.grpc import internals
+
 
 class GrpcLoop(uvloop.Loop):
     def add_reader(self, fd: Any, callback: Callable[..., Any], *args: Any) -> None:  # type: ignore[override]
-        if "PollerCompletionQueue._handle_events" not in repr(callback):
+        if not internals.is_poller(callback):
             return super().add_reader(fd, callback, *args)
 
         def drain() -> None:
-            # The handler reads one byte itself, and then takes every operation that has finished.
-            if spare := len(fd.recv(4096, socket.MSG_PEEK)) - 1:
-                fd.recv(spare)
+            internals.skip_spare_wakeups(fd)
             callback(*args)
 
         return super().add_reader(fd, drain)

@@ -5,21 +5,23 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from typing import Any
 
 import grpc
-from grpc_reflection.v1alpha import reflection, reflection_pb2
 
 from cardtable.api import calls, listening
-from cardtable.api.grpc.handlers import GrpcCall, unary_handler, watch_handler
-from cardtable.api.grpc.health import HEALTH, health_handler
+from cardtable.api.grpc import internals, stranger
+from cardtable.api.grpc.handlers import GrpcCall, NewCall, unary_handler, watch_handler
+from cardtable.api.grpc.health import health_handler
+from cardtable.api.grpc.reflection import reflection_handlers
 from cardtable.api.grpc.session import session_handler
 from cardtable.api.options import ApiOptions
+from cardtable.api.strangers import Strangers, Turns
 from cardtable.runtime.service import Service
 from cardtable.wire.encoding.descriptors import RPCS, SERVICE
 
 # Calls that may wait to be picked up, as when every stream of a lost replica comes back at once.
 _BURST = 20_000
+_NEVER = 2**31 - 1
 
 
 class GrpcServer:
@@ -35,7 +37,15 @@ class GrpcServer:
         # gRPC logs its own failure to bind and does not tell the cause, so try the port first.
         for sock in listening.bind("gRPC", options, options.grpc_port):
             sock.close()
-        handlers = [self._calls(), health_handler(self._service), *_reflection()]
+        internals.hush_cancellations()
+        new_call = partial(
+            GrpcCall,
+            timeouts=options.timeouts,
+            strangers=Strangers(options.stranger_bytes),
+            turns=Turns(stranger.READS_AT_ONCE, stranger.SHORTEST_READ_SECONDS),
+        )
+        health = health_handler(self._service, new_call)
+        handlers = [self._calls(new_call), health, *reflection_handlers(new_call)]
         with _unhurried_threads():
             server = grpc.aio.server(handlers=handlers, options=_channel_options(options))
         address = listening.address(options.host, options.grpc_port)
@@ -56,9 +66,8 @@ class GrpcServer:
         if self._server:
             await self._server.stop(grace)
 
-    def _calls(self) -> grpc.GenericRpcHandler:
+    def _calls(self, new_call: NewCall) -> grpc.GenericRpcHandler:
         methods = {}
-        new_call = partial(GrpcCall, timeouts=self._options.timeouts)
         for rpc in RPCS:
             streaming = session_handler if rpc.client_streams else watch_handler
             handler = streaming if rpc.server_streams else unary_handler
@@ -80,28 +89,15 @@ def _unhurried_threads() -> Iterator[None]:
         yield
 
 
-def _reflection() -> list[grpc.GenericRpcHandler]:
-    """The library serves only v1alpha. Newer tools ask for v1, whose messages are the same."""
-    names = [SERVICE.full_name, HEALTH, reflection.SERVICE_NAME]
-    library: Any = reflection
-    handler: Any = grpc.stream_stream_rpc_method_handler(
-        library.aio.ReflectionServicer(names).ServerReflectionInfo,
-        reflection_pb2.ServerReflectionRequest.FromString,
-        reflection_pb2.ServerReflectionResponse.SerializeToString,
-    )
-    return [
-        grpc.method_handlers_generic_handler(
-            f"grpc.reflection.{version}.ServerReflection", {"ServerReflectionInfo": handler}
-        )
-        for version in ("v1", "v1alpha")
-    ]
-
-
 def _credentials(options: ApiOptions) -> grpc.ServerCredentials | None:
     if not listening.tls_context(options) or not options.tls_cert:
         return None
     key = options.tls_key or options.tls_cert
     return grpc.ssl_server_credentials([(key.read_bytes(), options.tls_cert.read_bytes())])
+
+
+def _milliseconds(seconds: float) -> int:
+    return min(round(seconds * 1000), _NEVER)
 
 
 def _channel_options(options: ApiOptions) -> list[tuple[str, int]]:
@@ -110,13 +106,20 @@ def _channel_options(options: ApiOptions) -> list[tuple[str, int]]:
         # By default a second server would share a taken port without a word.
         ("grpc.so_reuseport", int(options.reuse_port)),
         ("grpc.max_receive_message_length", calls.MAX_READ_BYTES),
+        # From the first size on, gRPC refuses some calls at random. The second refuses all.
+        ("grpc.max_metadata_size", calls.MAX_REQUEST_BYTES),
+        ("grpc.absolute_max_metadata_size", calls.MAX_REQUEST_BYTES),
+        ("grpc.http2.lookahead_bytes", stranger.WINDOW_BYTES),
         # Requests are small, so the pings that widen their window would be wasted.
         ("grpc.http2.bdp_probe", 0),
         ("grpc.enable_channelz", 0),
         ("grpc.server.max_pending_requests", _BURST),
         ("grpc.server.max_pending_requests_hard_limit", _BURST),
         ("grpc.server_handshake_timeout_ms", int(timeouts.request * 1000)),
-        ("grpc.max_connection_idle_ms", int(timeouts.idle * 1000)),
+        ("grpc.max_connection_idle_ms", _milliseconds(timeouts.idle)),
+        # New calls move to a new connection. The old one stays for as long as its streams do.
+        ("grpc.max_connection_age_ms", _milliseconds(options.grpc_connection_age) or _NEVER),
+        ("grpc.max_connection_age_grace_ms", _NEVER),
         # A watch has no heartbeat message, so pings find dead peers and keep proxies from closing.
         ("grpc.keepalive_time_ms", 30_000),
         ("grpc.keepalive_timeout_ms", 20_000),

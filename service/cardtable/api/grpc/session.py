@@ -8,6 +8,7 @@ import grpc
 
 from cardtable.api import calls
 from cardtable.api.grpc.handlers import Context, GrpcCall, NewCall
+from cardtable.api.grpc.stranger import StrangerCall
 from cardtable.errors import Refusal
 from cardtable.runtime.service import Service
 from cardtable.runtime.support.error_reporting import as_refusal
@@ -25,8 +26,10 @@ _HALF_CLOSE_SECONDS = 0.25
 class _Peer:
     """Queues what a session sends, since grpc.aio takes one write at a time."""
 
-    def __init__(self, call: GrpcCall) -> None:
+    def __init__(self, call: GrpcCall, stranger: StrangerCall) -> None:
         self.writable = True
+        self.started = asyncio.Event()
+        self._stranger: StrangerCall | None = stranger
         self._call = call
         self._waiting: deque[bytes] = deque()
         self._changed = asyncio.Event()
@@ -34,6 +37,10 @@ class _Peer:
         self._refusal: Refusal | None = None
 
     def send(self, message: bytes) -> None:
+        if self._stranger and not self._ended:  # Only a session that has started sends anything.
+            self._stranger.identified()
+            self._stranger = None
+            self.started.set()
         self._waiting.append(message)
         if len(self._waiting) >= _BACKLOG:
             self.writable = False
@@ -64,8 +71,15 @@ class _Peer:
 def session_handler(
     service: Service, rpc: Rpc, new_call: NewCall
 ) -> "grpc.RpcMethodHandler[bytes, bytes]":
-    async def read_all(call: GrpcCall, peer: _Peer, session: Session) -> None:
+    async def read_all(
+        call: GrpcCall, peer: _Peer, session: Session, stranger: StrangerCall | None
+    ) -> None:
         try:
+            if stranger:
+                if (data := await stranger.read()) is None:
+                    return
+                session.receive(data)
+                await peer.started.wait()
             # A client that has no more to say still gets its updates.
             while (data := await call.read()) is not None:
                 session.receive(data)
@@ -75,20 +89,20 @@ def session_handler(
             session.close(refusal := as_refusal(error))
             peer.end(refusal)
 
-    async def handle(_: AsyncIterator[bytes], context: Context) -> None:
-        call = new_call(context)
-        peer = _Peer(call)
+    async def converse(call: GrpcCall, stranger: StrangerCall) -> Refusal | None:
+        peer = _Peer(call, stranger)
         caller = refusal = None
         try:
             if calls.AUTHORIZATION in call.metadata:
                 caller = await call.authenticate(service)
+                stranger.identified()
         except Exception as error:
             refusal = as_refusal(error)
         session = service.session(peer, caller)
         if refusal:
             session.close(refusal)
             peer.end(refusal)
-        reader = asyncio.create_task(read_all(call, peer, session))
+        reader = asyncio.create_task(read_all(call, peer, session, None if caller else stranger))
         try:
             refusal = await peer.write_all(session)
             await asyncio.wait([reader], timeout=_HALF_CLOSE_SECONDS)
@@ -97,6 +111,15 @@ def session_handler(
         finally:
             reader.cancel()
             session.close(refusal)
+        return refusal
+
+    async def handle(_: AsyncIterator[bytes], context: Context) -> None:
+        call = new_call(context)
+        try:
+            async with call.as_stranger() as stranger:
+                refusal = await converse(call, stranger)
+        except Refusal as turned_away:
+            refusal = turned_away
         if refusal:
             await call.refuse(refusal)
 

@@ -1,4 +1,8 @@
-"""uvicorn's HTTP/1.1 connection, with what it lacks: deadlines, a cap on headers, request ids."""
+"""uvicorn's HTTP/1.1 connection, with what it lacks: deadlines, bounds on memory, request ids.
+
+All that depends on private parts of uvicorn is here, and tests/api/test_library_internals.py
+fails when one of them changes.
+"""
 
 import asyncio
 import math
@@ -6,7 +10,9 @@ from collections.abc import Callable
 from typing import Any
 
 import httptools
+from starlette.types import ASGIApp, Receive, Scope, Send
 from uvicorn import Config
+from uvicorn.protocols.http.flow_control import FlowControl
 from uvicorn.protocols.http.httptools_impl import (
     STATUS_LINE,
     HttpToolsProtocol,
@@ -15,42 +21,131 @@ from uvicorn.protocols.http.httptools_impl import (
 from uvicorn.server import ServerState
 
 from cardtable.api import calls
-from cardtable.api.http.replies import problem_reply
-from cardtable.api.http.sse import EventOutlet
+from cardtable.api.http.replies import Header, problem_reply
+from cardtable.api.http.sse import EventWriter
 from cardtable.api.http.stalls import StallWatch
+from cardtable.api.http.tls import TLS_BYTES
 from cardtable.api.http.websocket import SESSION_PATH
 from cardtable.api.options import Timeouts
+from cardtable.api.strangers import Strangers
 from cardtable.errors import Refusal, invalid
 
-Upgrade = Callable[[asyncio.Transport, bytes], None]
+Upgrade = Callable[[asyncio.Transport, bytes, Strangers, int], None]
 
 _REQUEST_ID = calls.REQUEST_ID.encode()
 _SESSION_PATH = SESSION_PATH.encode()
+_HANDSHAKE_HEADERS = (b"host", b"origin", b"upgrade", b"sec-websocket-", _REQUEST_ID)
+# The parser takes every request in what it is given, so it is given this much at a time.
+_SLICE_BYTES = 2048
+# What Python's objects take for each, besides the bytes that were sent.
+_CONNECTION_BYTES, _REQUEST_BYTES, _HEADER_BYTES = 3 * 1024, 4 * 1024, 160
+
+
+class HttpConnections:
+    """The open connections of one port, and what they share."""
+
+    def __init__(
+        self, app: ASGIApp, timeouts: Timeouts, strangers: Strangers, upgrade: Upgrade | None
+    ) -> None:
+        async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+            try:
+                await app(scope, receive, send)
+            except asyncio.CancelledError:
+                # Its connection is gone, and uvicorn would log this as a fault of the app.
+                if not scope["connection"].is_lost:
+                    raise
+
+        self.config = Config(
+            answer,
+            http="httptools",
+            ws="none",
+            lifespan="off",
+            interface="asgi3",
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,
+        )
+        self.config.load()
+        self.state = ServerState()
+        self.timeouts = timeouts
+        self.strangers = strangers
+        self.upgrade = upgrade
+
+    @property
+    def open(self) -> set["HttpConnection"]:
+        connections: Any = self.state.connections
+        return set(connections)
+
+    @property
+    def tasks(self) -> set[asyncio.Task[None]]:
+        return self.state.tasks
+
+    def add_to_replies(self, headers: list[Header]) -> None:
+        self.state.default_headers = headers
+
+    def accept(self) -> "HttpConnection":
+        return HttpConnection(self)
+
+
+class _Flow(FlowControl):
+    unread = b""
+    """What has arrived behind requests that wait their turn. No more is read until it is parsed."""
+
+    def resume_reading(self) -> None:
+        if self.read_paused and not self.unread:
+            super().resume_reading()
 
 
 class HttpConnection(HttpToolsProtocol):
-    def __init__(
-        self, config: Config, state: ServerState, timeouts: Timeouts, upgrade: Upgrade
-    ) -> None:
-        super().__init__(config, state, {})
-        self._timeouts = timeouts
-        self._upgrade = upgrade
+    flow: _Flow
+
+    def __init__(self, port: HttpConnections) -> None:
+        super().__init__(port.config, port.state, {})
+        self.is_lost = False
+        self.headers = []
+        self._timeouts = port.timeouts
+        self._strangers = port.strangers
+        self._upgrade = port.upgrade
         # When the request that is arriving must be complete, or else the next must have begun.
-        self._due = self.loop.time() + timeouts.idle
+        self._due = self.loop.time() + port.timeouts.idle
         self._receiving = False
         # Bytes since the parser last gave us anything, all of which it may be holding.
         self._unparsed = 0
         # uvicorn's `cycle` is the latest request to arrive, which may be queued behind this one.
         self._answering: RequestResponseCycle | None = None
+        self._strangers_task: asyncio.Task[None] | None = None
+        # The memory of the request last begun, and of each that is queued behind it.
+        self._request_sizes: list[int] = []
+        self._body_size = 0
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
+        self.flow = _Flow(transport)
         self._stalls = StallWatch(transport, self._timeouts.stall)
-        self._outlet = EventOutlet(transport, self.flow)
+        self._own_size = _CONNECTION_BYTES + (TLS_BYTES if self.scheme == "https" else 0)
+        self._weigh()
 
     def connection_lost(self, exc: Exception | None) -> None:
+        self.is_lost = True
         self._tell_app_of_disconnect()
         super().connection_lost(exc)
+        if self._strangers_task:
+            self._strangers_task.cancel()
+        self._let_go()
+
+    def identified(self) -> None:
+        """The request that is being answered has a good credential."""
+        self._strangers_task = None
+        self._strangers.forget(self)
+
+    def event_writer(self) -> EventWriter:
+        """For the reply that is about to begin."""
+        cycle = self._answering
+        assert cycle is not None
+        chunked = cycle.scope["http_version"] == "1.1"
+        if not chunked:  # HTTP/1.0 has no chunks. The reply ends when the connection does.
+            cycle.chunked_encoding = cycle.keep_alive = False
+        return EventWriter(self.transport, self.flow, chunked=chunked)
 
     def check(self, now: float) -> None:
         """Close the connection if it is overdue. One sweep costs less than a timer a request."""
@@ -61,24 +156,41 @@ class HttpConnection(HttpToolsProtocol):
     def abort(self) -> None:
         self.transport.abort()
 
+    turn_away = abort
+
+    def pause_writing(self) -> None:
+        super().pause_writing()
+        if self._strangers_task:
+            self.loop.call_soon(self._weigh)
+
     def resume_writing(self) -> None:
         self._stalls.progressed()
         super().resume_writing()
 
     def data_received(self, data: bytes) -> None:
-        self._unparsed += len(data)
-        while data:
+        data, start = self.flow.unread + data, 0
+        while start < len(data) and not self.pipeline:
+            piece = data[start : start + _SLICE_BYTES]
+            self._unparsed += len(piece)
             try:
-                self.parser.feed_data(data)
-                break
+                self.parser.feed_data(piece)
+                start += len(piece)
             except httptools.HttpParserUpgrade as upgrade:
-                data = self._upgrade_or_ignore(data[upgrade.args[0] :])
+                self.flow.unread = b""
+                data, start = self._upgrade_or_ignore(data[start + upgrade.args[0] :]), 0
+                if not data:
+                    return
             except httptools.HttpParserError as error:
                 cause = error.__context__
                 self._refuse(cause if isinstance(cause, Refusal) else _malformed())
                 return
-        if self._unparsed > calls.MAX_REQUEST_BYTES:
-            self._refuse(_head_too_large())
+            if self._unparsed > calls.MAX_REQUEST_BYTES:
+                self._refuse(_head_too_large())
+                return
+        self.flow.unread = data[start:]
+        if self.flow.unread:
+            self.flow.pause_reading()
+        self._weigh()
 
     def on_message_begin(self) -> None:
         super().on_message_begin()
@@ -88,13 +200,16 @@ class HttpConnection(HttpToolsProtocol):
     def on_headers_complete(self) -> None:
         if self._unparsed > calls.MAX_REQUEST_BYTES and len(self._head()) > calls.MAX_REQUEST_BYTES:
             raise _head_too_large()
-        self._unparsed = 0
+        size, self._unparsed, self._body_size = self._unparsed, 0, 0
         if self.parser.should_upgrade():
             return
+        # A URL is kept both whole and in parts.
+        size += _REQUEST_BYTES + len(self.headers) * _HEADER_BYTES + 2 * len(self.url)
+        self._request_sizes.append(size)
         super().on_headers_complete()
         request_id = calls.request_id(dict(self.headers).get(_REQUEST_ID, b"").decode("latin-1"))
         scope: Any = self.scope
-        scope["request_id"], scope["outlet"] = request_id, self._outlet
+        scope["request_id"], scope["connection"] = request_id, self
         self.cycle.default_headers = [
             *self.cycle.default_headers,
             (_REQUEST_ID, request_id.encode()),
@@ -103,6 +218,10 @@ class HttpConnection(HttpToolsProtocol):
 
     def on_body(self, body: bytes) -> None:
         self._unparsed = 0
+        self._body_size += len(body)
+        # Beyond this, a body is thrown away as fast as it is read.
+        if self._body_size <= 4 * calls.MAX_REQUEST_BYTES:
+            self._request_sizes[-1] += len(body)
         super().on_body(body)
 
     def on_message_complete(self) -> None:
@@ -114,30 +233,56 @@ class HttpConnection(HttpToolsProtocol):
         self._due = self.loop.time() + self._timeouts.idle if answered else math.inf
 
     def on_response_complete(self) -> None:
+        was_stranger, self._strangers_task = self._strangers_task, None
         if self.transport.is_closing():
-            return
-        self.flow.resume_reading()
-        if self.pipeline:
+            self.pipeline.clear()
+        elif self.pipeline:
             self._start_asgi_task(*self.pipeline.pop())
             if self._receiving:  # We were not reading, so the delay is not the client's.
                 self._due = self.loop.time() + self._timeouts.request
+            if self.flow.unread and not self.pipeline:
+                self.data_received(b"")
         elif not self._receiving:
             self._due = self.loop.time() + self._timeouts.idle
+        if not self.transport.is_closing():
+            self.flow.resume_reading()
+        if was_stranger or self._strangers_task:
+            self._weigh()
 
     def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
+        if self._answering:
+            del self._request_sizes[0]
         self._answering = cycle
-        super()._start_asgi_task(cycle, app)
+        task = self._strangers_task = self.loop.create_task(cycle.run_asgi(app))
+        task.add_done_callback(self.tasks.discard)
+        self.tasks.add(task)
+
+    def _weigh(self) -> None:
+        if not self.is_lost:
+            arriving = self._unparsed + len(self.headers) * _HEADER_BYTES + len(self.flow.unread)
+            unsent = self.transport.get_write_buffer_size()
+            size = self._own_size + arriving + sum(self._request_sizes) + unsent
+            self._strangers.hold(self, size)
+
+    def _let_go(self) -> None:
+        """These refer back to the connection, so they would otherwise wait for the collector."""
+        self._strangers.forget(self)
+        self.pipeline.clear()
+        self._answering = self._strangers_task = None
+        self.flow.unread = b""
+        for name in ("cycle", "scope", "headers", "url", "parser"):
+            setattr(self, name, None)
 
     def _tell_app_of_disconnect(self) -> None:
         if cycle := self._answering:
             cycle.disconnected = True
             cycle.message_event.set()
 
-    def _head(self, without: bytes = b"") -> bytes:
-        """The request line and the headers, as they were sent."""
+    def _head(self, keep: Callable[[bytes], bool] = lambda _: True) -> bytes:
+        """The request line and the headers that are to be kept, as they were sent."""
         version = self.parser.get_http_version().encode()
         lines = [b"%b %b HTTP/%b" % (self.parser.get_method(), self.url, version)]
-        lines += [b"%b: %b" % header for header in self.headers if header[0] != without]
+        lines += [b"%b: %b" % header for header in self.headers if keep(header[0])]
         return b"\r\n".join([*lines, b"", b""])
 
     def _upgrade_or_ignore(self, rest: bytes) -> bytes:
@@ -147,13 +292,17 @@ class HttpConnection(HttpToolsProtocol):
             return b""
         busy = self.cycle is not None and not self.cycle.response_complete
         wanted = self._get_upgrade(), self.url.partition(b"?")[0]
-        if wanted == (b"websocket", _SESSION_PATH) and not busy:
+        if wanted == (b"websocket", _SESSION_PATH) and self._upgrade and not busy:
+            # picows takes only 16 KiB of headers, which a site's cookies can fill.
+            received = self._head(lambda name: name.startswith(_HANDSHAKE_HEADERS)) + rest
             self.connections.discard(self)
-            self._upgrade(self.transport, self._head() + rest)
+            self.is_lost = True
+            self._let_go()
+            self._upgrade(self.transport, received, self._strangers, self._own_size)
             return b""
         # Java's client and `curl --http2` offer h2c with any request. The parser then skips the
         # body, which would be taken for {}, so it gets the request again without the offer.
-        again = self._head(without=b"upgrade") + rest
+        again = self._head(lambda name: name != b"upgrade") + rest
         self.parser = httptools.HttpRequestParser(self)
         return again
 
@@ -166,6 +315,7 @@ class HttpConnection(HttpToolsProtocol):
             self.transport.write(b"".join([STATUS_LINE[status], *lines, b"\r\n", body]))
         self._tell_app_of_disconnect()
         self.transport.close()
+        self._weigh()  # It stays for as long as the client leaves the reply unread.
 
 
 def _malformed() -> Refusal:

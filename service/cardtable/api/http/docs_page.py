@@ -1,13 +1,11 @@
 """/openapi.json, and /docs: Swagger UI, served whole from this process."""
 
-from collections.abc import Callable
-from functools import cache
 from importlib import resources
 
 import msgspec
-from fastapi import Request, Response
 from starlette.routing import Route
 
+from cardtable.api.http.fixed_files import fixed_route
 from cardtable.api.http.replies import JSON
 from cardtable.api.openapi.document import document
 
@@ -43,23 +41,13 @@ _SWAGGER_FILES = {
 
 def docs_routes() -> list[Route]:
     swagger = resources.files("fastapi_swagger.resources")
+    guarded = {"content-security-policy": _POLICY}
     return [
-        _fixed("/openapi.json", JSON, lambda: msgspec.json.encode(document())),
-        _fixed("/docs", "text/html", lambda: _PAGE),
-        _fixed("/docs/start.js", "text/javascript", lambda: _START),
+        fixed_route("/openapi.json", JSON, lambda: msgspec.json.encode(document()), guarded),
+        fixed_route("/docs", "text/html", lambda: _PAGE, guarded),
+        fixed_route("/docs/start.js", "text/javascript", lambda: _START, guarded),
         *(
-            _fixed(f"/docs/{name}", media_type, swagger.joinpath(name).read_bytes)
+            fixed_route(f"/docs/{name}", media_type, swagger.joinpath(name).read_bytes, guarded)
             for name, media_type in _SWAGGER_FILES.items()
         ),
     ]
-
-
-def _fixed(path: str, media_type: str, make: Callable[[], bytes]) -> Route:
-    """A route whose content is made when it is first asked for."""
-    content = cache(make)
-
-    async def serve(_: Request) -> Response:
-        headers = {"content-security-policy": _POLICY}
-        return Response(content(), media_type=media_type, headers=headers)
-
-    return Route(path, serve)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from starlette.responses import Response
 from starlette.types import Send
 
 from cardtable.errors import Reason, Refusal
@@ -41,6 +42,13 @@ def problem_reply(refusal: Refusal) -> tuple[int, list[Header], bytes]:
     ):
         headers.append((b"retry-after", b"1"))
     return status, headers, body
+
+
+def problem_response(refusal: Refusal) -> Response:
+    status, headers, body = problem_reply(refusal)
+    response = Response(body, status)
+    response.raw_headers = headers
+    return response
 
 
 async def send_problem(

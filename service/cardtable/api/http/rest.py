@@ -56,6 +56,7 @@ class Endpoint:
                 calls.bearer(headers.get(_AUTHORIZATION, b"").decode("latin-1")),
                 None if player is None else player.decode("latin-1"),
             )
+            scope["connection"].identified()
             service.admit(caller, len(body) + len(scope["query_string"]))
             request = self._request(scope, body)
         except Exception as error:

@@ -1,9 +1,9 @@
 """WatchTable as Server-Sent Events."""
 
 import asyncio
+from typing import Protocol
 
 from starlette.types import Receive, Scope, Send
-from uvicorn.protocols.http.flow_control import FlowControl
 
 from cardtable.api.http.replies import EVENT_STREAM, send_problem
 from cardtable.api.http.rest import Endpoint, Headers
@@ -23,26 +23,35 @@ _HEADERS = (
 _HEARTBEAT = b": heartbeat\n\n"
 
 
-class EventOutlet:
-    """Writes to a reply that has begun, as uvicorn would but with no task to await it."""
+class Flow(Protocol):
+    write_paused: bool
 
-    __slots__ = ("_flow", "_transport")
+    async def drain(self) -> None: ...
 
-    def __init__(self, transport: asyncio.Transport, flow: FlowControl) -> None:
+
+class EventWriter:
+    """Writes a reply's events straight to its transport, so that an update need wake no task."""
+
+    __slots__ = ("_chunked", "_flow", "_transport")
+
+    def __init__(self, transport: asyncio.Transport, flow: Flow, *, chunked: bool) -> None:
         self._transport = transport
         self._flow = flow
+        self._chunked = chunked
 
     @property
     def writable(self) -> bool:
         return not (self._flow.write_paused or self._transport.is_closing())
 
+    async def drain(self) -> None:
+        await self._flow.drain()
+
     def send(self, update: Update) -> None:
-        chunk = _event(update)
-        self._transport.write(b"%x\r\n%b\r\n" % (len(chunk), chunk))
+        self.write(b"id: %b\ndata: %b\n\n" % (update.cursor.encode(), update.json()))
 
-
-def _event(update: Update) -> bytes:
-    return b"id: %b\ndata: %b\n\n" % (update.cursor.encode(), update.json())
+    def write(self, event: bytes) -> None:
+        if not self._transport.is_closing():
+            self._transport.write(b"%x\r\n%b\r\n" % (len(event), event) if self._chunked else event)
 
 
 class WatchEndpoint(Endpoint):
@@ -69,24 +78,26 @@ class WatchEndpoint(Endpoint):
     async def _stream(
         self, caller: Caller, request: WatchTableRequest, scope: Scope, send: Send
     ) -> None:
-        started = False
-        last = b""
+        writer: EventWriter | None = None
         try:
             with self._service.watch(caller, request) as watch:
                 async for update in watch:
-                    chunk = _HEARTBEAT if update is None else _event(update)
-                    if not started:
-                        started = True
+                    if writer is None:
+                        writer = scope["connection"].event_writer()
                         await send(
                             {"type": "http.response.start", "status": 200, "headers": _HEADERS}
                         )
                         if scope["method"] == "HEAD":
                             break
-                        watch.outlet = scope["outlet"]
-                    await send({"type": "http.response.body", "body": chunk, "more_body": True})
+                        watch.outlet = writer
+                    if update is None:
+                        writer.write(_HEARTBEAT)
+                    else:
+                        writer.send(update)
+                    await writer.drain()
         except Exception as error:
-            if not started:
+            if writer is None:
                 await send_problem(send, as_refusal(error))
                 return
-            last = b"event: error\ndata: %b\n\n" % to_json(problem(as_refusal(error)))
-        await send({"type": "http.response.body", "body": last})
+            writer.write(b"event: error\ndata: %b\n\n" % to_json(problem(as_refusal(error))))
+        await send({"type": "http.response.body"})

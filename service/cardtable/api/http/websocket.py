@@ -1,7 +1,6 @@
 """A live session on a WebSocket. picows takes over the connection that uvicorn accepted."""
 
 import asyncio
-import logging
 import math
 from collections.abc import Collection
 from typing import Any
@@ -11,8 +10,11 @@ import picows
 from picows import WSFrame, WSMsgType, WSTransport, WSUpgradeRequest, WSUpgradeResponse
 
 from cardtable.api import calls
+from cardtable.api.http.picows_internals import server_protocol
 from cardtable.api.http.stalls import StallWatch
+from cardtable.api.http.websocket_stranger import StrangerProtocol
 from cardtable.api.options import ApiOptions
+from cardtable.api.strangers import Strangers
 from cardtable.errors import Reason, Refusal, invalid
 from cardtable.runtime.service import Service
 from cardtable.runtime.support.error_reporting import shutting_down
@@ -52,17 +54,6 @@ def origin_allowed(origin: str | None, host: str, allowed: Collection[str]) -> b
         return False
 
 
-class _FaultsOnly(logging.LoggerAdapter[logging.Logger]):
-    """picows logs every connection and every client's bad frame. Only exceptions are our affair."""
-
-    def log(self, level: int, msg: object, *args: object, **kwargs: Any) -> None:
-        if kwargs.get("exc_info"):
-            super().log(level, msg, *args, **kwargs)
-
-
-_LOG = _FaultsOnly(logging.getLogger(__name__))
-
-
 class WebSockets:
     """The open WebSockets of one server."""
 
@@ -71,50 +62,11 @@ class WebSockets:
         self.options = options
         self.open: set[WebSocket] = set()
 
-    def take_over(self, transport: asyncio.Transport, received: bytes) -> None:
+    def take_over(
+        self, transport: asyncio.Transport, received: bytes, strangers: Strangers, size: int
+    ) -> None:
         """Answer an upgrade request. `received` is the request, and whatever came after it."""
-        # picows has no public way to adopt a connection, so its version is pinned.
-        library: Any = picows
-        protocol = library.picows.WSProtocol(
-            host_port=None,
-            ws_path=None,
-            is_client_side=False,
-            ws_listener_factory=self._accept,
-            logger=_LOG,
-            disconnect_on_exception=True,
-            websocket_handshake_timeout=None,
-            enable_auto_ping=False,
-            auto_ping_idle_timeout=0,
-            auto_ping_reply_timeout=0,
-            auto_ping_strategy=picows.WSAutoPingStrategy.PING_WHEN_IDLE,
-            enable_auto_pong=False,
-            max_frame_size=calls.MAX_READ_BYTES,
-            extra_headers=None,
-            read_buffer_init_size=2048,
-        )
-        # uvloop chooses between plain and buffered reads only when reading starts.
-        transport.pause_reading()
-        transport.set_protocol(protocol)
-        protocol.connection_made(transport)
-        transport.resume_reading()
-        while received and not transport.is_closing():
-            buffer = protocol.get_buffer(-1)
-            size = min(len(buffer), len(received))
-            buffer[:size], received = received[:size], received[size:]
-            protocol.buffer_updated(size)
-
-    def _accept(self, request: WSUpgradeRequest) -> picows.WSUpgradeResponseWithListener:
-        headers = request.headers
-        # uvicorn has checked this header, and picows would refuse Firefox's "keep-alive, Upgrade".
-        headers["connection"] = "upgrade"
-        reply = {calls.REQUEST_ID: calls.request_id(headers.get(calls.REQUEST_ID, ""))}
-        origins = self.options.allowed_origins
-        if origin_allowed(headers.get("origin"), headers.get("host", ""), origins):
-            accepted = WSUpgradeResponse.create_101_response(reply)
-            return picows.WSUpgradeResponseWithListener(accepted, WebSocket(self))
-        text = b"This page's origin is not in CARDTABLE_ALLOWED_ORIGINS.\n"
-        refused = WSUpgradeResponse.create_error_response(403, text, reply)
-        return picows.WSUpgradeResponseWithListener(refused, None)
+        WebSocket(self).take_over(transport, received, strangers, size)
 
 
 class WebSocket(picows.WSListener):
@@ -129,8 +81,36 @@ class WebSocket(picows.WSListener):
         self._fragments: bytearray | None = None
         self._ended = False
         self._close_by = math.inf
+        self._stranger: StrangerProtocol | None = None
+
+    def take_over(
+        self, transport: asyncio.Transport, received: bytes, strangers: Strangers, size: int
+    ) -> None:
+        protocol = server_protocol(self._accept, calls.MAX_READ_BYTES)
+        self._stranger = StrangerProtocol(transport, protocol, strangers, size, self._too_much)
+        self._stranger.take_over(received)
+
+    def _accept(self, request: WSUpgradeRequest) -> picows.WSUpgradeResponseWithListener:
+        headers = request.headers
+        # uvicorn has checked this header, and picows would refuse Firefox's "keep-alive, Upgrade".
+        headers["connection"] = "upgrade"
+        reply = {calls.REQUEST_ID: calls.request_id(headers.get(calls.REQUEST_ID, ""))}
+        origins = self._server.options.allowed_origins
+        if origin_allowed(headers.get("origin"), headers.get("host", ""), origins):
+            accepted = WSUpgradeResponse.create_101_response(reply)
+            return picows.WSUpgradeResponseWithListener(accepted, self)
+        text = b"This page's origin is not in CARDTABLE_ALLOWED_ORIGINS.\n"
+        refused = WSUpgradeResponse.create_error_response(403, text, reply)
+        return picows.WSUpgradeResponseWithListener(refused, None)
+
+    def _too_much(self) -> None:
+        if self in self._server.open:
+            self._refuse(calls.too_large("message"))
 
     def send(self, message: bytes) -> None:
+        if self._stranger and not self._ended:  # Only a session that has started sends anything.
+            self._stranger.step_aside()
+            self._stranger = None
         if len(message) <= _COPIED_BYTES:
             self._transport.send(_BINARY, message)
         else:
@@ -171,6 +151,7 @@ class WebSocket(picows.WSListener):
 
     def on_ws_disconnected(self, transport: WSTransport) -> None:
         self._ended = True
+        self._fragments = None
         self._server.open.discard(self)
         self._session.close()
 

@@ -1,17 +1,22 @@
 """What stands before the routes that act with the portal's authority for a stranger."""
 
 import ipaddress
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
 from urllib.parse import urlsplit
 
 import msgspec
 from starlette.datastructures import Headers
+from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
-from cardtable.api.http.replies import JSON, problem_reply
+from cardtable.api.http.replies import JSON, problem_response
 from cardtable.api.http.websocket import origin_allowed
+from cardtable.api.listening import is_loopback
+from cardtable.api.options import Network
 from cardtable.errors import Reason, Refusal
 from cardtable.runtime.access.rate_limiter import RateLimiter
 from cardtable.runtime.support.error_reporting import as_refusal
@@ -22,7 +27,10 @@ REMEMBERED_ADDRESSES = 50_000
 
 
 class GuestGuard:
-    def __init__(self, *, loopback_only: bool) -> None:
+    def __init__(self, trusted_proxies: Sequence[Network], *, loopback_only: bool) -> None:
+        trusted = [spelling for network in trusted_proxies for spelling in _spellings(network)]
+        forwarded: Any = ProxyHeadersMiddleware  # Its ASGI types are not Starlette's.
+        self._middleware = [Middleware(forwarded, trusted_hosts=trusted)]
         self._loopback_only = loopback_only
         self._rate_limiter = RateLimiter(CALLS_A_SECOND, BURST, REMEMBERED_ADDRESSES)
 
@@ -37,13 +45,10 @@ class GuestGuard:
             except ClientDisconnect:
                 return Response(status_code=400)
             except Exception as error:
-                status, headers, body = problem_reply(as_refusal(error))
-                response = Response(body, status)
-                response.raw_headers = headers
-                return response
+                return problem_response(as_refusal(error))
             return Response(body, media_type=JSON, headers={"cache-control": "no-store"})
 
-        return Route(path, serve, methods=[method])
+        return Route(path, serve, methods=[method], middleware=self._middleware)
 
     def _require_own_page(self, headers: Headers) -> None:
         """The allowed origins count for nothing here: they are portals, with their own players."""
@@ -61,21 +66,31 @@ class GuestGuard:
             raise Refusal(Reason.PORTAL_ONLY, "Only this server's own page may use this route.")
 
     def _charge(self, address: str) -> None:
-        if not self._rate_limiter.spend(_network(address)):
+        if not self._rate_limiter.spend(_subscriber(address)):
             detail = "Too many guests have come from this address: try again shortly."
             raise Refusal(Reason.RATE_LIMITED, detail, limit="guests")
 
 
 def _names_loopback(host: str) -> bool:
     try:
-        name = urlsplit(f"//{host}").hostname or ""
-        return name == "localhost" or ipaddress.ip_address(name).is_loopback
+        return is_loopback(urlsplit(f"//{host}").hostname or "")
     except ValueError:
         return False
 
 
-def _network(address: str) -> str:
-    """One IPv6 subscriber has a whole /64."""
-    if ":" not in address or "." in address:
-        return address
-    return str(ipaddress.ip_network(f"{address.partition('%')[0]}/64", strict=False))
+def _spellings(network: Network) -> list[str]:
+    """A socket that takes both families shows an IPv4 address inside an IPv6 one."""
+    if network.version == 6:
+        return [str(network)]
+    return [str(network), f"::ffff:{network.network_address}/{96 + network.prefixlen}"]
+
+
+def _subscriber(host: str) -> str:
+    """One IPv6 subscriber has a whole /64. All whom a proxy could not name count as one."""
+    try:
+        address = ipaddress.ip_address(host.partition("%")[0])
+    except ValueError:
+        return ""
+    if address.version == 4:
+        return str(address)
+    return str(address.ipv4_mapped or ipaddress.ip_network((address, 64), strict=False))

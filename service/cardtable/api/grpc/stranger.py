@@ -1,0 +1,71 @@
+"""A gRPC call, for as long as it has shown no credential."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from types import TracebackType
+from typing import Self
+
+from cardtable.api.strangers import Strangers, Turns
+from cardtable.errors import Reason, Refusal
+
+# What gRPC sends ahead on a stream before the server reads from it.
+WINDOW_BYTES = 8 * 1024
+# An open call, in gRPC's core and in Python, with a full window.
+CALL_BYTES = 32 * 1024 + WINDOW_BYTES
+# gRPC gathers and inflates a message of up to 1 MiB before it shows any of it.
+READS_AT_ONCE = 16
+SHORTEST_READ_SECONDS = 0.05
+
+
+class StrangerCall:
+    """A block of a handler, which ends with OVERLOADED if its room is needed."""
+
+    __slots__ = ("_limit", "_read", "_size", "_strangers", "_turns")
+
+    def __init__(
+        self,
+        strangers: Strangers,
+        turns: Turns,
+        read: Callable[[], Awaitable[bytes | None]],
+        size: int,
+    ) -> None:
+        self._strangers = strangers
+        self._turns = turns
+        self._read = read
+        self._size = CALL_BYTES + size
+        self._limit: asyncio.Timeout | None = None
+
+    async def __aenter__(self) -> Self:
+        self._limit = await asyncio.timeout(None).__aenter__()
+        self._strangers.hold(self, self._size)
+        return self
+
+    async def __aexit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        limit, self._limit = self._limit, None
+        assert limit is not None
+        self._strangers.forget(self)
+        try:
+            await limit.__aexit__(kind, error, traceback)
+        except TimeoutError:
+            detail = "This replica has too many calls open without a credential: try again shortly"
+            raise Refusal(Reason.OVERLOADED, detail) from None
+
+    async def read(self) -> bytes | None:
+        async with self._turns.take(self):
+            data = await self._read()
+        if data and self._limit:
+            # The message, and what is parsed from it.
+            self._strangers.hold(self, self._size + 2 * len(data))
+        return data
+
+    def identified(self) -> None:
+        self._strangers.forget(self)
+
+    def turn_away(self) -> None:
+        if self._limit and not self._limit.expired():
+            self._limit.reschedule(0)
