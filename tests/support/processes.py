@@ -9,10 +9,21 @@ import subprocess
 import sys
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
 from tests.support.waiting import PATIENCE, wait_until
+
+
+class Host(NamedTuple):
+    """Where a server runs. `enter` goes before a command to run it there."""
+
+    address: str
+    enter: tuple[str, ...] = ()
+
+
+LOOPBACK = Host("127.0.0.1")
 
 
 def require_program(name):

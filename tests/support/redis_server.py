@@ -6,12 +6,14 @@ from redis.retry import Retry
 
 from cardtable.cli.dev_redis.local_redis import find_server
 from tests.support.ports import free_port
-from tests.support.processes import Process
+from tests.support.processes import LOOPBACK, Process
 from tests.support.waiting import PATIENCE
 
 
 class RedisServer(Process):
     """Keeps what it has acknowledged across `kill` and `start`. `client` is a redis-py client."""
+
+    host = LOOPBACK
 
     def __init__(self, directory, *options):
         self.directory = directory

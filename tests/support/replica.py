@@ -8,7 +8,7 @@ import httpx
 
 from tests.support.caller import Caller
 from tests.support.ports import free_port
-from tests.support.processes import Process
+from tests.support.processes import LOOPBACK, Process
 from tests.support.waiting import PATIENCE
 
 TOKEN_SECRET = "a-token-secret-for-the-tests-" + "s" * 40
@@ -47,11 +47,12 @@ def environment(**settings):
 class Endpoint:
     """The client's side of any server: a replica, or a balancer in front of several."""
 
-    def __init__(self, http_port, grpc_port):
+    def __init__(self, http_port, grpc_port, host=LOOPBACK):
+        self.host = host
         self.http_port = http_port
         self.grpc_port = grpc_port
-        self.http_url = f"http://127.0.0.1:{http_port}"
-        self.grpc_address = f"127.0.0.1:{grpc_port}"
+        self.http_url = f"http://{host.address}:{http_port}"
+        self.grpc_address = f"{host.address}:{grpc_port}"
         self.http = httpx.Client(
             base_url=self.http_url,
             timeout=PATIENCE,
@@ -87,12 +88,13 @@ class Endpoint:
 class Replica(Endpoint, Process):
     """Players have no limits unless the settings give them some. `env` adds other variables."""
 
-    def __init__(self, directory, redis_url, env=None, **settings):
-        Endpoint.__init__(self, free_port(), free_port())
+    def __init__(self, directory, redis_url, env=None, on=LOOPBACK, **settings):
+        Endpoint.__init__(self, free_port(), free_port(), on)
         own = {"REDIS_URL": redis_url, "HTTP_PORT": self.http_port, "GRPC_PORT": self.grpc_port}
+        own |= {} if on is LOOPBACK else {"HOST": on.address}
         Process.__init__(
             self,
-            [sys.executable, "-m", "cardtable", "serve"],
+            [*on.enter, sys.executable, "-m", "cardtable", "serve"],
             directory / "replica.log",
             env=environment(**DEFAULT_SETTINGS | own | settings) | (env or {}),
             cwd=directory,

@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.support.processes import Process
+from tests.support.processes import LOOPBACK, Process
 from tests.support.proxy import Proxy
 from tests.support.redis_server import RedisServer
 from tests.support.replica import Replica
@@ -27,6 +27,10 @@ class Servers:
         self._started.append(server)
         return server
 
+    def new_host(self):
+        """For the next replica or node of a topology. The fault suite's network has others."""
+        return LOOPBACK
+
     def redis(self, *options):
         """A Redis; `options` are more words for its command line."""
         return self.add(RedisServer(self._new_directory("redis"), *options)).start()
@@ -38,7 +42,8 @@ class Servers:
     def replica(self, redis, *, wait=True, **settings):
         """A replica on a Redis, a proxy or a Redis URL."""
         url = getattr(redis, "url", redis)
-        replica = self.add(Replica(self._new_directory("replica"), url, **settings)).launch()
+        replica = Replica(self._new_directory("replica"), url, on=self.new_host(), **settings)
+        self.add(replica).launch()
         return replica.wait_ready() if wait else replica
 
     def impatient_replica(self, redis, **settings):

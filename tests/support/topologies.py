@@ -25,7 +25,7 @@ from redis.retry import Retry
 from cardtable.cli.dev_redis.local_redis import find_server
 from cardtable.store.keys import SLOTS, shard_of
 from tests.support.ports import free_port
-from tests.support.processes import Process, require_program
+from tests.support.processes import LOOPBACK, Process, require_program
 from tests.support.redis_server import RedisServer
 from tests.support.replica import Endpoint
 from tests.support.waiting import PATIENCE, wait_until
@@ -49,7 +49,7 @@ class Access:
     def url(self, kind, nodes, path="", **query):
         login = f"{self.user or ''}:{quote(self.password, safe='')}@" if self.password else ""
         query |= {"ssl_ca_certs": self.tls[0]} if self.tls else {}
-        hosts = ",".join(f"127.0.0.1:{node.port}" for node in nodes)
+        hosts = ",".join(f"{node.host.address}:{node.port}" for node in nodes)
         scheme = ("rediss" if self.tls else "redis") + kind
         return f"{scheme}://{login}{hosts}{path}?{urlencode(query)}".removesuffix("?")
 
@@ -76,9 +76,9 @@ class Node(RedisServer):
 
     def __init__(self, servers, access, lines, *words, program=None):
         self.directory = servers._new_directory("redis")
-        self.port = free_port()
+        self.host, self.port = servers.new_host(), free_port()
         self.client = redis.Redis(
-            "127.0.0.1",
+            self.host.address,
             self.port,
             password=access.password,
             protocol=2,
@@ -86,10 +86,11 @@ class Node(RedisServer):
             retry=Retry(NoBackoff(), 1),
             **({"ssl": True, "ssl_ca_certs": str(access.tls[0])} if access.tls else {}),
         )
-        own = ["bind 127.0.0.1", f'dir "{self.directory}"', *access.config(self.port)]
+        own = [f"bind {self.host.address}", f'dir "{self.directory}"', *access.config(self.port)]
+        own += ["protected-mode no"] if self.host.enter else []
         config = self.directory / "redis.conf"
         config.write_text("\n".join([*own, *lines, ""]))
-        command = [program or find_server(), config, *words]
+        command = [*self.host.enter, program or find_server(), config, *words]
         Process.__init__(self, command, self.directory / "redis.log")
         servers.add(self).launch()
 
@@ -162,14 +163,14 @@ class SentinelSet(Topology):
 
     def __init__(self, servers, access=OPEN, options=(), replicas=1, patience=1000):
         master = _data_node(servers, access, options).wait_ready()
-        follow = f"replicaof 127.0.0.1 {master.port}"
+        follow = f"replicaof {master.host.address} {master.port}"
         others = [_data_node(servers, access, options, follow) for _ in range(replicas)]
         self.nodes = [master, *(node.wait_ready() for node in others)]
         lines = [
-            f"sentinel monitor {SERVICE} 127.0.0.1 {master.port} 2",
+            f"sentinel monitor {SERVICE} {master.host.address} {master.port} 2",
             f"sentinel down-after-milliseconds {SERVICE} {patience}",
             f"sentinel failover-timeout {SERVICE} {3 * patience}",
-            *(f"sentinel known-replica {SERVICE} 127.0.0.1 {node.port}" for node in others),
+            *(f"sentinel known-replica {SERVICE} {n.host.address} {n.port}" for n in others),
             *([f'sentinel auth-pass {SERVICE} "{access.password}"'] if access.password else []),
         ]
         login = {"sentinel_password": access.password} if access.password else {}
@@ -228,7 +229,7 @@ class Cluster(Topology):
             node.ask("CLUSTER", "ADDSLOTSRANGE", *slots)
         for number, node in enumerate(self.nodes):
             for other in self.nodes[:number]:
-                node.ask("CLUSTER", "MEET", "127.0.0.1", other.port)
+                node.ask("CLUSTER", "MEET", other.host.address, other.port)
         for number, node in enumerate(self.nodes[3:]):
             self._follow(node, self.nodes[number % 3])
         self._access = access
@@ -253,7 +254,7 @@ class Cluster(Topology):
 
         def move(count=100):
             if keys := source.ask("CLUSTER", "GETKEYSINSLOT", slot, count):
-                where = ["127.0.0.1", target.port, "", 0, 10_000, *login, "KEYS"]
+                where = [target.host.address, target.port, "", 0, 10_000, *login, "KEYS"]
                 source.client.execute_command("MIGRATE", *where, *keys)
             return len(keys)
 
@@ -293,8 +294,9 @@ class Balancer(Endpoint, Process):
         self._socket = f"{self._short_folder.name}/stats"
         env = {"PATH": os.defpath, "LISTEN": f"127.0.0.1:{self.port}", "STATS_SOCKET": self._socket}
         for number, replica in enumerate(replicas, 1):
-            env[f"REPLICA_{number}_HTTP"] = f"127.0.0.1:{replica.http_port}"
-            env[f"REPLICA_{number}_GRPC"] = f"127.0.0.1:{replica.grpc_port}"
+            address = getattr(replica, "host", LOOPBACK).address
+            env[f"REPLICA_{number}_HTTP"] = f"{address}:{replica.http_port}"
+            env[f"REPLICA_{number}_GRPC"] = f"{address}:{replica.grpc_port}"
         command = [require_program("haproxy"), "-db", "-f", HAPROXY_CONFIG]
         Endpoint.__init__(self, self.port, self.port)
         Process.__init__(self, command, directory / "haproxy.log", env=env | variables)

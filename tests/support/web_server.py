@@ -23,12 +23,12 @@ class WebServer:
     Any other path gets an empty 200. `requests` holds every request, from the moment it comes.
     """
 
-    def __init__(self):
+    def __init__(self, address="127.0.0.1"):
         self.routes = {}
         self.requests = []
         self.port = free_port()
-        self.url = f"http://127.0.0.1:{self.port}"
-        self._server = _Server(("127.0.0.1", self.port), _Handler)
+        self.url = f"http://{address}:{self.port}"
+        self._server = _Server((address, self.port), _Handler)
         self._server.owner = self
         threading.Thread(target=self._server.serve_forever, args=[0.05], daemon=True).start()
 
