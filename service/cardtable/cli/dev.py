@@ -13,6 +13,7 @@ import click
 from cardtable.api.listening import address
 from cardtable.cli.data_dir import DEFAULT_DATA_DIR, DEV_TENANT, lasting_credentials
 from cardtable.cli.dev_redis.local_redis import local_redis
+from cardtable.cli.migrate import migrate_if_behind
 from cardtable.server.replica import run_replica
 from cardtable.server.settings.config import Config, read_config, source
 from cardtable.server.settings.options import FILE, server_settings, setting
@@ -43,6 +44,7 @@ def dev(data_dir: Path, **options: Any) -> None:
         config = read_config(options)
         first_tenant, _ = config.secrets.read().api_keys[0]
         config = replace(config, dev=True, guest_tenant=config.guest_tenant or first_tenant)
+        migrate_if_behind(config)
         run_replica(config, lambda ports: click.echo(_welcome(config, ports)))
 
 

@@ -23,8 +23,9 @@ from cardtable.runtime.commit.listeners import CommitListeners
 from cardtable.runtime.commit.loop import CommitLoop
 from cardtable.runtime.commit.repository import TableRepository
 from cardtable.runtime.commit.walk import TableWalk
-from cardtable.runtime.jobs import timers
+from cardtable.runtime.jobs import format_report, timers
 from cardtable.runtime.jobs.due_actions import DueActions
+from cardtable.runtime.jobs.migration import Migration
 from cardtable.runtime.jobs.uptime import Uptime
 from cardtable.runtime.jobs.webhooks import deliveries
 from cardtable.runtime.jobs.webhooks.sender import Sender
@@ -47,6 +48,7 @@ from cardtable.store.formats import FormatRecords
 from cardtable.store.index import Index
 from cardtable.store.keys import SHARDS
 from cardtable.store.outbox import Outbox
+from cardtable.store.probe import OldReplicaProbe
 from cardtable.store.tables import TableStore
 from cardtable.store.walk import TableIds
 from cardtable.wire.games import board_caches
@@ -73,6 +75,7 @@ class StoreParts(NamedTuple):
     repository: TableRepository
     commit_loop: CommitLoop
     walk: TableWalk
+    migration: Migration
     webhook_tenants: WebhookTenants
 
 
@@ -81,7 +84,8 @@ def _store_parts(config: Config) -> StoreParts:
     subscriber = Subscriber(client.nodes)
     clock = Clock(client)
     store = TableStore(client, subscriber.own_suffix)
-    gate = FormatGate(FormatRecords(client))
+    records = FormatRecords(client)
+    gate = FormatGate(records)
     cache = SnapshotCache()
     listeners = CommitListeners()
     webhook_tenants = WebhookTenants(config.webhooks, Outbox(client), clock)
@@ -90,6 +94,7 @@ def _store_parts(config: Config) -> StoreParts:
     )
     commit_loop = CommitLoop(repository, cache)
     walk = TableWalk(TableIds(client), commit_loop, clock)
+    migration = Migration(records, OldReplicaProbe(client), walk)
     return StoreParts(
         client,
         subscriber,
@@ -101,6 +106,7 @@ def _store_parts(config: Config) -> StoreParts:
         repository,
         commit_loop,
         walk,
+        migration,
         webhook_tenants,
     )
 
@@ -188,6 +194,7 @@ async def wired(
         tasks.start(subscriber.run(table_feeds.on_notice))
         tasks.start(client.nodes.follow_sentinels())
         tasks.every(store_health.CHECK_INTERVAL, health.check)
+        tasks.every(format_report.INTERVAL, format_report.FormatReport(parts.gate).check)
         tasks.every(feeds.CHECK_INTERVAL, table_feeds.check_some)
         tasks.every(streams.TICK, open_streams.tick)
         tasks.every(streams.TICK, lambda: metrics.TASKS.set(len(asyncio.all_tasks())))

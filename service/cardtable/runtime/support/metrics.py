@@ -21,6 +21,9 @@ WATCHED_TABLES = Gauge(
 )
 TASKS = Gauge("cardtable_tasks", "Tasks on the event loop", multiprocess_mode="livesum")
 STORE_UP = Gauge("cardtable_store_up", "1 while Redis answers", multiprocess_mode="livemin")
+MIGRATION_NEEDED = Gauge(
+    "cardtable_migration_needed", "1 until an upgrade is finished", multiprocess_mode="livemax"
+)
 DUE_ACTIONS = Counter("cardtable_timers_fired", "Things that tables did by themselves", ["kind"])
 TIMER_LAG = Histogram(
     "cardtable_timer_lag_seconds", "How long after its time a timer fired", buckets=SECONDS
