@@ -4,6 +4,10 @@ import os
 import secrets
 from pathlib import Path
 
+import click
+
+from cardtable.text_files import CERTAIN, decoded
+
 DEFAULT_DATA_DIR = Path(".cardtable")
 DEV_TENANT = "dev"
 
@@ -32,6 +36,8 @@ def _lasting_secret(path: Path) -> str:
 
 def _saved(path: Path) -> str | None:
     try:
-        return path.read_text(encoding="utf-8-sig", errors="replace").strip() or None
+        return decoded(path.read_bytes(), CERTAIN).strip() or None
     except OSError:
         return None
+    except UnicodeError:
+        raise click.ClickException(f"{path} is not UTF-8 text: save it so, or delete it") from None

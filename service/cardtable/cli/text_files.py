@@ -1,27 +1,19 @@
 """A user's text files: read however an editor or shell saved them, and written whole."""
 
-import codecs
 import os
 import sys
 from pathlib import Path
 
 import click
 
-# UTF-32 comes first because its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
+from cardtable.text_files import LIKELY, decoded
 
 
 def read_text(path: str) -> str:
     """The text of a file, or of standard input for "-", with plain line ends."""
     try:
         data = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
-        text = _decode(data)
+        text = decoded(data, LIKELY)
     except OSError as error:
         raise click.ClickException(f"Cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError as error:
@@ -47,16 +39,3 @@ def write_text(path: str, text: str) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise click.ClickException(f"Cannot write {path}: {error.strerror}") from None
-
-
-def _decode(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding)
-    if 0 in data[:2]:
-        return data.decode("utf-16-le" if data[0] else "utf-16-be")
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        # Notepad's "ANSI". In another code page only names and descriptions come out wrong.
-        return data.decode("cp1252")

@@ -10,6 +10,7 @@ import click
 
 from cardtable.runtime.access.keyring import Keyring
 from cardtable.server.settings import values
+from cardtable.text_files import CERTAIN, decoded
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +39,7 @@ class Source:
             raise click.UsageError(f"Give {spelt(self.setting)} or its file, not both")
         name = spelt(f"{self.setting}-file" if self.path else self.setting)
         try:
-            text = self._in_file(self.path) if self.path else self.text or ""
+            text = decoded(self.path.read_bytes(), CERTAIN) if self.path else self.text or ""
             if required and not values.items(text):
                 raise click.UsageError(f"{name} is {'empty' if self.path else 'required'}")
             return reader(text)
@@ -48,11 +49,6 @@ class Source:
             raise click.UsageError(f"{name}: {self.path} is not UTF-8 text") from None
         except ValueError as error:
             raise click.UsageError(f"{name}: {error}") from None
-
-    @staticmethod
-    def _in_file(path: Path) -> str:
-        data = path.read_bytes()
-        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
 
 
 @dataclass(frozen=True)
