@@ -2,10 +2,7 @@
 
 from itertools import product
 
-from cardtable.games.king.game import King
-from cardtable.games.king.rules import KingRules
-from cardtable.games.sasakki.game import Sasakki
-from cardtable.games.sasakki.rules import SasakkiRules
+from cardtable.bots.registry import REPERTOIRES
 from cardtable.games.seats import SEATS
 from cardtable.tables import dealing, opening, playing
 from cardtable.tables.callers import Caller
@@ -27,10 +24,7 @@ def with_every_option(game, rules):
     return [game(rules(*options)) for options in product((False, True), repeat=len(rules._fields))]
 
 
-GAMES = {
-    "king": with_every_option(King, KingRules),
-    "sasakki": with_every_option(Sasakki, SasakkiRules),
-}
+GAMES = {key: with_every_option(each.game, each.rules) for key, each in REPERTOIRES.items()}
 
 
 class Match:

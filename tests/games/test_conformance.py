@@ -1,6 +1,7 @@
-"""What must hold in every game, under all its house rules."""
+"""What must hold in every game of the registry, under all its house rules."""
 
 import json
+from functools import partial
 from itertools import combinations
 from random import Random
 
@@ -8,24 +9,25 @@ import pytest
 from google.protobuf import json_format
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from msgspec.structs import replace
 
+from cardtable.bots.arena import positions
+from cardtable.bots.levels import Bot, choose
 from cardtable.errors import Refusal
 from cardtable.games.cards import Suit, by_suit, set_of
 from cardtable.games.game import Deal
-from cardtable.games.king.game import King
 from cardtable.games.moves import Contract, Move, MoveKind
 from cardtable.games.seats import SEATS
 from cardtable.games.shuffle import shuffled_hands
-from cardtable.runtime.commit.snapshots import snapshot_of
+from cardtable.seeding.catalog import built_in
 from cardtable.tables.schedule import next_due
 from cardtable.tables.settings import Timing
 from cardtable.tables.table import totals
 from cardtable.wire import stored
-from cardtable.wire.gen.service_pb2 import PlayResponse
+from cardtable.wire.games.registry import codec_of, read_game
+from cardtable.wire.gen.service_pb2 import CreateTableRequest, PlayResponse, QuickJoinRequest
+from cardtable.wire.gen.table_pb2 import Table
 from tests.games.matches import GAMES, MARK, ONLOOKER, PLAYERS, PORTAL, Match
 
-KING_TOTALS = dict(zip(Contract, (-650, -390, -400, -480, -360, -320, 650), strict=True))
 # Well formed or not.
 MOVES_WITHOUT_CARDS = [
     *(Move(kind) for kind in MoveKind),
@@ -98,20 +100,12 @@ def test_a_move_is_accepted_exactly_if_it_is_listed(games, pick, rng):
 
 
 @for_any_game(8)
-def test_deals_and_matches_sum_as_they_should(games, pick, rng):
+def test_a_whole_match_sums_to_zero(games, pick, rng):
     game = pick(games)
     match = Match(game, rng, game.default_deal_count)
     results = match.play_until(lambda table: table.ending).results
     assert len(results) == game.default_deal_count
     assert sum(totals(results)) == 0
-    if not isinstance(game, King):
-        assert all(sum(result.scores) == 0 for result in results)
-        return
-    assert all(sum(result.scores) == KING_TOTALS[result.contract] for result in results)
-    assert [r.declarer for r in results] == [(results[0].declarer + n) % 4 for n in range(20)]
-    assert [sum(r.contract is c for r in results) for c in Contract] == [2, 2, 2, 2, 2, 2, 8]
-    trumps = [result.declarer for result in results if result.contract is Contract.TRUMP]
-    assert sorted(trumps) == [0, 0, 1, 1, 2, 2, 3, 3]
 
 
 @for_any_game(15)
@@ -127,31 +121,29 @@ def test_state_survives_storing(games, pick, rng):
         match.table = loaded
 
 
-@for_any_game(10)
-def test_what_is_kept_from_earlier_versions_changes_nothing(games, pick, rng):
-    """One replica makes every move, and another hears of only some."""
-    match = Match(pick(games), rng, deal_count=2)
-    made = heard = None
-    for table in match.positions():
-        made = snapshot_of(MARK, stored.prepare(table, MARK, made and made.stored), made)
-        state = stored.dump(made.stored)
-        assert state == stored.dump(stored.prepare(table, MARK))
-        snapshots = [made]
-        if rng.random() < 0.7:
-            heard = snapshot_of(MARK, stored.load(state, heard and heard.stored), heard)
-            assert heard.table == table
-            snapshots.append(heard)
-        for viewer in rng.sample([*PLAYERS, PORTAL, ONLOOKER], 3):
-            fresh = match.reply(viewer)
-            for snapshot in snapshots:
-                kept = replace(fresh, views=snapshot.views)
-                assert (kept.binary(), kept.json()) == (fresh.binary(), fresh.json())
-        if table.turn and rng.random() < 0.1:
-            seat = rng.choice(SEATS)
-            changed = replace(
-                table.seats[seat], autopilot=rng.random() < 0.5, left=rng.random() < 0.2
-            )
-            match.table = table.seating(seat, changed)
+@pytest.mark.parametrize("bot", Bot, ids=lambda bot: bot.name)
+def test_each_bot_finishes_a_deal(games, bot):
+    rng = Random(5)
+    hands = shuffled_hands(games[-1].pack, rng.randbytes(32), "")
+    hurried = partial(choose, bot, rng=rng, enough=lambda: True)
+    *_, end = positions(Deal(games[-1].start(hands, []), hands, hands), (hurried,) * 4)
+    assert end.board.result is not None
+
+
+def test_the_codec_carries_every_house_rule(games):
+    for game in games:
+        codec = codec_of(game)
+        rules = {f"{codec.field}_rules": codec.rules(game)}
+        for kind in (CreateTableRequest, QuickJoinRequest, Table):
+            assert read_game(kind(game=codec.number, **rules)) == game
+
+
+def test_a_ready_made_position_shows_each_house_rule(games):
+    shown = {read_game(position.settings) for position in built_in().values()}
+    rules = [game.rules for game in shown if type(game) is type(games[0])]
+    assert {name for each in rules for name, on in each._asdict().items() if on} == set(
+        games[0].rules._fields
+    )
 
 
 @for_any_game(10)

@@ -1,4 +1,4 @@
-"""Every seed, played on a real server. These are the tests of the rules, one by one."""
+"""Every ready-made position, played on a real server. These test the rules, one by one."""
 
 import grpc
 import pytest
@@ -8,8 +8,8 @@ from cardtable.games.king.rules import KingRules
 from cardtable.games.sasakki.rules import SasakkiRules
 from cardtable.seeding.catalog import DIRECTORY, built_in
 from cardtable.seeding.loading import Player, load
-from cardtable.seeding.nodes import SeedError
-from cardtable.seeding.seed import read_seed
+from cardtable.seeding.nodes import PositionError
+from cardtable.seeding.position import read_position
 from cardtable.wire.encoding.descriptors import RPCS
 from cardtable.wire.games.registry import read_game
 from tests.support.caller import SERVICE
@@ -46,7 +46,7 @@ def call(replicas):
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in DIRECTORY.glob("*.yaml")))
 async def test_seed(name, call):
-    seed = read_seed((DIRECTORY / f"{name}.yaml").read_text("utf-8"), f"{name}.yaml")
+    seed = read_position((DIRECTORY / f"{name}.yaml").read_text("utf-8"), f"{name}.yaml")
     legal, allowed, refused, table, events = seed.expectations
     assert seed.description
     assert legal or allowed or refused or table.value or events, "it expects nothing"
@@ -76,13 +76,13 @@ def test_every_house_rule_has_a_seed():
     ],
 )
 async def test_an_expectation_that_is_not_met_fails_with_its_line(call, expectation, message):
-    with pytest.raises(SeedError, match=r"^mine\.yaml:6: ") as caught:
-        await load(read_seed(f"{QUEEN}  {expectation}", "mine.yaml"), call)
+    with pytest.raises(PositionError, match=r"^mine\.yaml:6: ") as caught:
+        await load(read_position(f"{QUEEN}  {expectation}", "mine.yaml"), call)
     assert message in str(caught.value)
 
 
 async def test_chosen_players_are_seated_and_can_be_put_on_autopilot(call):
     players = [Player(name, name.title()) for name in ("ann", "bob", "cem", "dua")]
-    table = await load(read_seed(QUEEN, "mine.yaml"), call, players, autopilot=[0, 2, 3])
+    table = await load(read_position(QUEEN, "mine.yaml"), call, players, autopilot=[0, 2, 3])
     assert [seat.display_name for seat in table.seats] == ["Ann", "Bob", "Cem", "Dua"]
     assert [seat.autopilot for seat in table.seats] == [True, False, True, True]

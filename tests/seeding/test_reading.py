@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from cardtable.games.cards import FULL_PACK, OF_SUIT, named
 from cardtable.seeding.catalog import DIRECTORY
 from cardtable.seeding.hands import Wish, filled
-from cardtable.seeding.nodes import SeedError
-from cardtable.seeding.seed import read_seed
+from cardtable.seeding.nodes import PositionError
+from cardtable.seeding.position import read_position
 
 KING, SASAKKI = "game: king\n", "game: sasakki\n"
 
@@ -25,7 +25,7 @@ KING, SASAKKI = "game: king\n", "game: sasakki\n"
         (KING + "hand: [KS]", 2, "did you mean hands?"),
         (KING + "game: king", 2, "given twice"),
         (KING + "firstSeat: 1\nfirst_seat: 2", 3, "given twice"),
-        (KING + "---\n" + KING, 3, "a file holds one seed"),
+        (KING + "---\n" + KING, 3, "a file holds one position"),
         (KING + "hands:\n\t0: KS", 3, "use spaces, not tabs"),
         (KING + "moves: [KS\nyou: 1", 3, "from line 2"),
         (KING + "description: a: b", 2, "not valid YAML"),
@@ -64,8 +64,8 @@ KING, SASAKKI = "game: king\n", "game: sasakki\n"
     ],
 )
 def test_a_mistake_is_reported_with_its_line(text, line, message):
-    with pytest.raises(SeedError, match=rf"^mine\.yaml:{line}: ") as caught:
-        read_seed(text, "mine.yaml")
+    with pytest.raises(PositionError, match=rf"^mine\.yaml:{line}: ") as caught:
+        read_position(text, "mine.yaml")
     assert message in str(caught.value)
 
 
@@ -84,19 +84,21 @@ def test_other_spellings_give_the_same_seed():
         "hands": [["♥10", "jh", "Q♡"], "2h\u00a0no Spades, no clubs"],
         "moves": ["0 Declares No Last 2", "plays TH", "1 2♥️"]
     }"""
-    one, two = (read_seed(text, "mine.yaml") for text in (plain, other))
+    one, two = (read_position(text, "mine.yaml") for text in (plain, other))
     assert one.settings == two.settings
     assert [step[1:] for step in one.steps] == [step[1:] for step in two.steps]
 
 
 def test_words_and_numbers_stay_as_written():
-    seed = read_seed(KING + "description: no\nlabels: {on: 010, round: 1.10, at: 1:30}", "a.yaml")
+    seed = read_position(
+        KING + "description: no\nlabels: {on: 010, round: 1.10, at: 1:30}", "a.yaml"
+    )
     assert seed.description == "no"
     assert dict(seed.settings.labels) == {"on": "010", "round": "1.10", "at": "1:30"}
 
 
 def test_the_cards_that_fill_a_hand_never_change():
-    assert read_seed(KING + "hands: [KS, no clubs]", "a.yaml").steps[0].hands[:2] == (
+    assert read_position(KING + "hands: [KS, no clubs]", "a.yaml").steps[0].hands[:2] == (
         named("7C 10C KC AC 5D 6D 9D 6H KH AH 5S JS KS"),
         named("4D 7D 8D JD KD AD 3H 5H 8H JH 6S 10S QS"),
     )
@@ -128,5 +130,5 @@ def test_hands_are_filled_whenever_they_can_be(order, named_count):
 )
 def test_a_garbled_seed_is_read_or_refused_but_never_crashes(name, at, length, noise):
     text = (DIRECTORY / f"{name}.yaml").read_text("utf-8")
-    with contextlib.suppress(SeedError):
-        assert read_seed(text[:at] + noise + text[at + length :], "a.yaml").steps
+    with contextlib.suppress(PositionError):
+        assert read_position(text[:at] + noise + text[at + length :], "a.yaml").steps

@@ -45,21 +45,21 @@ class Contest(NamedTuple):
     deals: int
     bot: Bot
     against: Bot
-    seed: int
+    random_seed: int
     clock: Callable[[], float]
 
     def play_set(self, number: int) -> SetResult:
         """Play the same cards four times, with the bot in each seat in turn."""
         if Bot.EXPERT in (self.bot, self.against):
             warm_up()  # Or its first move would be charged for the loading.
-        cards = Random(f"cards {self.seed} {number}")
+        cards = Random(f"cards {self.random_seed} {number}")
         deals = [
             shuffled_hands(self.game.pack, cards.randbytes(SEED_SIZE), "")
             for _ in range(self.deals)
         ]
         outcome = SetResult()
         for seat in SEATS:
-            rng = Random(f"bots {self.seed} {number} {seat}")
+            rng = Random(f"bots {self.random_seed} {number} {seat}")
             bot = self._timed(self.bot, rng, outcome.bot)
             other = self._timed(self.against, rng, outcome.against)
             players = tuple(bot if s == seat else other for s in SEATS)

@@ -41,11 +41,12 @@ LEVELS = click.Choice(Bot, case_sensitive=False)
 )
 @click.option(
     "--seed",
+    "random_seed",
     type=int,
     default=0,
     show_default=True,
     metavar="N",
-    help="The same seed gives the same cards and scores.",
+    help="The same random seed gives the same cards and scores.",
 )
 @click.option(
     "--jobs",
@@ -56,7 +57,13 @@ LEVELS = click.Choice(Bot, case_sensitive=False)
     help="How many processes to play in.",
 )
 def arena(
-    game: str, bot: Bot, against: Bot, sets: int, rules: tuple[str, ...], seed: int, jobs: int
+    game: str,
+    bot: Bot,
+    against: Bot,
+    sets: int,
+    rules: tuple[str, ...],
+    random_seed: int,
+    jobs: int,
 ) -> None:
     """Play one bot against three of another, offline.
 
@@ -64,7 +71,7 @@ def arena(
     times on the same cards, with the bot in each seat in turn.
     """
     deals = REPERTOIRES[game].arena_deals
-    contest = Contest(_with_rules(game, rules), deals, bot, against, seed, time.process_time)
+    contest = Contest(_with_rules(game, rules), deals, bot, against, random_seed, time.process_time)
     scores, ours, theirs = [], Effort(), Effort()
     # disable=None draws the bar only on a terminal.
     for result in tqdm(_play(contest, sets, jobs), total=sets, unit="set", disable=None):
@@ -76,7 +83,7 @@ def arena(
     unit, digits = ("deal", 2) if deals == 1 else ("match", 0)
     name, other = bot.name.lower(), against.name.lower()
     title = contest.game.name + (f" with {in_words(rules, 'and')}" if rules else "")
-    click.echo(f"{title}: {name} against three {other} bots, {sets:,} sets, seed {seed}")
+    click.echo(f"{title}: {name} against three {other} bots, {sets:,} sets, seed {random_seed}")
     click.echo(f"Score: {mean:+,.{digits}f} ± {margin:,.{digits}f} a {unit} (95% interval)")
     click.echo(f"CPU a move: {name} {_cost(ours)}, {other} {_cost(theirs)}")
 

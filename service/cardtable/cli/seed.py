@@ -12,9 +12,9 @@ from cardtable.games.seats import SEATS
 from cardtable.seeding.calls import Seated
 from cardtable.seeding.catalog import built_in
 from cardtable.seeding.loading import PLAYERS, load
-from cardtable.seeding.nodes import SeedError, hint
+from cardtable.seeding.nodes import PositionError, hint
 from cardtable.seeding.notation import in_notation
-from cardtable.seeding.seed import Seed, read_seed
+from cardtable.seeding.position import Position, read_position
 from cardtable.wire.encoding.json_out import converter
 from cardtable.wire.gen import service_pb2, table_pb2
 from cardtable.wire.values.moves import read_move
@@ -24,7 +24,7 @@ MOST_MOVES_SHOWN = 12
 
 @click.command()
 @click.argument("name", metavar="[NAME|FILE]", required=False)
-@click.option("--autopilot", is_flag=True, help="Let bots play every seat but the seed's own.")
+@click.option("--autopilot", is_flag=True, help="Let bots play every seat but the position's own.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, for a script.")
 @server_options
 def seed(
@@ -32,8 +32,8 @@ def seed(
 ) -> None:
     """Make a table in a ready-made position, and print it with a token for each seat.
 
-    Give the name of a built-in seed, or a YAML file of your own (- for standard input). With
-    neither, this lists the built-in seeds.
+    Give the name of a built-in position, or a YAML file of your own (- for standard input). With
+    neither, this lists the built-in positions.
     """
     if name is None:
         _list(as_json)
@@ -42,7 +42,7 @@ def seed(
         chosen = _find(name)
         others = [seat for seat in SEATS if autopilot and seat != chosen.you]
         views, tokens = with_server(server, api_key, lambda remote: _plant(remote, chosen, others))
-    except SeedError as error:
+    except PositionError as error:
         raise click.ClickException(str(error)) from None
     if as_json:
         table = converter(table_pb2.Table.DESCRIPTOR)(views[chosen.you])
@@ -52,30 +52,30 @@ def seed(
 
 
 def _list(as_json: bool) -> None:
-    seeds = built_in().values()
+    positions = built_in().values()
     if as_json:
-        listed = [{"name": each.name, "description": each.description} for each in seeds]
+        listed = [{"name": each.name, "description": each.description} for each in positions]
         click.echo(json.dumps(listed, indent=2))
         return
-    for each in seeds:
+    for each in positions:
         click.echo(f"{each.name}\n    {each.description}")
 
 
-def _find(name: str) -> Seed:
+def _find(name: str) -> Position:
     if name in built_in():
         return built_in()[name]
     if name == "-" or os.path.lexists(name) or "." in name or os.sep in name:
-        return read_seed(read_text(name), "<stdin>" if name == "-" else name)
+        return read_position(read_text(name), "<stdin>" if name == "-" else name)
     near = [known for known in built_in() if name.lower() in known]
     advice = f"; did you mean {' or '.join(near)}?" if 0 < len(near) < 4 else ""
     advice = advice or hint(name.lower(), built_in(), otherwise=".")
     raise click.ClickException(
-        f"No seed or file is called {quoted(name, 80)}{advice} `cardtable seed` lists the seeds."
+        f"No position or file is called {quoted(name, 80)}{advice} `cardtable seed` lists them."
     )
 
 
 async def _plant(
-    remote: Remote, chosen: Seed, autopilot: list[int]
+    remote: Remote, chosen: Position, autopilot: list[int]
 ) -> tuple[list[table_pb2.Table], list[str]]:
     table = await load(chosen, remote.call, autopilot=autopilot)
     seated = Seated(remote.call, table.id, [player.id for player in PLAYERS])
@@ -86,7 +86,7 @@ async def _plant(
     return [await seated.view(seat) for seat in SEATS], tokens
 
 
-def _describe(chosen: Seed, views: list[table_pb2.Table], tokens: list[str]) -> None:
+def _describe(chosen: Position, views: list[table_pb2.Table], tokens: list[str]) -> None:
     table = views[chosen.you]
     status = table_pb2.TableStatus.Name(table.status).removeprefix("TABLE_STATUS_").lower()
     turn = f", seat {table.to_act} to act" if table.HasField("to_act") else ""

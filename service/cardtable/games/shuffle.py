@@ -1,4 +1,4 @@
-"""The verifiable shuffle: a seed, committed to in advance, and some entropy fix the cards."""
+"""The verifiable shuffle: a shuffle seed, committed to in advance, and entropy fix the cards."""
 
 import hashlib
 import hmac
@@ -10,7 +10,7 @@ SEED_SIZE = 32
 
 
 def commitment(seed: bytes) -> str:
-    """Empty for no seed, as a stacked deal has."""
+    """Empty for no shuffle seed, as a stacked deal has."""
     return hashlib.sha256(seed).hexdigest() if seed else ""
 
 

@@ -46,8 +46,8 @@ def redo(table: Table, event: pb.TableEvent, now: int) -> Change:
     return Change(table, [])
 
 
-def redeal(table: Table, dealt: pb.Dealt, hands: BySeat[Cards], seed: bytes) -> Change:
-    """`seed` is empty if the deal was stacked, or has no proof."""
+def redeal(table: Table, dealt: pb.Dealt, hands: BySeat[Cards], shuffle_seed: bytes) -> Change:
+    """`shuffle_seed` is empty if the deal was stacked, or has no proof."""
     if table.status is not Status.READY:
         raise Fault(f"a table that is {table.status.name.lower()} cannot deal")
     if not re.fullmatch("" if dealt.stacked else "[0-9a-f]{64}", dealt.commitment):
@@ -57,7 +57,7 @@ def redeal(table: Table, dealt: pb.Dealt, hands: BySeat[Cards], seed: bytes) -> 
     (event,) = change.events
     assert isinstance(event, Dealt)
     return Change(
-        replace(change.table, shuffle=Shuffle(seed, dealt.entropy)),
+        replace(change.table, shuffle=Shuffle(shuffle_seed, dealt.entropy)),
         [replace(event, commitment=dealt.commitment, stacked=dealt.stacked)],
     )
 

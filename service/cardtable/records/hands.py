@@ -35,10 +35,10 @@ def proven_hands(game: Game, dealt: Dealt, proof: DealProof) -> BySeat[Cards]:
         return hands
     if not re.fullmatch("[0-9a-f]{64}", proof.seed):
         raise Fault(f"the seed in the proof of {deal} is not 32 bytes in lower-case hex")
-    seed = bytes.fromhex(proof.seed)
-    if commitment(seed) != dealt.commitment:
+    shuffle_seed = bytes.fromhex(proof.seed)
+    if commitment(shuffle_seed) != dealt.commitment:
         raise Fault(f"the seed in the proof of {deal} does not match the commitment")
-    for seat, hand in enumerate(shuffled_hands(game.pack, seed, dealt.entropy)):
+    for seat, hand in enumerate(shuffled_hands(game.pack, shuffle_seed, dealt.entropy)):
         if hand != hands[seat]:
             raise Fault(f"the seed and entropy of {deal} do not give seat {seat} the proof's hand")
     return hands

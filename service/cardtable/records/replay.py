@@ -80,7 +80,9 @@ class _Replay:
                 faults.append(fault)
         raise max(faults, key=lambda fault: fault.position)
 
-    def run(self, table: Table, stop: int, hands: BySeat[Cards] = (), seed: bytes = b"") -> Table:
+    def run(
+        self, table: Table, stop: int, hands: BySeat[Cards] = (), shuffle_seed: bytes = b""
+    ) -> Table:
         while (at := table.version) < stop:
             event = self._numbered(at)
             if event.WhichOneof("kind") is None:
@@ -90,7 +92,7 @@ class _Replay:
                 if table.ending:
                     raise Fault("the table had already ended")
                 if event.HasField("dealt"):
-                    change = redeal(table, event.dealt, hands, seed)
+                    change = redeal(table, event.dealt, hands, shuffle_seed)
                 else:
                     change = redo(table, event, self._now)
                 if not change.events:

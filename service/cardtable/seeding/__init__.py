@@ -1,1 +1,1 @@
-"""Seeds: ready-made positions, read from small YAML files and played through the public API."""
+"""Ready-made positions, read from small YAML files and played through the public API."""

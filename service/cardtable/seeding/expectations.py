@@ -1,4 +1,4 @@
-"""What must be true of a seed's position, checked against what the server says."""
+"""What must be true of a position, checked against what the server says."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

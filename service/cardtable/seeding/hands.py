@@ -1,4 +1,4 @@
-"""Whole hands, from the few cards that a seed names."""
+"""Whole hands, from the few cards that a position names."""
 
 import hashlib
 from collections.abc import Sequence
@@ -47,7 +47,7 @@ def read_hands(node: Node, game: Game, deal_number: int) -> BySeat[Cards]:
 def filled(pack: Cards, deal_number: int, wishes: Sequence[Wish]) -> BySeat[Cards] | None:
     """Equal hands that grant the wishes, if there are any.
 
-    Users' seeds rely on which cards this adds, so it must always give the same answer.
+    Users' positions rely on which cards this adds, so it must always give the same answer.
     """
     size = pack.bit_count() // len(SEATS)
     added: list[list[Card]] = [[] for _ in SEATS]

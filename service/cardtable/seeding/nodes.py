@@ -18,23 +18,23 @@ _LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
 _ODD_SPACES = str.maketrans(dict.fromkeys("\u00a0\u2007\u202f", " "))
 
 
-class SeedError(Exception):
-    """A mistake in a seed, or an expectation that was not met. It reads "file:line: what"."""
+class PositionError(Exception):
+    """A mistake in a position, or an expectation that was not met. It reads "file:line: what"."""
 
 
 class Place(NamedTuple):
     file: str
     line: int
 
-    def error(self, message: str) -> SeedError:
-        return SeedError(f"{self.file}:{self.line}: {message}")
+    def error(self, message: str) -> PositionError:
+        return PositionError(f"{self.file}:{self.line}: {message}")
 
 
 class Node(NamedTuple):
     place: Place
     value: "str | list[Node] | dict[str, tuple[Node, Node]]"
 
-    def error(self, message: str) -> SeedError:
+    def error(self, message: str) -> PositionError:
         return self.place.error(message)
 
     def text(self) -> str:
@@ -103,7 +103,7 @@ def read_yaml(text: str, file: str) -> Node:
         raise Place(file, line).error(f"stray control character {error.character:#04x}") from None
     documents = [document for document in documents if document.value != ""]
     if len(documents) > 1:
-        raise documents[1].error("a file holds one seed, and a second starts here")
+        raise documents[1].error("a file holds one position, and a second starts here")
     if not documents:
         raise Place(file, 1).error("the file is empty")
     return documents[0]
@@ -114,7 +114,7 @@ def _node(event: yaml.Event, events: Iterator[yaml.Event], file: str, depth: int
     if isinstance(event, yaml.ScalarEvent):
         return Node(place, event.value)
     if isinstance(event, yaml.AliasEvent):
-        raise place.error("a seed cannot use aliases: write the value out")
+        raise place.error("a position cannot use aliases: write the value out")
     if depth == MAX_DEPTH:
         raise place.error(f"this is nested over {MAX_DEPTH} deep")
     children = []

@@ -1,4 +1,4 @@
-"""Cards, hands and moves as a seed writes them: "3C-7C AS, no hearts", "2 interrupts 8C 8D"."""
+"""Cards, hands and moves in a position's file: "3C-7C AS, no hearts", "2 interrupts 8C 8D"."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Some of the fields of an API message, as a seed writes them, in the terms of the API's JSON."""
+"""Some of the fields of an API message, as a position's file has them, in the API's JSON terms."""
 
 import json
 from typing import Any, NamedTuple

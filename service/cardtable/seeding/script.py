@@ -1,4 +1,4 @@
-"""The deals and moves that reach a seed's position, worked out by the rules before any is sent."""
+"""The deals and moves that reach a position, worked out by the rules before any is sent."""
 
 import re
 from typing import NamedTuple
@@ -106,7 +106,7 @@ class Script:
 
 
 def _modesty(move: Move) -> tuple[object, ...]:
-    """Orders moves without regard to how the rules list them, since seeds rely on the choice."""
+    """Orders moves without regard to how the rules list them, since positions rely on it."""
     cards = by_rank(move.cards)
     ranks = [rank_of(card) for card in cards]
     return move == PASS, len(cards), ranks, cards, move.contract, move.trump_suit

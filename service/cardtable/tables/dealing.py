@@ -23,8 +23,10 @@ class DealRequest(NamedTuple):
     first_seat: int | None = None
 
 
-def deal(table: Table, caller: Caller, request: DealRequest, now: int, seed: bytes) -> Change:
-    """`seed` is for the deal after this one."""
+def deal(
+    table: Table, caller: Caller, request: DealRequest, now: int, shuffle_seed: bytes
+) -> Change:
+    """`shuffle_seed` is for the deal after this one."""
     if not caller.is_portal:
         caller.require_seat(table)
         caller.require_portal_if_managed(table, "deal")
@@ -40,10 +42,10 @@ def deal(table: Table, caller: Caller, request: DealRequest, now: int, seed: byt
         raise Refusal(Reason.WRONG_PHASE, "A seat is still open: all four must be taken to deal")
     if table.status is Status.PLAYING:
         raise Refusal(Reason.WRONG_PHASE, f"Deal {table.deal_number} is still being played")
-    return start_deal(table, request, now, seed)
+    return start_deal(table, request, now, shuffle_seed)
 
 
-def start_deal(table: Table, request: DealRequest, now: int, seed: bytes) -> Change:
+def start_deal(table: Table, request: DealRequest, now: int, shuffle_seed: bytes) -> Change:
     settings = table.settings
     stacked = request.hands is not None
     shuffle = Shuffle(b"" if stacked else table.next_seed, request.entropy)
@@ -55,7 +57,7 @@ def start_deal(table: Table, request: DealRequest, now: int, seed: bytes) -> Cha
         table,
         deal=Deal(board, hands, hands),
         shuffle=shuffle,
-        next_seed=seed if number < settings.deal_count else b"",
+        next_seed=shuffle_seed if number < settings.deal_count else b"",
         turn=new_turn(settings.timing, board, now),
         turn_number=table.turn_number + 1,
     )

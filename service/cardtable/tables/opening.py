@@ -15,7 +15,9 @@ SHORTEST_BOT_DELAY_FOR_TOKENS = 300
 QUICK_JOIN_TIMING = Timing(auto_deal=5_000, bot_fill=20_000)
 
 
-def create(caller: Caller, settings: Settings, seats: Sequence[Seat], seed: bytes) -> Change:
+def create(
+    caller: Caller, settings: Settings, seats: Sequence[Seat], shuffle_seed: bytes
+) -> Change:
     filled = (*seats, *[Seat()] * (len(SEATS) - len(seats)))
     if not caller.is_portal:
         _check_settings_for_token(caller, settings)
@@ -26,7 +28,7 @@ def create(caller: Caller, settings: Settings, seats: Sequence[Seat], seed: byte
         for number, seat in enumerate(filled)
         if not seat.is_open
     )
-    return Change(Table(settings, seed, filled, ready_time=settings.create_time), events)
+    return Change(Table(settings, shuffle_seed, filled, ready_time=settings.create_time), events)
 
 
 def quick_join_settings(game: Game, pool: str) -> Settings:

@@ -25,9 +25,9 @@ HOPELESS = 80
 
 
 def expert_move(
-    board: KingBoard, seat: int, hand: Cards, seed: int, enough: Callable[[], bool]
+    board: KingBoard, seat: int, hand: Cards, random_seed: int, enough: Callable[[], bool]
 ) -> Move:
-    guesses = partial(guess, board, seat, hand, np.random.default_rng(seed))
+    guesses = partial(guess, board, seat, hand, np.random.default_rng(random_seed))
     if board.contract is None:
         play_out = partial(_after_declaring, board)
         return best_option(_declarations(board, hand), guesses, play_out, DECLARING, enough)

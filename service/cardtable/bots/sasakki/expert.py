@@ -23,11 +23,11 @@ OWN_EDGE = 0.3
 
 
 def expert_move(
-    board: SasakkiBoard, seat: int, hand: Cards, seed: int, enough: Callable[[], bool]
+    board: SasakkiBoard, seat: int, hand: Cards, random_seed: int, enough: Callable[[], bool]
 ) -> Move | None:
     legal = board.legal_moves(seat, hand)
     usual = steady_move(board, seat, hand)
-    guesses = partial(guess, board, seat, hand, np.random.default_rng(seed))
+    guesses = partial(guess, board, seat, hand, np.random.default_rng(random_seed))
     if REVEAL in legal:
         choices = [usual == REVEAL, usual != REVEAL]
         if best_option(choices, guesses, partial(_after_reveal, board, seat), REVEALING, enough):

@@ -112,12 +112,12 @@ def _dealt(event: events.Dealt) -> pb.Dealt:
 def _proof(game: Game, proof: events.Proof | None) -> pb.DealProof | None:
     if proof is None:
         return None
-    seed, entropy = proof.shuffle
+    shuffle_seed, entropy = proof.shuffle
     return pb.DealProof(
-        seed=seed.hex(),
-        commitment=commitment(seed),
+        seed=shuffle_seed.hex(),
+        commitment=commitment(shuffle_seed),
         entropy=entropy,
-        stacked=not seed,
+        stacked=not shuffle_seed,
         hands=[
             cards_pb2.Hand(cards=[NAMES[card] for card in game.for_display(hand)])
             for hand in proof.hands

@@ -1,4 +1,4 @@
-"""A seed, and the reading of its file. `docs/seeds.md` describes the format."""
+"""A position, and the reading of its file. `docs/seeds.md` describes the format."""
 
 from collections.abc import Sequence
 from pathlib import PurePath
@@ -24,7 +24,7 @@ _SETTINGS: dict[str, Descriptor] = {
 _FIELDS = ("description", *_SETTINGS, "you", "earlier", "firstSeat", "hands", "moves", "expect")
 
 
-class Seed(NamedTuple):
+class Position(NamedTuple):
     name: str
     description: str
     settings: CreateTableRequest
@@ -35,8 +35,8 @@ class Seed(NamedTuple):
     expectations: Expectations
 
 
-def read_seed(text: str, file: str) -> Seed:
-    """Raises `SeedError` for any mistake, illegal moves included."""
+def read_position(text: str, file: str) -> Position:
+    """Raises `PositionError` for any mistake, illegal moves included."""
     root = read_yaml(text, file)
     given = root.fields(_FIELDS)
     nothing = Node(root.place, "")
@@ -53,7 +53,7 @@ def read_seed(text: str, file: str) -> Seed:
     script.deal((first or root).place, given.get("hands"), first.number(0, 3) if first else None)
     for move in given.get("moves", nothing).items():
         script.move(move)
-    return Seed(
+    return Position(
         name=PurePath(file).stem,
         description=" ".join(given.get("description", nothing).text().split()),
         settings=request,
