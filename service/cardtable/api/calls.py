@@ -26,7 +26,7 @@ def too_large(what: str = "request") -> Refusal:
 
 def bearer(authorization: str) -> str:
     """The credential in an `authorization` header; "" if there is no header."""
-    scheme, _, credential = authorization.partition(" ")
+    scheme, _, credential = authorization.replace("\t", " ").partition(" ")
     if authorization and scheme.lower() != "bearer":
         detail = 'The authorization header must be "Bearer", a space, and an API key or a token'
         raise Refusal(Reason.BAD_CREDENTIAL, detail)

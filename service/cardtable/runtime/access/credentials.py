@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from cardtable.errors import Reason, Refusal
 from cardtable.runtime.access.identity_providers import IdentityProviders
 from cardtable.runtime.access.keyring import Keyring
+from cardtable.runtime.access.mangled_credentials import refuse_if_mangled
 from cardtable.runtime.access.tokens import LEAVE_TIMES_TO_US, bad_token, caller_from_claims
 from cardtable.runtime.support.clock import Clock
 from cardtable.tables.callers import Caller
@@ -96,6 +97,7 @@ class Credentials:
         return found
 
     async def _verify(self, token: str) -> Caller:
+        refuse_if_mangled(token)
         try:
             unverified: dict[str, Any] = jwt.decode(token, options={"verify_signature": False})
         except (jwt.PyJWTError, ValueError, RecursionError):
