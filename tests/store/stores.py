@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from redis import RedisError
 
+from cardtable.store.clock import CLOCK_KEYS
 from cardtable.store.connection.client import Client
 from cardtable.store.connection.pipeline import CommitWait
 from cardtable.store.connection.subscriber import Subscriber
@@ -83,7 +84,7 @@ def contents(redis):
     """Every key on every master, with its value, but for the records of the stored format."""
     clients = [master.client for master in redis.masters()]
     keys = [(client, key) for client in clients for key in client.scan_iter(count=1000)]
-    return {key: _value(client, key) for client, key in keys if key not in FORMAT_KEYS}
+    return {key: _value(client, key) for client, key in keys if key not in FORMAT_KEYS + CLOCK_KEYS}
 
 
 def _value(client, key):

@@ -93,7 +93,7 @@ class _Client(Client):
         await _stop_if_wanted(self.after, sha)
         return reply
 
-    async def examine(self):
+    async def examine(self, shards=()):
         return Verdict([], [])
 
 

@@ -23,7 +23,7 @@ from cardtable.runtime.commit.listeners import CommitListeners
 from cardtable.runtime.commit.loop import CommitLoop
 from cardtable.runtime.commit.repository import TableRepository
 from cardtable.runtime.commit.walk import TableWalk
-from cardtable.runtime.jobs import format_report, timers
+from cardtable.runtime.jobs import format_report, rewinder, timers
 from cardtable.runtime.jobs.due_actions import DueActions
 from cardtable.runtime.jobs.migration import Migration
 from cardtable.runtime.jobs.uptime import Uptime
@@ -32,7 +32,7 @@ from cardtable.runtime.jobs.webhooks.sender import Sender
 from cardtable.runtime.jobs.webhooks.tenants import WebhookTenants
 from cardtable.runtime.rpcs import Rpcs
 from cardtable.runtime.service import Service
-from cardtable.runtime.support import metrics, store_health
+from cardtable.runtime.support import loop_lag, metrics, store_health
 from cardtable.runtime.support.clock import Clock
 from cardtable.runtime.support.http_clients import HttpClients
 from cardtable.runtime.support.pacer import Pacer
@@ -131,7 +131,9 @@ async def wired(
     cache, listeners = parts.cache, parts.listeners
     repository, commit_loop = parts.repository, parts.commit_loop
     index = Index(client)
-    health = store_health.StoreHealth(client, clock, on_unfit_store)
+    health = store_health.StoreHealth(client, clock, tasks, on_unfit_store)
+    rewinds = rewinder.Rewinder(parts.walk, clock)
+    clock.on_step_back.append(rewinds.after_step_back)
 
     keyring, http = config.secrets.read(), HttpClients()
     providers = IdentityProviders(config.identity_providers, http, clock, tasks)
@@ -194,6 +196,8 @@ async def wired(
         tasks.start(subscriber.run(table_feeds.on_notice))
         tasks.start(client.nodes.follow_sentinels())
         tasks.every(store_health.CHECK_INTERVAL, health.check)
+        tasks.every(rewinder.CHECK_INTERVAL, rewinds.catch_up)
+        tasks.start(loop_lag.measure())
         tasks.every(format_report.INTERVAL, format_report.FormatReport(parts.gate).check)
         tasks.every(feeds.CHECK_INTERVAL, table_feeds.check_some)
         tasks.every(streams.TICK, open_streams.tick)

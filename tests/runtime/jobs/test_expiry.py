@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from cardtable.store.clock import CLOCK_KEYS
 from cardtable.store.keys import FORMAT_KEYS
 from tests.support.errors import refused
 from tests.support.positions import king_lead
@@ -78,7 +79,7 @@ def test_nothing_is_left_of_1000_tables(replicas, redis):
     keys = redis.client.keys()
     assert keys
     assert all(key.startswith(b"cardtable:") for key in keys)
-    lasting = set(FORMAT_KEYS)
+    lasting = {*FORMAT_KEYS, CLOCK_KEYS[0]}
     wait_until(
         lambda: set(redis.client.keys()) == lasting, "the keys to go", timeout=60, interval=0.1
     )

@@ -39,6 +39,8 @@ class _DoWhatIsDue(Policy):
         self.due: Due | None = None
         """What was due at the latest attempt."""
         self.lag = 0
+        self.is_early = False
+        """It is due only by a step of the clock that has not lasted yet."""
         self._table_id = table_id
         self._propose = propose
         self._clock = clock
@@ -49,8 +51,14 @@ class _DoWhatIsDue(Policy):
     async def propose(self, snapshot: Snapshot | None) -> Proposal | None:
         if snapshot is None:
             raise no_such_table()
-        self.lag = self._clock.now() - snapshot.due.time
-        self.due = snapshot.due if self.lag >= 0 else None
+        due = snapshot.due
+        self.lag = self._clock.now() - due.time
+        self.is_early = (
+            self.lag >= 0
+            and due.action not in schedule.PLAY
+            and due.time > self._clock.settled_now()
+        )
+        self.due = due if self.lag >= 0 and not self.is_early else None
         return await self._propose(snapshot.table, self.due) if self.due else None
 
 
@@ -69,8 +77,8 @@ class DueActions:
         self._uptime = uptime
         self._clock = clock
 
-    async def attend(self, table_id: str, *, may_guess: bool) -> None:
-        """Do the table's next action if it is due."""
+    async def attend(self, table_id: str, *, may_guess: bool) -> bool:
+        """Do the table's next action if it is due. False if that waits for the clock to settle."""
         policy = _DoWhatIsDue(table_id, self._propose, self._clock, may_guess=may_guess)
         try:
             outcome = await self._commit_loop.run(policy)
@@ -78,10 +86,11 @@ class DueActions:
             if refusal.reason is not Reason.TABLE_NOT_FOUND:
                 raise
             await self._repository.erase(table_id, b"")  # It has left its timer behind.
-            return
+            return True
         if policy.due and policy.due.action is Action.ERASE:
             await self._repository.erase(table_id, outcome.snapshot.revision)
         _count(policy)
+        return not policy.is_early
 
     async def answer_offer(self, table_id: str) -> None:
         """Have the bots interrupt, reveal or decline at once, since a player's move is waiting."""

@@ -15,6 +15,7 @@ from cardtable.runtime.support.clock import Clock
 from cardtable.runtime.support.tasks import Tasks
 from cardtable.store.connection.client import StoreUnavailable
 from cardtable.store.tables import TableStore
+from cardtable.tables.schedule import Action
 
 SWEEP_INTERVAL = 0.5
 HEAD_START = 250
@@ -22,7 +23,8 @@ HEAD_START = 250
 LEASE = 2_000
 SWEEP_SIZE = 50
 LONGEST_LOCAL_TIMER = 60_000
-FAULTY_TABLE_PAUSE = 30_000
+PAUSE = 30_000
+"""Before another look at a table that is faulty, or that waits for the clock to settle."""
 
 
 class Timers:
@@ -86,8 +88,12 @@ class Timers:
     def _fire(self, table_id: str) -> None:
         del self._local[table_id]
         guess = self._cache.get(table_id)
-        if guess and guess.due.time > self._clock.now():
+        lag = self._clock.now() - guess.due.time if guess else 0
+        if guess and lag < 0:
             self._set(guess)
+        elif guess and guess.due.action is Action.TIMEOUT and lag > HEAD_START:
+            # The loop was held up, and the player's move may be waiting. A sweep will come.
+            return
         else:
             self._start(table_id, may_guess=True)
 
@@ -97,12 +103,13 @@ class Timers:
 
     async def _attend(self, table_id: str, may_guess: bool) -> None:
         try:
-            await self._due_actions.attend(table_id, may_guess=may_guess)
+            if not await self._due_actions.attend(table_id, may_guess=may_guess):
+                await self._store.postpone(table_id, self._clock.now() + PAUSE)
         except Refusal:
             pass  # Redis is away, or the table is for a newer replica. A later sweep will do.
         except Exception as error:
             error.add_note(f"while attending to table {table_id}")
-            await self._store.postpone(table_id, self._clock.now() + FAULTY_TABLE_PAUSE)
+            await self._store.postpone(table_id, self._clock.now() + PAUSE)
             raise
         finally:
             self._attending[table_id] -= 1

@@ -24,6 +24,15 @@ STORE_UP = Gauge("cardtable_store_up", "1 while Redis answers", multiprocess_mod
 MIGRATION_NEEDED = Gauge(
     "cardtable_migration_needed", "1 until an upgrade is finished", multiprocess_mode="livemax"
 )
+SHARDS_UP = Gauge("cardtable_shards_up", "Shards whose node answers", multiprocess_mode="livemin")
+CLOCK_JUMP = Gauge(
+    "cardtable_clock_jump_seconds",
+    "The size of a jump of Redis's clock that is being ignored",
+    multiprocess_mode="livemax",
+)
+LOOP_LAG = Histogram(
+    "cardtable_loop_lag_seconds", "How long work waits for the event loop", buckets=SECONDS
+)
 DUE_ACTIONS = Counter("cardtable_timers_fired", "Things that tables did by themselves", ["kind"])
 TIMER_LAG = Histogram(
     "cardtable_timer_lag_seconds", "How long after its time a timer fired", buckets=SECONDS
