@@ -9,6 +9,7 @@ from redis.exceptions import NoPermissionError
 
 from cardtable.store.connection import lua
 from cardtable.store.connection.client import Client, StoreUnavailable
+from cardtable.store.connection.pipeline import Command
 from cardtable.store.keys import ARCHIVED_KEYS, SHARD_KEYS, table_keys
 
 RECEIPT_ID_SIZE = 16
@@ -67,7 +68,7 @@ class PackedStore:
         shard, table, log_key, _ = table_keys(table_id)
         keys = (table, log_key, SHARD_KEYS[shard].unpacked, SHARD_KEYS[shard].packed)
         kept = [name for name in was.fields if name not in (b"packed", b"log", b"receipts")]
-        arguments = (table_id, was.fields[b"revision"], now, log, receipts, *kept)
+        arguments: Command = (table_id, was.fields[b"revision"], now, log, receipts, *kept)
         return bool(await self._client.script(shard, lua.PACK, keys, arguments))
 
     async def read_packed(self, table_id: str) -> PackedTable | None:
