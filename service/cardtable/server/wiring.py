@@ -72,6 +72,7 @@ class StoreParts(NamedTuple):
     gate: FormatGate
     cache: SnapshotCache
     listeners: CommitListeners
+    pacer: Pacer
     repository: TableRepository
     commit_loop: CommitLoop
     walk: TableWalk
@@ -88,9 +89,10 @@ def _store_parts(config: Config) -> StoreParts:
     gate = FormatGate(records)
     cache = SnapshotCache()
     listeners = CommitListeners()
+    pacer = Pacer()
     webhook_tenants = WebhookTenants(config.webhooks, Outbox(client), clock)
     repository = TableRepository(
-        store, gate, clock, cache, listeners, config.lifetimes, webhook_tenants
+        store, gate, clock, cache, listeners, pacer, config.lifetimes, webhook_tenants
     )
     commit_loop = CommitLoop(repository, cache)
     walk = TableWalk(TableIds(client), commit_loop, clock)
@@ -103,6 +105,7 @@ def _store_parts(config: Config) -> StoreParts:
         gate,
         cache,
         listeners,
+        pacer,
         repository,
         commit_loop,
         walk,
@@ -128,7 +131,7 @@ async def wired(
     tasks = Tasks()
     parts = _store_parts(config)
     client, subscriber, clock, store = parts.client, parts.subscriber, parts.clock, parts.store
-    cache, listeners = parts.cache, parts.listeners
+    cache, listeners, pacer = parts.cache, parts.listeners, parts.pacer
     repository, commit_loop = parts.repository, parts.commit_loop
     index = Index(client)
     health = store_health.StoreHealth(client, clock, tasks, on_unfit_store)
@@ -139,7 +142,6 @@ async def wired(
     providers = IdentityProviders(config.identity_providers, http, clock, tasks)
     credentials = Credentials(keyring, providers, clock)
     admission = Admission(config.limits)
-    pacer = Pacer()
 
     uptime = Uptime(clock)
     tables = TableAccess(commit_loop, repository, clock)
@@ -157,7 +159,7 @@ async def wired(
 
     moves = Moves(tables, due_actions, table_feeds, admission, clock)
     lobby = Lobby(commit_loop, repository, index, clock, config.limits.player_tables)
-    listing = Listing(repository, index)
+    listing = Listing(repository, index, admission)
     rpcs = Rpcs(
         tables, repository, moves, lobby, listing, bot_moves, credentials, admission, pacer, clock
     )

@@ -1,13 +1,12 @@
 """ListTables."""
 
-import asyncio
 import base64
 
-from cardtable.errors import Refusal, invalid
+from cardtable.errors import invalid
+from cardtable.runtime.access.limits import TABLES_A_CALL, Admission
 from cardtable.runtime.commit import index_entries
 from cardtable.runtime.commit.repository import TableRepository
 from cardtable.runtime.commit.snapshots import Snapshot
-from cardtable.runtime.support.error_reporting import report_error
 from cardtable.store.index import POSITION_SIZE, Index, just_after, table_at
 from cardtable.store.keys import digest
 from cardtable.tables.callers import Caller
@@ -19,9 +18,10 @@ SEAL_SIZE = 5
 
 
 class Listing:
-    def __init__(self, repository: TableRepository, index: Index) -> None:
+    def __init__(self, repository: TableRepository, index: Index, admission: Admission) -> None:
         self._repository = repository
         self._index = index
+        self._admission = admission
 
     async def page(
         self, caller: Caller, wanted: TableFilter, size: int, token: str
@@ -43,19 +43,11 @@ class Listing:
             table_ids = [table_at(place) for place in places[:size]]
             if len(places) > size:
                 next_token = _write_token(places[size - 1], wanted)
+        self._admission.spend(caller, len(table_ids) // TABLES_A_CALL)
         # A table may have changed since the index was read, so the filter has the last word.
-        found = await asyncio.gather(*map(self._read, table_ids))
-        shown = [s for s in found if s and caller.may_see(s.table) and _matches(s.table, wanted)]
+        found = await self._repository.read_many(table_ids)
+        shown = [s for s in found if caller.may_see(s.table) and _matches(s.table, wanted)]
         return shown, next_token
-
-    async def _read(self, table_id: str) -> Snapshot | None:
-        try:
-            return (await self._repository.read(table_id)).snapshot
-        except Refusal:
-            raise
-        except Exception as error:
-            report_error(error)  # One damaged table is logged, and does not hide the others.
-            return None
 
 
 def _names(caller: Caller, wanted: TableFilter) -> list[bytes]:

@@ -4,35 +4,40 @@ from cachetools import LRUCache
 
 from cardtable.runtime.commit.snapshots import Snapshot
 
-CACHED_TABLES = 20_000
+LIVE_TABLES = 20_000
+ENDED_TABLES = 1_000
+"""Ended tables are kept apart, so that paging through history pushes out no table in play."""
 
 
 class SnapshotCache:
     def __init__(self) -> None:
-        self._snapshots: LRUCache[str, Snapshot] = LRUCache(CACHED_TABLES)
+        self._live: LRUCache[str, Snapshot] = LRUCache(LIVE_TABLES)
+        self._ended: LRUCache[str, Snapshot] = LRUCache(ENDED_TABLES)
         self._revisions_at_last_sweep: set[bytes] = set()
 
     def get(self, table_id: str) -> Snapshot | None:
         try:
-            return self._snapshots[table_id]
+            return self._live[table_id]
         except KeyError:
-            return None
+            return self._ended.get(table_id)
 
     def put(self, snapshot: Snapshot) -> None:
         table_id = snapshot.table.settings.id
         if snapshot.table.ending:
-            self.drop(table_id)
+            self._live.pop(table_id, None)
+            self._ended[table_id] = snapshot
         else:
-            self._snapshots[table_id] = snapshot
+            self._live[table_id] = snapshot
 
     def drop(self, table_id: str) -> None:
-        self._snapshots.pop(table_id, None)
+        self._live.pop(table_id, None)
+        self._ended.pop(table_id, None)
 
     def forget_idle(self) -> None:
         """Drop what has not changed since the last call. A TTLCache would cost each move more."""
         earlier, self._revisions_at_last_sweep = self._revisions_at_last_sweep, set()
-        for table_id, snapshot in list(self._snapshots.items()):
+        for table_id, snapshot in [*self._live.items(), *self._ended.items()]:
             if snapshot.revision in earlier:
-                del self._snapshots[table_id]
+                self.drop(table_id)
             else:
                 self._revisions_at_last_sweep.add(snapshot.revision)

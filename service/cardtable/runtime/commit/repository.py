@@ -1,5 +1,6 @@
 """Tables as Redis has them, with a cache of guesses in front."""
 
+import asyncio
 from collections.abc import Container, Sequence
 from random import Random
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from cardtable.runtime.commit.receipts import IdempotencyKey
 from cardtable.runtime.commit.snapshots import Committed, Snapshot, snapshot_of
 from cardtable.runtime.support import metrics
 from cardtable.runtime.support.clock import Clock
+from cardtable.runtime.support.error_reporting import report_error
+from cardtable.runtime.support.pacer import Pacer
 from cardtable.store.connection.client import StoreUnavailable
 from cardtable.store.keys import TABLE_ID, shard_of
 from cardtable.store.notices import Notice
@@ -39,6 +42,7 @@ class TableRepository:
         clock: Clock,
         cache: SnapshotCache,
         listeners: CommitListeners,
+        pacer: Pacer,
         lifetimes: Lifetimes,
         webhook_tenants: Container[str],
     ) -> None:
@@ -46,6 +50,7 @@ class TableRepository:
         self._gate = gate
         self._cache = cache
         self._listeners = listeners
+        self._pacer = pacer
         self._clock = clock
         # Revisions need to be unique but not secret, and this spares each move a system call.
         self._new_revision = Random().randbytes
@@ -64,6 +69,20 @@ class TableRepository:
             table_id, known=known, receipt_id=receipt_id, versions=versions
         )
         return self._reading(table_id, found, guess)
+
+    async def read_many(self, table_ids: Sequence[str]) -> list[Snapshot]:
+        """Those of these tables that exist and that this replica can read, in the same order."""
+        await self._clock.ensure_set()
+        table_ids = list(filter(TABLE_ID.fullmatch, table_ids))
+        guesses = list(map(self._cache.get, table_ids))
+        found = await asyncio.gather(
+            *(
+                self._store.read(table_id, known=guess.revision if guess else b"")
+                for table_id, guess in zip(table_ids, guesses, strict=True)
+            )
+        )
+        snapshots = await self._pacer.collect(map(self._if_readable, table_ids, found, guesses))
+        return list(filter(None, snapshots))
 
     async def commit(
         self,
@@ -170,6 +189,13 @@ class TableRepository:
             guess = self._decode(table_id, found.revision, found.state or b"", guess)
             self._cache.put(guess)
         return Reading(guess, found.receipt, found.entries)
+
+    def _if_readable(self, table_id: str, found: Found, guess: Snapshot | None) -> Snapshot | None:
+        try:
+            return self._reading(table_id, found, guess).snapshot
+        except Exception as error:
+            report_error(error)
+            return None
 
     def _decode(
         self, table_id: str, revision: bytes, state: bytes, similar: Snapshot | None
