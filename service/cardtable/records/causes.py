@@ -10,7 +10,7 @@ from cardtable.records.faults import Fault
 from cardtable.tables import ending, seating
 from cardtable.tables.callers import Caller
 from cardtable.tables.dealing import DealRequest, start_deal
-from cardtable.tables.events import Actor, ClockRestarted, Dealt, TableCreated
+from cardtable.tables.events import Actor, ClockRestarted, Dealt, Reseeded, TableCreated
 from cardtable.tables.playing import make_move
 from cardtable.tables.table import Change, EndReason, Shuffle, Status, Table
 from cardtable.tables.turns import require_playing
@@ -39,6 +39,8 @@ def redo(table: Table, event: pb.TableEvent, now: int) -> Change:
         case "clock_restarted" if table.to_act is not None:
             deadline = event.clock_restarted.deadline.ToMilliseconds()
             return Change(table, [ClockRestarted(table.to_act, deadline)])
+        case "reseeded" if table.deal_number < table.settings.deal_count:
+            return Change(table, [Reseeded(event.reseeded.next_commitment)])
         case "table_ended":
             reason = END_REASONS.optional(event.table_ended.result.end_reason)
             if reason is EndReason.IDLE or reason is EndReason.CLOSED:

@@ -49,6 +49,7 @@ def verify(record: Record) -> list[CheckedDeal]:
         table = replay.deal(table, stop)
         has_proof = proof_in(record.events[start:stop]) is not None
         deals.append(CheckedDeal(record.events[start].dealt, has_proof))
+    _check_reseeding(record.events)
     _compare_tables(record.table, table, deals[-1].dealt.commitment if deals else "")
     return deals
 
@@ -142,6 +143,19 @@ class _Replay:
             what = f'the rules refuse it with {cause.reason.name}, "{cause.detail}"'
         who = f" by seat {event.moved.seat}" if event.HasField("moved") else ""
         return Fault(f"event {at + 1} ({_kind(event)}{who}): {what}", at)
+
+
+def _check_reseeding(events: list[TableEvent]) -> None:
+    """Unless it is stacked, the next deal must use the shuffle seed that was announced."""
+    announced = None
+    for at, event in enumerate(events):
+        if event.HasField("reseeded"):
+            announced = event
+        elif announced and event.HasField("dealt"):
+            if event.dealt.commitment not in ("", announced.reseeded.next_commitment):
+                wrong = f"its commitment is not the one that event {announced.version} announced"
+                raise Fault(f"event {at + 1} (dealt): {wrong}", at)
+            announced = None
 
 
 def _kind(event: TableEvent) -> str:

@@ -10,7 +10,7 @@ from cardtable.games.game import Deal, Game
 from cardtable.games.seats import SEATS, BySeat
 from cardtable.games.shuffle import commitment, shuffled_hands
 from cardtable.tables.callers import Caller
-from cardtable.tables.events import Dealt
+from cardtable.tables.events import Dealt, Reseeded
 from cardtable.tables.table import Change, Shuffle, Status, Table
 from cardtable.tables.turns import new_turn, require_current
 
@@ -64,6 +64,11 @@ def start_deal(table: Table, request: DealRequest, now: int, shuffle_seed: bytes
     chosen = request.first_seat is not None
     event = Dealt(number, board.to_act, commitment(shuffle.seed), shuffle.entropy, stacked, chosen)
     return Change(dealt, [event])
+
+
+def reseed(table: Table, shuffle_seed: bytes) -> Change:
+    """Replace the next deal's shuffle seed."""
+    return Change(replace(table, next_seed=shuffle_seed), [Reseeded(commitment(shuffle_seed))])
 
 
 def _check_stack(game: Game, hands: BySeat[Cards]) -> None:

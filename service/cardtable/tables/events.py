@@ -48,6 +48,10 @@ class ClockRestarted(Event, frozen=True):
     deadline: int
 
 
+class Reseeded(Event, frozen=True):
+    next_commitment: str
+
+
 class Dealt(Event, frozen=True):
     deal_number: int
     first_seat: int

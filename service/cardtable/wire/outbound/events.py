@@ -51,6 +51,8 @@ def _other(game: Game, event: Event) -> pb.TableEvent:
         case events.ClockRestarted(seat, deadline):
             restarted = pb.ClockRestarted(seat=seat, deadline=timestamp(deadline))
             return pb.TableEvent(clock_restarted=restarted)
+        case events.Reseeded(next_commitment):
+            return pb.TableEvent(reseeded=pb.Reseeded(next_commitment=next_commitment))
         case events.Dealt():
             return pb.TableEvent(dealt=_dealt(event))
         case events.DealFinished(number, result, proof):

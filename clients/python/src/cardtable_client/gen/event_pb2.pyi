@@ -77,6 +77,7 @@ class TableEvent(_message.Message):
     TRICK_WON_FIELD_NUMBER: _builtins.int
     DEAL_FINISHED_FIELD_NUMBER: _builtins.int
     TABLE_ENDED_FIELD_NUMBER: _builtins.int
+    RESEEDED_FIELD_NUMBER: _builtins.int
     version: _builtins.int
     """The event's number at its table, from 1, with no gaps."""
     @_builtins.property
@@ -135,6 +136,10 @@ class TableEvent(_message.Message):
     def table_ended(self) -> Global___TableEnded:
         """The table ended. No event follows."""
 
+    @_builtins.property
+    def reseeded(self) -> Global___Reseeded:
+        """The operator replaced the next deal's shuffle seed."""
+
     def __init__(
         self,
         *,
@@ -153,12 +158,13 @@ class TableEvent(_message.Message):
         trick_won: _king_pb2.TrickWon | None = ...,
         deal_finished: Global___DealFinished | None = ...,
         table_ended: Global___TableEnded | None = ...,
+        reseeded: Global___Reseeded | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["autopilot_changed", b"autopilot_changed", "clock_restarted", b"clock_restarted", "deal_finished", b"deal_finished", "dealt", b"dealt", "kind", b"kind", "moved", b"moved", "pile_won", b"pile_won", "player_joined", b"player_joined", "player_left", b"player_left", "sides_revealed", b"sides_revealed", "table_created", b"table_created", "table_ended", b"table_ended", "time", b"time", "trick_won", b"trick_won", "went_out", b"went_out"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["autopilot_changed", b"autopilot_changed", "clock_restarted", b"clock_restarted", "deal_finished", b"deal_finished", "dealt", b"dealt", "kind", b"kind", "moved", b"moved", "pile_won", b"pile_won", "player_joined", b"player_joined", "player_left", b"player_left", "reseeded", b"reseeded", "sides_revealed", b"sides_revealed", "table_created", b"table_created", "table_ended", b"table_ended", "time", b"time", "trick_won", b"trick_won", "went_out", b"went_out"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["autopilot_changed", b"autopilot_changed", "clock_restarted", b"clock_restarted", "deal_finished", b"deal_finished", "dealt", b"dealt", "kind", b"kind", "moved", b"moved", "pile_won", b"pile_won", "player_joined", b"player_joined", "player_left", b"player_left", "sides_revealed", b"sides_revealed", "table_created", b"table_created", "table_ended", b"table_ended", "time", b"time", "trick_won", b"trick_won", "version", b"version", "went_out", b"went_out"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["autopilot_changed", b"autopilot_changed", "clock_restarted", b"clock_restarted", "deal_finished", b"deal_finished", "dealt", b"dealt", "kind", b"kind", "moved", b"moved", "pile_won", b"pile_won", "player_joined", b"player_joined", "player_left", b"player_left", "reseeded", b"reseeded", "sides_revealed", b"sides_revealed", "table_created", b"table_created", "table_ended", b"table_ended", "time", b"time", "trick_won", b"trick_won", "version", b"version", "went_out", b"went_out"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["table_created", "player_joined", "player_left", "autopilot_changed", "clock_restarted", "dealt", "moved", "sides_revealed", "went_out", "pile_won", "trick_won", "deal_finished", "table_ended"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["table_created", "player_joined", "player_left", "autopilot_changed", "clock_restarted", "dealt", "moved", "sides_revealed", "went_out", "pile_won", "trick_won", "deal_finished", "table_ended", "reseeded"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -295,6 +301,32 @@ class ClockRestarted(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ClockRestarted: _TypeAlias = ClockRestarted  # noqa: Y015
+
+@_typing.final
+class Reseeded(_message.Message):
+    """The operator replaced the next deal's shuffle seed, because players might have known it, as they
+    can after a restore from a backup.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NEXT_COMMITMENT_FIELD_NUMBER: _builtins.int
+    next_commitment: _builtins.str
+    """The SHA-256 of the new shuffle seed, in lower-case hex. It replaces the table's
+    `next_commitment`.
+    """
+    def __init__(
+        self,
+        *,
+        next_commitment: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_commitment", b"next_commitment"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Reseeded: _TypeAlias = Reseeded  # noqa: Y015
 
 @_typing.final
 class Dealt(_message.Message):
