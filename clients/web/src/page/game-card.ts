@@ -3,7 +3,7 @@ import { html } from "lit";
 import { face } from "../art/card.js";
 import type { Translate } from "../text/translate.js";
 import { botLevel, gameName } from "../text/words.js";
-import type { Lobby } from "./lobby.js";
+import type { LobbyView } from "./lobby-view.js";
 import { openTable, type Wishes } from "./tables.js";
 
 const KING = {
@@ -21,7 +21,7 @@ const SASAKKI = {
 const LEVELS = Object.values(Bot).filter((level): level is Bot => Number(level) > 0);
 
 /** One game in the lobby, with the three ways to start it. */
-export function gameCard(lobby: Lobby, game: Game) {
+export function gameCard(lobby: LobbyView, game: Game) {
   const { t } = lobby;
   const offer = game === Game.KING ? KING : SASAKKI;
   const open = (wishes: Wishes) =>

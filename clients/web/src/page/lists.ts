@@ -3,9 +3,9 @@ import { html, nothing } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import { gameName, nameInText } from "../text/words.js";
 import type { SeedListing } from "./guest.js";
-import type { Lobby } from "./lobby.js";
+import type { LobbyView } from "./lobby-view.js";
 
-export function tableLists(lobby: Lobby) {
+export function tableLists(lobby: LobbyView) {
   const { t, listing } = lobby;
   const list = (tables: Table[], mine: boolean) => html`<ul>
     ${repeat(
@@ -32,7 +32,7 @@ export function tableLists(lobby: Lobby) {
     </section>`;
 }
 
-function tableRow(lobby: Lobby, table: Table, mine: boolean) {
+function tableRow(lobby: LobbyView, table: Table, mine: boolean) {
   const { t } = lobby;
   const taken = table.seats.flatMap(({ playerId, bot }, seat) => (playerId || bot ? [seat] : []));
   const open = table.seats.length - taken.length;
@@ -62,7 +62,7 @@ function tableRow(lobby: Lobby, table: Table, mine: boolean) {
   </li>`;
 }
 
-export function seedList(lobby: Lobby) {
+export function seedList(lobby: LobbyView) {
   const { t, seeds, search } = lobby;
   const words = search.toLowerCase().split(/\s+/);
   const matches = ({ name, description }: SeedListing) =>

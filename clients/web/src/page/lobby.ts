@@ -8,13 +8,14 @@ import theme from "../theme.css";
 import { gameCard } from "./game-card.js";
 import { type Guest, listSeeds, type SeedListing } from "./guest.js";
 import { seedList, tableLists } from "./lists.js";
+import type { LobbyView } from "./lobby-view.js";
 import fields from "./styles/fields.css";
 import lobby from "./styles/lobby.css";
 import { type Listing, listTables } from "./tables.js";
 
 const REFRESH_MS = 5000;
 
-export class Lobby extends LitElement {
+export class Lobby extends LitElement implements LobbyView {
   static override styles = [theme, art, fields, lobby];
   static override properties = {
     t: {},
@@ -50,7 +51,6 @@ export class Lobby extends LitElement {
     if (changed.has("guest")) this.#refresh();
   }
 
-  /** Does one thing at a time. If that gives a table's id, the page goes to the table. */
   async run(work: (guest: Guest) => Promise<string | undefined>): Promise<void> {
     if (this.#busy) return;
     this.#busy = true;

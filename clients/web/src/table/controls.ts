@@ -1,7 +1,25 @@
-import { CardTableError, Game, type Move, MoveKind, type Update } from "@cardtable/client";
-import { errorText, moveName } from "../text/words.js";
+import {
+  CardTableError,
+  Game,
+  type Move,
+  MoveKind,
+  type Player,
+  type Session,
+  type Update,
+} from "@cardtable/client";
+import { moveName } from "../text/words.js";
+import type { Director } from "./director.js";
+import type { Host } from "./host.js";
 import { findMove, interruptFor } from "./moves.js";
-import type { Visit } from "./visit.js";
+import type { Notice } from "./notice.js";
+
+interface Parts {
+  host: Host;
+  player: Player;
+  session: Session;
+  director: Director;
+  notice: Notice;
+}
 
 /** What the player is doing with their cards. Whether a move is legal is the server's to say. */
 export class Controls {
@@ -11,22 +29,22 @@ export class Controls {
   hint: Move | undefined;
   /** The card on which the keyboard rests. */
   cursor = "";
-  readonly #visit: Visit;
+  readonly #parts: Parts;
   /** The turn at which the latest move was sent, until the table has left it. */
   #sentAt: number | undefined;
 
-  constructor(visit: Visit) {
-    this.#visit = visit;
+  constructor(parts: Parts) {
+    this.#parts = parts;
   }
 
   /** The legal moves, or none while the screen is still catching up with the table. */
   get moves(): Move[] {
-    const { director } = this.#visit;
+    const { director } = this.#parts;
     return (director.isCurrent && director.scene?.table.you?.legalMoves) || [];
   }
 
   get #table() {
-    return this.#visit.director.scene?.table;
+    return this.#parts.director.scene?.table;
   }
 
   /** Drops what an update has made out of date. True if a move was sent at the turn that it ends. */
@@ -47,7 +65,7 @@ export class Controls {
       const others = this.selected.filter((each) => each !== card);
       this.selected = others.length < this.selected.length ? others : [...others, card];
     }
-    this.#visit.host.requestUpdate();
+    this.#parts.host.requestUpdate();
   }
 
   /** Cards that are no legal move are sent all the same, so that the server says why not. */
@@ -76,39 +94,39 @@ export class Controls {
   }
 
   async make(move: Move | undefined): Promise<void> {
-    const visit = this.#visit;
+    const { host, session, director, notice } = this.#parts;
     const table = this.#table;
     if (!table || !this.canMake(move)) return;
     this.pending = move;
     this.#sentAt = table.turnNumber;
-    visit.director.catchUp();
-    visit.tell("");
+    director.catchUp();
+    notice.tell("");
     try {
-      await visit.session.move(table, move);
+      await session.move(table, move);
       if (move.kind === MoveKind.PASS) this.selected = [];
     } catch (error) {
       const stale = error instanceof CardTableError && error.reason === "STALE_TURN";
       if (!stale && move.kind !== MoveKind.INTERRUPT) this.#sentAt = undefined;
       // The update that made the move stale may have explained it better already.
-      if (this.pending === move && !(stale && visit.notice)) {
-        visit.tell(errorText(visit.host.t, error));
-      }
+      if (this.pending === move && !(stale && notice.text)) notice.complain(error);
     }
     if (this.pending === move) this.pending = undefined;
-    visit.host.requestUpdate();
+    host.requestUpdate();
   }
 
-  askForHint(): void {
-    const visit = this.#visit;
+  async askForHint(): Promise<void> {
+    const { host, player, session, notice } = this.#parts;
     const table = this.#table;
     if (!table || table.managed || !this.moves.length || this.pending) return;
-    visit.attempt(async (player) => {
+    try {
       const move = await player.suggestMove(table);
-      if (visit.session.table?.turnNumber !== table.turnNumber || this.pending) return;
+      if (session.table?.turnNumber !== table.turnNumber || this.pending) return;
       this.hint = move;
       if (table.game !== Game.KING) this.selected = move?.cards ?? [];
-      if (move) visit.say("notice.hint", { move: moveName(visit.host.t, move) });
-      else visit.say("notice.hintWait");
-    });
+      if (move) notice.say("notice.hint", { move: moveName(host.t, move) });
+      else notice.say("notice.hintWait");
+    } catch (error) {
+      notice.complain(error);
+    }
   }
 }

@@ -10,23 +10,18 @@ import {
   type Update,
 } from "@cardtable/client";
 import { stored } from "../stored.js";
-import type { Key, Translate } from "../text/translate.js";
-import { errorText, nameInText } from "../text/words.js";
+import { nameInText } from "../text/words.js";
 import { Controls } from "./controls.js";
 import { Director } from "./director.js";
+import type { Host } from "./host.js";
 import { isOutOfTurn } from "./moves.js";
 import { isNotable, narrate, narrateChance } from "./narration.js";
+import { Notice } from "./notice.js";
 import { emitFor } from "./outward.js";
 import type { Scene } from "./scene.js";
 
-const NOTICE_MS = 5000;
 const LINES_KEPT = 12;
 const lastTable = stored("sessionStorage", "cardtable.table");
-
-export interface Host extends HTMLElement {
-  readonly t: Translate;
-  requestUpdate(): void;
-}
 
 /** One stay at one table: its connection, what is shown of it, and what the player is told. */
 export class Visit {
@@ -34,14 +29,13 @@ export class Visit {
   readonly player: Player;
   readonly session: Session;
   readonly director: Director;
-  readonly controls = new Controls(this);
+  readonly notice: Notice;
+  readonly controls: Controls;
   /** Why the connection has ended for good. */
   failure: CardTableError | undefined;
-  notice = "";
   /** For a screen reader: what has happened, and what the player can do now. */
   lines: { id: number; text: string }[] = [];
   chance = "";
-  #noticeTimer: number | undefined;
   #windowTimer: number | undefined;
   #state: SessionState = "connecting";
   #shown: Table | undefined;
@@ -49,6 +43,7 @@ export class Visit {
   constructor(host: Host, player: Player, tableId: string) {
     this.host = host;
     this.player = player;
+    this.notice = new Notice(host);
     this.director = new Director(
       (scene) => this.#show(scene),
       () => Number.parseFloat(getComputedStyle(host).getPropertyValue("--pace")) || 0,
@@ -57,33 +52,24 @@ export class Visit {
       onUpdate: (update) => this.#receive(update),
       onState: (state, error) => this.#enter(state, error),
     });
+    const { session, director, notice } = this;
+    this.controls = new Controls({ host, player, session, director, notice });
   }
 
   close(): void {
     this.session.close();
     this.director.stop();
-    clearTimeout(this.#noticeTimer);
+    this.notice.stop();
     clearTimeout(this.#windowTimer);
-  }
-
-  tell(text: string): void {
-    this.notice = text;
-    clearTimeout(this.#noticeTimer);
-    if (text) this.#noticeTimer = setTimeout(() => this.tell(""), NOTICE_MS);
-    this.host.requestUpdate();
-  }
-
-  say(key: Key, values?: Record<string, string>): void {
-    this.tell(this.host.t(key, values));
   }
 
   /** Makes a call, and tells the player if it fails. */
   async attempt(call: (player: Player) => Promise<unknown>): Promise<void> {
-    await call(this.player).catch((error) => this.tell(errorText(this.host.t, error)));
+    await call(this.player).catch((error) => this.notice.complain(error));
   }
 
   #enter(state: SessionState, error: CardTableError | undefined): void {
-    if (state === "live" && this.#state === "reconnecting") this.say("notice.reconnected");
+    if (state === "live" && this.#state === "reconnecting") this.notice.say("notice.reconnected");
     if (state === "closed" && error) {
       this.failure = error;
       emitFor.failure(this.host, error);
@@ -95,7 +81,7 @@ export class Visit {
   #receive(update: Update): void {
     const { table } = update;
     if (!this.director.scene) {
-      if (lastTable.get() === table.id && table.dealNumber) this.say("notice.resumed");
+      if (lastTable.get() === table.id && table.dealNumber) this.notice.say("notice.resumed");
       lastTable.set(table.id);
     }
     const overtaken = this.controls.settle(update);
@@ -115,10 +101,10 @@ export class Visit {
     const mine = moves.filter(({ seat }) => seat === table.you?.seat);
     const [first] = moves;
     if (mine.some(({ actor }) => actor === Actor.CLOCK)) {
-      this.say("notice.timedOut");
+      this.notice.say("notice.timedOut");
     } else if (overtaken && first?.move && first !== mine[0] && isOutOfTurn(first.move)) {
       const key = first.move.kind === MoveKind.REVEAL ? "notice.revealed" : "notice.interrupted";
-      this.say(key, { name: nameInText(this.host.t, table, first.seat) });
+      this.notice.say(key, { name: nameInText(this.host.t, table, first.seat) });
     }
   }
 
@@ -127,7 +113,7 @@ export class Visit {
     for (const event of scene.events) {
       const text = narrate(t, scene.table, event);
       if (text) this.lines.push({ id: (this.lines.at(-1)?.id ?? 0) + 1, text });
-      if (isNotable(event) && !this.notice) this.tell(text);
+      if (isNotable(event) && !this.notice.text) this.notice.tell(text);
     }
     this.lines = this.lines.slice(-LINES_KEPT);
     this.chance = scene.ahead ? "" : narrateChance(t, scene.table);

@@ -15,7 +15,7 @@ export function connecting(t: Translate, failure: CardTableError | undefined, re
 
 export function notice(t: Translate, visit: Visit | undefined) {
   const lost = visit?.session.state === "reconnecting";
-  const text = lost ? t("notice.reconnecting") : visit?.notice;
+  const text = lost ? t("notice.reconnecting") : visit?.notice.text;
   return html`<div class="notices" role="status">
     ${text ? html`<p class="notice ${lost ? "lost" : ""}">${text}</p>` : nothing}
   </div>`;

@@ -55,10 +55,10 @@ function copyButton({ t, inviteUrl, visit }: View) {
     (currentTarget as HTMLElement).closest(".sheet")?.querySelector("input")?.select();
     try {
       await navigator.clipboard.writeText(inviteUrl);
-      visit.say("notice.copied");
+      visit.notice.say("notice.copied");
     } catch {
       // Only a secure page has a clipboard.
-      visit.say("notice.copyYourself");
+      visit.notice.say("notice.copyYourself");
     }
   };
   return html`<button class="button primary" @click=${copy}>
