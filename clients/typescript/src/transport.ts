@@ -21,6 +21,9 @@ import {
 } from "./retry.js";
 import { type Route, route } from "./routes.js";
 
+/** How a balancer says that it got no answer, or is busy. From 520 on they are Cloudflare's. */
+const BALANCERS_OWN = [408, 429, 502, 503, 504, 520, 521, 522, 523, 524];
+
 /** What a portal and a player both need to reach the service. */
 export interface ClientOptions {
   /** The service's HTTP address, such as "https://cards.example.com". It may have a path. */
@@ -121,8 +124,7 @@ export class Transport {
     const problem = decode(ProblemSchema, text);
     if (problem?.reason) throw fromProblem(problem);
     const what = `HTTP ${response.status}`;
-    // A balancer's own answers.
-    if ([408, 429, 502, 503, 504].includes(response.status)) throw unreachable(this.server, what);
+    if (BALANCERS_OWN.includes(response.status)) throw unreachable(this.server, what);
     throw new CardTableError("BAD_RESPONSE", `${this.server} gave no cardtable reply (${what})`);
   }
 }
