@@ -44,6 +44,23 @@ def _pack_and_install(npm, clone, project):
     run(npm, "install", "--no-audit", "--no-fund", "--prefer-offline", packed, cwd=project)
 
 
+@pytest.fixture(scope="session")
+def lone_python(tmp_path_factory):
+    """A Python with only the client, and the oldest version of each thing that it depends on."""
+    home = tmp_path_factory.mktemp("lone")
+    uv = Path(sys.executable).with_name("uv")
+    shutil.copytree(ROOT / "clients/python", home / "client")
+    run(uv, "venv", "--python", sys.executable, home / "venv")
+    # The oldest grpcio has no wheels for later Pythons.
+    resolution = "lowest-direct" if sys.version_info < (3, 14) else "highest"
+    python = home / "venv/bin/python"
+    needs = home / "client/pyproject.toml"
+    run(
+        uv, "pip", "install", "-p", python, "--resolution", resolution, "-r", needs, home / "client"
+    )
+    return python
+
+
 @pytest.fixture(scope="session", params=["python", "python-async", "typescript"])
 def library(request, tmp_path_factory):
     log = tmp_path_factory.mktemp("puppet") / "stderr"

@@ -2,7 +2,9 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { Readable } from "node:stream";
 import { test } from "node:test";
+import { setImmediate } from "node:timers/promises";
 import { Bot, durationFromMs, Game, Portal } from "@cardtable/client";
 
 const { CARDTABLE_SERVER: server, CARDTABLE_API_KEY: apiKey } = process.env;
@@ -46,6 +48,21 @@ test("leaving the loop closes the session", async () => {
   const session = portal.follow(await newTable());
   for await (const _ of session) break;
   assert.equal(session.state, "closed");
+});
+
+test("so does giving up its iterator, unread or while it waits for a quiet table", async () => {
+  const table = await newTable();
+  const unread = portal.follow(table);
+  await unread[Symbol.asyncIterator]().return();
+  assert.equal(unread.state, "closed");
+
+  const quiet = portal.follow(table);
+  const stream = Readable.from(quiet);
+  await once(stream, "data");
+  await setImmediate();
+  stream.destroy();
+  await setImmediate();
+  assert.equal(quiet.state, "closed");
 });
 
 test("a signal closes a session, before or after it has connected", async () => {

@@ -1,9 +1,7 @@
 """Each client as a user gets it: installed by itself, and running its README's examples."""
 
 import re
-import shutil
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -38,23 +36,6 @@ def test_the_typescript_package_has_types(node_project, module, lib):
     if not in_browser:
         options += ["--typeRoots", ROOT / "node_modules/@types", "--types", "node"]
     assert run(ROOT / "node_modules/.bin/tsc", *options, f"{module}.ts", cwd=node_project) == ""
-
-
-@pytest.fixture(scope="module")
-def lone_python(tmp_path_factory):
-    """A Python with only the client, and the oldest version of each thing that it depends on."""
-    home = tmp_path_factory.mktemp("lone")
-    uv = Path(sys.executable).with_name("uv")
-    shutil.copytree(ROOT / "clients/python", home / "client")
-    run(uv, "venv", "--python", sys.executable, home / "venv")
-    # The oldest grpcio has no wheels for later Pythons.
-    resolution = "lowest-direct" if sys.version_info < (3, 14) else "highest"
-    python = home / "venv/bin/python"
-    needs = home / "client/pyproject.toml"
-    run(
-        uv, "pip", "install", "-p", python, "--resolution", resolution, "-r", needs, home / "client"
-    )
-    return python
 
 
 def test_the_python_client_brings_none_of_the_service(lone_python):

@@ -105,11 +105,22 @@ export class LiveSession implements Session {
     this.#end();
   }
 
-  async *[Symbol.asyncIterator](): AsyncGenerator<Update, void> {
-    if (this.#options.onUpdate || this.#hasReader) {
-      throw invalid("onUpdate", "A session has one reader: either onUpdate or one loop");
-    }
+  [Symbol.asyncIterator](): AsyncGenerator<Update, void> {
+    if (this.#options.onUpdate || this.#hasReader) return refuseReader();
     this.#hasReader = true;
+    const updates = this.#read();
+    // A generator heeds these only at a `yield`, which at a quiet table may never come.
+    for (const method of ["return", "throw"] as const) {
+      const finish = updates[method].bind(updates);
+      updates[method] = (value?: undefined) => {
+        this.close();
+        return finish(value);
+      };
+    }
+    return updates;
+  }
+
+  async *#read(): AsyncGenerator<Update, void> {
     try {
       while (this.#unread || this.state !== "closed") {
         const update = this.#unread;
@@ -149,6 +160,12 @@ export class LiveSession implements Session {
     this.#enter("closed", error);
     this.#wakeReader?.();
   }
+}
+
+async function* refuseReader(): AsyncGenerator<never, void> {
+  yield Promise.reject(
+    invalid("onUpdate", "A session has one reader: either onUpdate or one loop"),
+  );
 }
 
 function closed(): CardTableError {

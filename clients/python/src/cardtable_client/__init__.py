@@ -2,9 +2,10 @@
 
 from ._blocking import Player, Portal, Session
 from ._errors import CardTableError
+from ._live_table import SessionState
 from ._player import AsyncPlayer
 from ._portal import AsyncPortal
-from ._session import AsyncSession, SessionState
+from ._session import AsyncSession
 from ._update import Update
 from .gen.cards_pb2 import Hand, Suit
 from .gen.event_pb2 import Actor, TableEvent

@@ -8,27 +8,45 @@ import functools
 import os
 import threading
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, ClassVar, Concatenate, ParamSpec, TypeVar
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
-_starting = threading.Lock()
 
-
-@functools.cache
-def _start(_process_id: int) -> tuple[asyncio.AbstractEventLoop, threading.Thread]:
+class Background:
     """One for each process, because a thread does not survive a fork."""
-    loop = asyncio.new_event_loop()
-    thread = threading.Thread(target=loop.run_forever, name="cardtable-client", daemon=True)
-    thread.start()
-    return loop, thread
+
+    current: ClassVar["Background"]
+
+    def __init__(self) -> None:
+        self.thread: threading.Thread | None = None
+        self._starting = threading.Lock()
+
+    @classmethod
+    def renew(cls) -> None:
+        cls.current = cls()
+
+    def loop(self) -> asyncio.AbstractEventLoop:
+        with self._starting:
+            if self.thread is None:
+                self._loop = asyncio.new_event_loop()
+                self.thread = threading.Thread(
+                    target=self._loop.run_forever, name="cardtable-client", daemon=True
+                )
+                self.thread.start()
+        return self._loop
+
+
+Background.renew()
+if hasattr(os, "register_at_fork"):  # Windows has no fork.
+    os.register_at_fork(after_in_child=Background.renew)
 
 
 def run(work: Coroutine[Any, Any, R]) -> R:
-    with _starting:
-        loop, thread = _start(os.getpid())
-    if threading.current_thread() is thread:
+    background = Background.current
+    loop = background.loop()
+    if threading.current_thread() is background.thread:
         work.close()
         raise RuntimeError("on_state cannot call the client: it would wait for itself")
     future = asyncio.run_coroutine_threadsafe(work, loop)

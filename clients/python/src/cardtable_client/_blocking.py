@@ -4,26 +4,25 @@ import asyncio
 import functools
 from collections.abc import Callable
 from datetime import datetime
-from typing import Self
+from typing import Self, cast
 
 import grpc
 
-from ._background import blocking, blocking_iterator, iterate, run
-from ._channels import ThreadedChannel
+from ._background import Background, blocking, blocking_iterator, iterate, run
 from ._client import AsyncClient
+from ._errors import CardTableError
+from ._live_table import OnState, SessionState
 from ._player import AsyncPlayer
 from ._portal import AsyncPortal
-from ._session import AsyncSession, OnState, SessionState
+from ._session import AsyncSession
+from ._threaded_channel import ThreadedChannel
 from ._update import Update
 from .gen.table_pb2 import Table
 
 
 class Closing:
-    _inner: AsyncClient | AsyncSession
-
     def close(self) -> None:
-        """Close it, and for a client, its sessions too. Unanswered moves raise CLOSED."""
-        run(self._inner.close())
+        raise NotImplementedError
 
     def __enter__(self) -> Self:
         return self
@@ -35,26 +34,38 @@ class Closing:
 class Session(Closing):
     """Yields a table's updates. It ends after the table does, on `close`, or with an error."""
 
-    _inner: AsyncSession
-
     def __init__(self, inner: AsyncSession) -> None:
-        self._inner = inner
+        self._session = inner
+        self._home = Background.current
+
+    @property
+    def _inner(self) -> AsyncSession:
+        if self._home is not Background.current:
+            raise CardTableError(
+                "CLOSED", "This session was opened before a fork: follow the table again"
+            )
+        return self._session
 
     move = blocking(AsyncSession.move)
+
+    def close(self) -> None:
+        """End the session. Moves that are still unanswered raise CLOSED."""
+        if self._home is Background.current:
+            run(self._session.close())
 
     @property
     def state(self) -> SessionState:
         """Where the connection stands."""
-        return self._inner.state
+        return self._session.state if self._home is Background.current else "closed"
 
     @property
     def table(self) -> Table | None:
         """The latest table. None until the first update."""
-        return self._inner.table
+        return self._session.table
 
     def server_now(self) -> datetime:
         """The time by the server's clock, for countdowns."""
-        return self._inner.server_now()
+        return self._session.server_now()
 
     def __iter__(self) -> Self:
         return self
@@ -64,11 +75,27 @@ class Session(Closing):
 
 
 class Client(Closing):
-    _inner: AsyncClient
+    def __init__(self, make: Callable[[], AsyncClient]) -> None:
+        self._make = make
+        self._closed = False
+        self._by_process = {Background.current: self._made()}
 
-    def __init__(self, inner: AsyncClient) -> None:
+    @property
+    def _inner(self) -> AsyncClient:
+        """A forked child makes its own, since the parent's locks and tasks are the parent's."""
+        here = Background.current
+        return self._by_process.get(here) or self._by_process.setdefault(here, self._made())
+
+    def _made(self) -> AsyncClient:
+        inner = self._make()
         inner._transport.pool.stack = ThreadedChannel
-        self._inner = inner
+        inner._transport.closed = self._closed
+        return inner
+
+    def close(self) -> None:
+        """Close the client's sessions and its connection. Unanswered moves raise CLOSED."""
+        self._closed = True
+        run(self._inner.close())
 
     create_table = blocking(AsyncClient.create_table)
     get_table = blocking(AsyncClient.get_table)
@@ -116,7 +143,7 @@ class Player(Client):
         tls: grpc.ChannelCredentials | None = None,
     ) -> None:
         source = functools.partial(asyncio.to_thread, token) if callable(token) else token
-        super().__init__(AsyncPlayer(server, source, timeout=timeout, tls=tls))
+        super().__init__(lambda: AsyncPlayer(server, source, timeout=timeout, tls=tls))
 
     join_table = blocking(AsyncPlayer.join_table)
     quick_join = blocking(AsyncPlayer.quick_join)
@@ -134,8 +161,6 @@ class Portal(Client):
     retries.
     """
 
-    _inner: AsyncPortal
-
     def __init__(
         self,
         server: str,
@@ -144,7 +169,7 @@ class Portal(Client):
         timeout: float = 30,
         tls: grpc.ChannelCredentials | None = None,
     ) -> None:
-        super().__init__(AsyncPortal(server, api_key, timeout=timeout, tls=tls))
+        super().__init__(lambda: AsyncPortal(server, api_key, timeout=timeout, tls=tls))
 
     issue_token = blocking(AsyncPortal.issue_token)
     close_table = blocking(AsyncPortal.close_table)
@@ -153,5 +178,5 @@ class Portal(Client):
     def act_as(self, player_id: str) -> Player:
         """Act as a player with the API key, and so see their hand. It shares this connection."""
         player = Player.__new__(Player)
-        player._inner = self._inner.act_as(player_id)
+        Client.__init__(player, lambda: cast(AsyncPortal, self._inner).act_as(player_id))
         return player

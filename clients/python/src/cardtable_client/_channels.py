@@ -1,13 +1,8 @@
-"""One gRPC connection, as the rest of the client sees it, on either of gRPC's two stacks.
-
-grpc.aio works on only one event loop in a process, and that loop is the user's. So the blocking
-client, which has a loop of its own, uses gRPC's threaded stack.
-"""
+"""One gRPC connection, as the rest of the client sees it, and the async classes' kind."""
 
 import asyncio
 import contextlib
-import queue
-import threading
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -75,8 +70,13 @@ class AioChannel:
         self._channel = address.open(grpc.aio)
         self._stub: Any = CardTableServiceStub(self._channel)
         self._tasks: list[asyncio.Task[None]] = []
+        self._process = os.getpid()
 
     async def call(self, rpc: str, request: Message, metadata: Metadata, timeout: float) -> Any:
+        if self._process != os.getpid():
+            raise CardTableError(
+                "CLOSED", "This async client was used before a fork: make a new one in the child"
+            )
         try:
             return await getattr(self._stub, rpc)(request, metadata=metadata, timeout=timeout)
         except grpc.RpcError as failure:
@@ -108,43 +108,3 @@ class AioChannel:
         for task in self._tasks:
             task.cancel()
         await self._channel.close()
-
-
-class ThreadedChannel:
-    def __init__(self, address: Address) -> None:
-        self._server = address.target
-        self._channel = address.open(grpc)
-        self._stub: Any = CardTableServiceStub(self._channel)
-        self._outgoing = queue.SimpleQueue[SessionRequest | None]()
-        self._loop = asyncio.get_running_loop()
-
-    async def call(self, rpc: str, request: Message, metadata: Metadata, timeout: float) -> Any:
-        finished = asyncio.Event()
-        call = getattr(self._stub, rpc).future(request, metadata=metadata, timeout=timeout)
-        call.add_done_callback(lambda _: self._loop.call_soon_threadsafe(finished.set))
-        try:
-            await finished.wait()
-            return call.result()
-        except grpc.RpcError as failure:
-            raise from_rpc(self._server, failure) from None
-        finally:
-            call.cancel()
-
-    def open_session(self, metadata: Metadata, receive: Receive) -> Send:
-        responses = self._stub.Session(iter(self._outgoing.get, None), metadata=metadata)
-
-        def read() -> None:
-            error = unreachable(self._server, "the stream ended early")
-            try:
-                for response in responses:
-                    self._loop.call_soon_threadsafe(receive, response)
-            except grpc.RpcError as failure:
-                error = from_rpc(self._server, failure)
-            self._loop.call_soon_threadsafe(receive, error)
-
-        threading.Thread(target=read, name="cardtable-session", daemon=True).start()
-        return self._outgoing.put
-
-    async def close(self) -> None:
-        self._channel.close()
-        self._outgoing.put(None)

@@ -7,7 +7,8 @@ from typing import Any, Self
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from ._errors import invalid
-from ._session import AsyncSession, OnState
+from ._live_table import OnState
+from ._session import AsyncSession
 from ._transport import Transport
 from ._update import Update, to_update
 from .gen.cards_pb2 import Hand

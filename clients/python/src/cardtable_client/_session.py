@@ -1,25 +1,23 @@
 """A table that is being followed."""
 
 import asyncio
-from collections.abc import Callable
-from datetime import UTC, datetime
-from typing import Literal, Self
+import weakref
+from datetime import datetime
+from typing import Self
 
-from ._errors import CardTableError, closed, invalid
-from ._follower import Follower
-from ._moves import call_move, pin
-from ._outbox import Outbox
+from ._live_table import LiveTable, OnState, SessionState
 from ._transport import Transport
-from ._update import Update, merge
+from ._update import Update
 from .gen.move_pb2 import Move
 from .gen.table_pb2 import Table
 
-SessionState = Literal["connecting", "live", "reconnecting", "closed"]
-OnState = Callable[[SessionState, CardTableError | None], object]
-
 
 class AsyncSession:
-    """Yields a table's updates. It ends after the table does, on `close`, or with an error."""
+    """Yields a table's updates. It ends after the table does, on `close`, or with an error.
+
+    It also ends when the program lets go of it, as by leaving `async for … in client.follow(…)`,
+    and when the task that opened it and loops over it is cancelled.
+    """
 
     def __init__(
         self,
@@ -29,81 +27,53 @@ class AsyncSession:
         silence: float,
         on_state: OnState | None,
     ) -> None:
-        transport.check_open()
-        if not silence > 0:
-            raise invalid("silence", "silence must be a number of seconds above zero")
-        self._transport = transport
-        self._table_id = table_id
-        self._on_state = on_state
-        self._state: SessionState = "connecting"
-        self._table: Table | None = None
-        self._unread: Update | None = None
-        self._error: BaseException | None = None
-        self._changed = asyncio.Event()
-        self._outbox = Outbox(transport)
-        self._follower = Follower(
-            transport,
-            self._outbox,
-            table_id,
-            cursor,
-            silence,
-            on_live=lambda: self._enter("live"),
-            on_lost=lambda error: self._enter(
-                "reconnecting" if self._table else "connecting", error
-            ),
-            on_update=self._deliver,
-        )
-        self._task = asyncio.get_running_loop().create_task(self._follower.run())
-        self._task.add_done_callback(self._end)
-        transport.adopt(self.close)
+        # Nothing in there refers back to this object, so only the program keeps it alive.
+        self._live = LiveTable(transport, table_id, cursor, silence, on_state)
+        # Weakly, because the task's result may be this session.
+        self._opener = weakref.WeakSet(filter(None, [asyncio.current_task()]))
+        self._finalizer: object = None
+        # A session that nobody reads may have been opened for `on_state` alone.
+        if on_state is None:
+            self._close_when_dropped()
 
     @property
     def state(self) -> SessionState:
         """Where the connection stands."""
-        return self._state
+        return self._live.state
 
     @property
     def table(self) -> Table | None:
         """The latest table. None until the first update."""
-        return self._table
+        return self._live.table
 
     def server_now(self) -> datetime:
         """The time by the server's clock, for countdowns."""
-        return datetime.fromtimestamp(self._follower.server_now(), UTC)
+        return self._live.server_now()
 
     async def move(self, table: Table, move: Move, *, request_id: str | None = None) -> None:
         """Make one of `table.you.legal_moves`, or raise STALE_TURN if the game has moved on.
 
         It returns once the move is made, which may be after a window or a reconnection.
         """
-        pin(table, move)
-        if table.id != self._table_id:
-            raise invalid("table", "This session follows another table")
-        if self._table_has_ended():
-            await call_move(self._transport, table, move, request_id)
-        elif self._state == "closed":
-            raise closed("session")
-        else:
-            await self._outbox.add(table, move, request_id)
+        await self._live.move(table, move, request_id)
 
     async def close(self) -> None:
         """End the session. Moves that are still unanswered raise CLOSED."""
-        if not self._task.cancelling():
-            self._task.cancel()
-        await asyncio.wait([self._task])
-        self._unread = self._error = None
+        await self._live.close()
 
     def __aiter__(self) -> Self:
+        # A cancelled task keeps its variables for as long as anyone keeps the task.
+        if self._opener and (task := asyncio.current_task()) and task in self._opener:
+            self._live.end_with(task)
+            self._opener.clear()
         return self
 
     async def __anext__(self) -> Update:
-        while self._unread is None and self._state != "closed":
-            self._changed.clear()
-            await self._changed.wait()
-        update, self._unread = self._unread, None
-        if update:
-            return update
-        raise self._error or StopAsyncIteration
+        self._close_when_dropped()
+        try:
+            return await self._live.read()
+        finally:
+            del self  # Or the traceback of a time-out would keep the session alive.
 
     async def __aenter__(self) -> Self:
         return self
@@ -111,28 +81,5 @@ class AsyncSession:
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    def _table_has_ended(self) -> bool:
-        return self._table is not None and self._table.HasField("result")
-
-    def _deliver(self, update: Update) -> None:
-        self._table = update.table
-        self._unread = merge(self._unread, update)
-        self._changed.set()
-
-    def _enter(self, state: SessionState, error: CardTableError | None = None) -> None:
-        if state == self._state:
-            return
-        self._state = state
-        if self._on_state:
-            # The loop logs what the callback raises, and the session goes on.
-            asyncio.get_running_loop().call_soon(self._on_state, state, error)
-
-    def _end(self, task: asyncio.Task[None]) -> None:
-        self._transport.disown(self.close)
-        self._error = None if task.cancelled() else task.exception()
-        error = self._error if isinstance(self._error, CardTableError) else None
-        if self._table_has_ended():
-            self._outbox.settle_by_call()
-        self._outbox.fail(error or closed("session"))
-        self._enter("closed", error)
-        self._changed.set()
+    def _close_when_dropped(self) -> None:
+        self._finalizer = self._finalizer or weakref.finalize(self, self._live.abandon)

@@ -29,10 +29,10 @@ class Transport:
         # A player made by `act_as` borrows the portal's connection, and closes with the portal.
         self._lineage = [self, parent] if parent else [self]
         self._closers: set[Callable[[], Awaitable[None]]] = set()
-        self._closed = False
+        self.closed = False
 
     def check_open(self) -> None:
-        if any(transport._closed for transport in self._lineage):
+        if any(transport.closed for transport in self._lineage):
             raise closed("client")
 
     def adopt(self, close: Callable[[], Awaitable[None]]) -> None:
@@ -44,7 +44,7 @@ class Transport:
             transport._closers.discard(close)
 
     async def close(self) -> None:
-        self._closed = True
+        self.closed = True
         await asyncio.gather(*(close() for close in tuple(self._closers)))
         if self._lineage == [self]:
             await self.pool.close()
