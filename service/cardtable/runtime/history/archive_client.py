@@ -27,7 +27,6 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-CHECK_INTERVAL = 1.0
 PATIENCE = 3.0
 PROMPT = 0.5
 """The longest that opening a table waits for the archive."""
@@ -69,7 +68,7 @@ class ArchiveClient:
     async def find(
         self, table_ids: Sequence[str], *, log: bool = False, receipts: bool = False
     ) -> dict[str, PackedTable]:
-        now = self._clock.now()
+        now = self._clock.settled_now()
         return await self._read(
             partial(self._tables.find, table_ids, now, log=log, receipts=receipts)
         )
@@ -89,7 +88,7 @@ class ArchiveClient:
         if self._is_prompt:
             with contextlib.suppress(ArchiveUnavailable, TimeoutError):
                 async with asyncio.timeout(PROMPT):
-                    now = self._clock.now()
+                    now = self._clock.settled_now()
                     return await self._read(partial(self._tables.claimed, claim, now))
             self._is_prompt = False
         metrics.UNCHECKED_REQUESTS.inc()
@@ -102,7 +101,7 @@ class ArchiveClient:
         await self._write(partial(self._tables.delete, table))
 
     async def erase_expired(self, most: int) -> int:
-        now = self._clock.now()
+        now = self._clock.settled_now()
         return await self._write(partial(self._tables.erase_expired, now, most))
 
     async def close(self) -> None:

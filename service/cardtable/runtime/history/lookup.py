@@ -19,8 +19,6 @@ from cardtable.wire.packed_log import unpack_log
 if TYPE_CHECKING:
     from cardtable.runtime.history.archive_client import ArchiveClient
 
-NOWHERE = Found(None, None, None)
-
 
 async def unpacked(found: Found, receipt_id: bytes, versions: range) -> Found:
     """With the receipt and the entries that were asked for, if the table has them packed."""
@@ -38,29 +36,47 @@ class ArchiveLookup:
         self._archive = archive
         self._store = store
 
-    async def read(
-        self, table_ids: Sequence[str], *, log: bool = False, receipts: bool = False
-    ) -> list[Found]:
-        """For tables that Redis does not have."""
+    async def complete(
+        self,
+        table_ids: Sequence[str],
+        in_redis: Sequence[Found],
+        *,
+        log: bool = False,
+        receipts: bool = False,
+    ) -> Sequence[Found]:
+        """What Redis has of each table, or else what the archive has."""
+        pairs = list(zip(table_ids, in_redis, strict=True))
+        missing = [table_id for table_id, found in pairs if found.revision is None]
+        if not missing:
+            return in_redis
         if self._archive is None:
-            await self._require_none_archived(set(map(shard_of, table_ids)))
-            return [NOWHERE] * len(table_ids)
-        found = await self._archive.find(table_ids, log=log, receipts=receipts)
+            await self._require_none_archived(set(map(shard_of, missing)))
+            return in_redis
+        archived = await self._archive.find(missing, log=log, receipts=receipts)
         return [
             Found(table.revision, table.state, None, (), table.receipts, table.log)
-            if (table := found.get(table_id))
-            else NOWHERE
-            for table_id in table_ids
+            if (table := archived.get(table_id))
+            else found
+            for table_id, found in pairs
         ]
 
-    async def positions(
-        self, names: Sequence[bytes], count: int, *, newest_first: bool, after: bytes | None
+    async def merged_with(
+        self,
+        in_redis: list[bytes],
+        names: Sequence[bytes],
+        count: int,
+        *,
+        newest_first: bool,
+        after: bytes | None,
     ) -> list[bytes]:
-        """As `Index.merged`."""
+        """What `Index.merged` has just given, with the archive's part of these lists."""
+        if not names:
+            return in_redis
         if self._archive is None:
             await self._require_none_archived(SHARDS)
-            return []
-        return await self._archive.positions(names, count, newest_first=newest_first, after=after)
+            return in_redis
+        rest = await self._archive.positions(names, count, newest_first=newest_first, after=after)
+        return sorted({*in_redis, *rest}, reverse=newest_first)[:count]
 
     async def claimed(self, claim: bytes) -> str | None:
         return await self._archive.claimed_if_prompt(claim) if self._archive else None
