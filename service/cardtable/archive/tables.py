@@ -86,7 +86,7 @@ class ArchivedTables:
         """Those that are kept, each with its state, and with its log and receipts if asked."""
         with self._database.reading() as connection:
             rows = connection.execute(_find(log, receipts), {"ids": table_ids, "now": moment(now)})
-            return {row[0]: PackedTable._make(part or b"" for part in row) for row in rows}
+            return {row[0]: PackedTable(row[0], *(part or b"" for part in row[1:])) for row in rows}
 
     def positions(
         self, names: Sequence[bytes], count: int, *, newest_first: bool, after: bytes | None

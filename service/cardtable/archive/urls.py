@@ -46,7 +46,7 @@ def _postgres(rest: str) -> PostgresUrl:
 
 
 def _sqlite(rest: str) -> Path:
-    if not rest.startswith("/") or rest in ("/", "/:memory:") or "?" in rest:
+    if not rest.startswith("/") or rest in ("/", "/:memory:") or "?" in Path(rest).name:
         raise ValueError(
             "it must name a file, with no options: sqlite:///relative or sqlite:////absolute"
         )

@@ -1,4 +1,4 @@
-"""The folder in which `cardtable dev` keeps its Redis files and its credentials."""
+"""The folder in which `cardtable dev` keeps its Redis files, its archive and its credentials."""
 
 import os
 import secrets
@@ -10,6 +10,10 @@ from cardtable.text_files import CERTAIN, decoded
 
 DEFAULT_DATA_DIR = Path(".cardtable")
 DEV_TENANT = "dev"
+
+
+def archive_url(data_dir: Path) -> str:
+    return f"sqlite:///{data_dir.resolve() / 'archive.sqlite'}"
 
 
 def saved_api_key(data_dir: Path) -> str | None:

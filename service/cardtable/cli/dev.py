@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from cardtable.api.listening import address
-from cardtable.cli.data_dir import DEFAULT_DATA_DIR, DEV_TENANT, lasting_credentials
+from cardtable.cli.data_dir import DEFAULT_DATA_DIR, DEV_TENANT, archive_url, lasting_credentials
 from cardtable.cli.dev_redis.local_redis import local_redis
 from cardtable.cli.migrate import migrate_if_behind
 from cardtable.server.replica import run_replica
@@ -39,6 +39,9 @@ def dev(data_dir: Path, **options: Any) -> None:
     _fill_in_secrets(data_dir, options)
     with contextlib.ExitStack() as stack:
         if not source(options, "redis_url").is_given:
+            # Only for its own Redis: another's tables must not move into this folder.
+            if not source(options, "archive_url").is_given:
+                options["archive_url"] = archive_url(data_dir)
             read_config(options | {"redis_url": "redis://unused"})  # Fail before starting Redis.
             options["redis_url"] = stack.enter_context(local_redis(data_dir))
         config = read_config(options)

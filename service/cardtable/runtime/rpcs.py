@@ -167,7 +167,7 @@ class Rpcs:
             caller.require_portal("delete a table")
             if not snapshot.table.ending:
                 raise Refusal(Reason.WRONG_PHASE, "This table has not ended: close it first")
-            if await self._repository.erase(request.table_id, snapshot.revision):
+            if await self._repository.delete(snapshot):
                 return replies.MessageReply(pb.DeleteTableResponse())
 
     async def _list_events(self, caller: Caller, request: pb.ListEventsRequest) -> Reply:

@@ -40,6 +40,7 @@ from cardtable.runtime.support.tasks import Tasks
 from cardtable.runtime.support.tracing import Tracer
 from cardtable.runtime.watching import feeds, streams
 from cardtable.runtime.watching.session import Session, SessionDeps
+from cardtable.server.history import History
 from cardtable.server.settings import secret_sources
 from cardtable.server.settings.config import Config
 from cardtable.store.connection.client import Client
@@ -69,6 +70,7 @@ class StoreParts(NamedTuple):
     subscriber: Subscriber
     clock: Clock
     store: TableStore
+    history: History
     gate: FormatGate
     cache: SnapshotCache
     listeners: CommitListeners
@@ -86,13 +88,22 @@ def _store_parts(config: Config) -> StoreParts:
     clock = Clock(client)
     store = TableStore(client, subscriber.own_suffix)
     records = FormatRecords(client)
+    history = History(config, client, store, clock)
     gate = FormatGate(records)
     cache = SnapshotCache()
     listeners = CommitListeners()
     pacer = Pacer()
     webhook_tenants = WebhookTenants(config.webhooks, Outbox(client), clock)
     repository = TableRepository(
-        store, gate, clock, cache, listeners, pacer, config.lifetimes, webhook_tenants
+        store,
+        history.lookup,
+        gate,
+        clock,
+        cache,
+        listeners,
+        pacer,
+        config.lifetimes,
+        webhook_tenants,
     )
     commit_loop = CommitLoop(repository, cache)
     walk = TableWalk(TableIds(client), commit_loop, clock)
@@ -102,6 +113,7 @@ def _store_parts(config: Config) -> StoreParts:
         subscriber,
         clock,
         store,
+        history,
         gate,
         cache,
         listeners,
@@ -121,6 +133,7 @@ async def opened_store(config: Config) -> AsyncIterator[StoreParts]:
     try:
         yield parts
     finally:
+        await parts.history.close()
         await parts.client.close()
 
 
@@ -159,7 +172,7 @@ async def wired(
 
     moves = Moves(tables, due_actions, table_feeds, admission, clock)
     lobby = Lobby(commit_loop, repository, index, clock, config.limits.player_tables)
-    listing = Listing(repository, index, admission)
+    listing = Listing(repository, index, parts.history.lookup, admission)
     rpcs = Rpcs(
         tables, repository, moves, lobby, listing, bot_moves, credentials, admission, pacer, clock
     )
@@ -211,6 +224,7 @@ async def wired(
         tasks.start(parts.webhook_tenants.follow(tasks))
         tenants = dict(keyring.api_keys).keys()
         tasks.every(deliveries.EXPIRY_INTERVAL, partial(webhooks.expire, tenants))
+        parts.history.start_jobs(tasks)
         # Each shard has its own sweeps, so that a node that hangs holds up only its own.
         for shard in SHARDS:
             tasks.every(timers.SWEEP_INTERVAL, partial(table_timers.sweep, shard))
@@ -218,10 +232,11 @@ async def wired(
                 tasks.every(deliveries.SWEEP_INTERVAL, partial(webhooks.sweep, shard))
 
     try:
+        await parts.history.check()
         yield Wired(service, start_jobs)
     finally:
         table_timers.stop()
         search_pool.close()
         await tasks.cancel()
-        for part in (sender, providers, client):
+        for part in (sender, providers, parts.history, client):
             await part.close()

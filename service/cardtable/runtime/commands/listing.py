@@ -1,12 +1,14 @@
 """ListTables."""
 
 import base64
+from collections.abc import Iterable
 
 from cardtable.errors import invalid
 from cardtable.runtime.access.limits import TABLES_A_CALL, Admission
 from cardtable.runtime.commit import index_entries
 from cardtable.runtime.commit.repository import TableRepository
 from cardtable.runtime.commit.snapshots import Snapshot
+from cardtable.runtime.history.lookup import ArchiveLookup
 from cardtable.store.index import POSITION_SIZE, Index, just_after, table_at
 from cardtable.store.keys import digest
 from cardtable.tables.callers import Caller
@@ -18,9 +20,16 @@ SEAL_SIZE = 5
 
 
 class Listing:
-    def __init__(self, repository: TableRepository, index: Index, admission: Admission) -> None:
+    def __init__(
+        self,
+        repository: TableRepository,
+        index: Index,
+        archive: ArchiveLookup,
+        admission: Admission,
+    ) -> None:
         self._repository = repository
         self._index = index
+        self._archive = archive
         self._admission = admission
 
     async def page(
@@ -34,12 +43,7 @@ class Listing:
         else:
             if after is None and wanted.ended_after is not None:
                 after = just_after(wanted.ended_after)
-            places = await self._index.merged(
-                _names(caller, wanted),
-                size + 1,
-                newest_first=wanted.ended_after is None,
-                after=after,
-            )
+            places = await self._places(caller, wanted, size + 1, after)
             table_ids = [table_at(place) for place in places[:size]]
             if len(places) > size:
                 next_token = _write_token(places[size - 1], wanted)
@@ -49,12 +53,21 @@ class Listing:
         shown = [s for s in found if caller.may_see(s.table) and _matches(s.table, wanted)]
         return shown, next_token
 
+    async def _places(
+        self, caller: Caller, wanted: TableFilter, count: int, after: bytes | None
+    ) -> list[bytes]:
+        newest_first = wanted.ended_after is None
+        ended = _names(caller, wanted, index_entries.ENDED)
+        names = _names(caller, wanted, Status) if newest_first else ended
+        in_redis = await self._index.merged(names, count, newest_first=newest_first, after=after)
+        return await self._archive.merged_with(
+            in_redis, ended, count, newest_first=newest_first, after=after
+        )
 
-def _names(caller: Caller, wanted: TableFilter) -> list[bytes]:
+
+def _names(caller: Caller, wanted: TableFilter, among: Iterable[Status]) -> list[bytes]:
     by_end = wanted.ended_after is not None
-    statuses = [
-        s for s in (index_entries.ENDED if by_end else Status) if wanted.status in (None, s)
-    ]
+    statuses = [s for s in among if wanted.status in (None, s)]
     if caller.is_portal or wanted.player_id == caller.player_id:
         scopes = [(wanted.player_id, False)]
     else:

@@ -1,4 +1,4 @@
-"""Tables as Redis has them, with a cache of guesses in front."""
+"""Tables as Redis or the archive has them, with a cache of guesses in front."""
 
 import asyncio
 from collections.abc import Container, Sequence
@@ -11,6 +11,7 @@ from cardtable.runtime.commit.format_gate import FormatGate
 from cardtable.runtime.commit.listeners import CommitListeners
 from cardtable.runtime.commit.receipts import IdempotencyKey
 from cardtable.runtime.commit.snapshots import Committed, Snapshot, snapshot_of
+from cardtable.runtime.history.lookup import ArchiveLookup, unpacked
 from cardtable.runtime.support import metrics
 from cardtable.runtime.support.clock import Clock
 from cardtable.runtime.support.error_reporting import report_error
@@ -27,6 +28,8 @@ from cardtable.wire.outbound.events import encode_events
 from cardtable.wire.outbound.webhooks import table_ended_body
 from cardtable.wire.values.cursors import MARK_SIZE, NOWHERE, Cursor
 
+PACKING_FORMAT = 2
+
 
 class Reading(NamedTuple):
     snapshot: Snapshot | None
@@ -38,6 +41,7 @@ class TableRepository:
     def __init__(
         self,
         store: TableStore,
+        archive: ArchiveLookup,
         gate: FormatGate,
         clock: Clock,
         cache: SnapshotCache,
@@ -47,6 +51,7 @@ class TableRepository:
         webhook_tenants: Container[str],
     ) -> None:
         self._store = store
+        self._archive = archive
         self._gate = gate
         self._cache = cache
         self._listeners = listeners
@@ -68,19 +73,24 @@ class TableRepository:
         found = await self._store.read(
             table_id, known=known, receipt_id=receipt_id, versions=versions
         )
-        return self._reading(table_id, found, guess)
+        if found.revision is None:
+            (found,) = await self._archive.complete(
+                [table_id], [found], log=bool(versions), receipts=bool(receipt_id)
+            )
+        return self._reading(table_id, await unpacked(found, receipt_id, versions), guess)
 
     async def read_many(self, table_ids: Sequence[str]) -> list[Snapshot]:
         """Those of these tables that exist and that this replica can read, in the same order."""
         await self._clock.ensure_set()
         table_ids = list(filter(TABLE_ID.fullmatch, table_ids))
         guesses = list(map(self._cache.get, table_ids))
-        found = await asyncio.gather(
+        in_redis = await asyncio.gather(
             *(
                 self._store.read(table_id, known=guess.revision if guess else b"")
                 for table_id, guess in zip(table_ids, guesses, strict=True)
             )
         )
+        found = await self._archive.complete(table_ids, in_redis)
         snapshots = await self._pacer.collect(map(self._if_readable, table_ids, found, guesses))
         return list(filter(None, snapshots))
 
@@ -149,7 +159,10 @@ class TableRepository:
             self._listeners.in_doubt.tell(table_id)
         if isinstance(obstacle, Claimed):
             return obstacle
-        return self._reading(table_id, obstacle, before)
+        reading = self._reading(table_id, obstacle, before)
+        if reading.snapshot and reading.snapshot.table.ending and not reading.receipt:
+            return await self.read(table_id, key.id)  # The commit does not see packed receipts.
+        return reading
 
     async def has_receipt(self, table_id: str, key: IdempotencyKey) -> bool:
         return (await self.read(table_id, key.id)).receipt is not None
@@ -157,6 +170,18 @@ class TableRepository:
     async def claimed(self, shard: int, claim: bytes) -> str | None:
         """The table that answered a request which named none, if one did."""
         return await self._store.claimed(shard, claim)
+
+    async def archived_claim(self, shard: int, claim: bytes) -> str | None:
+        """As `claimed`, but also for a table that has left Redis. With no archive, it asks nobody,
+        since a commit checks its claim in Redis."""
+        if not self._archive.has_archive:
+            return None
+        return await self._store.claimed(shard, claim) or await self._archive.claimed(claim)
+
+    async def delete(self, snapshot: Snapshot) -> bool:
+        """Remove an ended table from everywhere. False if it has changed."""
+        await self._archive.delete(snapshot.table)
+        return await self.erase(snapshot.table.settings.id, snapshot.revision)
 
     async def erase(self, table_id: str, revision: bytes) -> bool:
         self._cache.drop(table_id)
@@ -178,6 +203,8 @@ class TableRepository:
         if news and table.ending and tenant in self._webhook_tenants:
             body = table_ended_body(snapshot.views)
             extras = extras._replace(webhook=Webhook(tenant, body, table.ending.time))
+        if table.ending and snapshot.stored.format >= PACKING_FORMAT:
+            extras = extras._replace(end_time=table.ending.time)
         return extras._replace(entries=index_entries.entries(table))
 
     def _reading(self, table_id: str, found: Found, guess: Snapshot | None) -> Reading:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 import httpx
@@ -18,6 +18,9 @@ from cardtable.store.connection.pipeline import CommitWait
 from cardtable.store.connection.urls import RedisUrl
 from cardtable.tables.settings import Lifetimes
 
+if TYPE_CHECKING:
+    from cardtable.archive.urls import ArchiveUrl
+
 
 @dataclass(frozen=True)
 class Config:
@@ -31,6 +34,8 @@ class Config:
     guest_tenant: str | None
     metrics_port: int | None
     lifetimes: Lifetimes
+    archive: "ArchiveUrl | None"
+    archive_after: int
     limits: Limits
     workers: int
     search_workers: int
@@ -73,6 +78,8 @@ def read_config(options: Mapping[str, Any]) -> Config:
         guest_tenant=options["guest_tenant"],
         metrics_port=options["metrics_port"],
         lifetimes=Lifetimes(options["idle_limit"], options["retention"]),
+        archive=_archive(source(options, "archive_url")),
+        archive_after=options["archive_after"],
         limits=Limits(*(options[name] for name in Limits._fields)),
         workers=options["workers"],
         search_workers=options["search_workers"],
@@ -85,6 +92,14 @@ def read_config(options: Mapping[str, Any]) -> Config:
     _check_outgoing(config)
     _check_the_rest(config)
     return config
+
+
+def _archive(url: Source) -> "ArchiveUrl | None":
+    if not url.is_given:
+        return None
+    from cardtable.archive.urls import read_archive_url
+
+    return url.read(read_archive_url)
 
 
 def _check_tenants(config: Config) -> None:

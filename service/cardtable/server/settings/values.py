@@ -11,6 +11,7 @@ from cardtable.errors import quoted
 from cardtable.runtime.access.credentials import ISSUER
 from cardtable.runtime.access.identity_providers import IdentityProvider
 from cardtable.store.connection.urls import RedisUrl, read_redis_url
+from cardtable.tables.settings import FOREVER
 
 SHORTEST_SECRET = 32
 SHORTEST_WEBHOOK_SECRET = 24
@@ -39,6 +40,15 @@ def positive_duration(text: str) -> int:
     if length := duration(text):
         return length
     raise ValueError("it must be more than zero")
+
+
+def retention(text: str) -> int:
+    if text.strip().lower() == "forever":
+        return FOREVER
+    try:
+        return positive_duration(text)
+    except ValueError as error:
+        raise ValueError(f"{error}, or else forever") from None
 
 
 def redis_url(text: str) -> RedisUrl:
