@@ -1,6 +1,8 @@
 """A message described in parts, by code that knows nothing of how it will be encoded."""
 
 from collections.abc import Iterable, Sequence
+from itertools import repeat
+from operator import getitem
 from typing import Any, Protocol
 
 from google.protobuf.message import Message
@@ -18,13 +20,17 @@ class Fields(dict[Encoding, bytes]):
 
     __slots__ = ("_message", "_names")
 
-    def __init__(self, kind: type[Message], /, **fields: Any) -> None:
-        self._message = kind(**fields)
-        self._names = tuple(fields)
+    def __init__(self, message: Message, names: tuple[str, ...]) -> None:
+        self._message = message
+        self._names = names
 
     def __missing__(self, encoding: Encoding) -> bytes:
         piece = self[encoding] = encoding.piece(self._message, self._names)
         return piece
+
+
+def fields_of(kind: type[Message], /, **fields: Any) -> Fields:
+    return Fields(kind(**fields), tuple(fields))
 
 
 class Item(dict[Encoding, bytes]):
@@ -46,10 +52,18 @@ class Repeated(Struct, gc=False):
     items: Sequence[Item]
 
     def __getitem__(self, encoding: Encoding) -> bytes:
-        return encoding.repeated(self.field, [item[encoding] for item in self.items])
+        return encoding.repeated(self.field, map(getitem, self.items, repeat(encoding)))
+
+
+class Nested(Struct, gc=False):
+    field: Field
+    message: Part
+
+    def __getitem__(self, encoding: Encoding) -> bytes:
+        return encoding.nested(self.field, self.message[encoding])
 
 
 def joined(encoding: Encoding, field: Field, parts: Iterable[Part]) -> bytes:
     """The field that holds the message which these parts make up."""
-    pieces = [piece for part in parts if (piece := part[encoding])]
+    pieces = filter(None, map(getitem, parts, repeat(encoding)))
     return encoding.nested(field, encoding.separator.join(pieces))

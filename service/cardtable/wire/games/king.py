@@ -15,7 +15,7 @@ from cardtable.games.king.quotas import Quotas
 from cardtable.games.king.rules import KingRules
 from cardtable.games.king.tricks import Trick
 from cardtable.games.moves import Contract
-from cardtable.wire.encoding.parts import Fields, Item, Part, Repeated
+from cardtable.wire.encoding.parts import Fields, Item, Part, Repeated, fields_of
 from cardtable.wire.encoding.pieces import Field
 from cardtable.wire.games.board_caches import board_cache
 from cardtable.wire.games.codec import GameCodec
@@ -81,6 +81,8 @@ CODEC: GameCodec[King, KingBoard, KingResult] = KingCodec()
 
 def _between_tricks(board: KingBoard) -> KingBoard:
     """The board before the trick being played. It stands for four moves, so it is encoded once."""
+    if not board.trick:
+        return board
     return replace(board, trick=(), played=board.played & ~set_of(board.trick))
 
 
@@ -91,24 +93,22 @@ def _played_card(place: int, card: Card) -> Item:
 
 @board_cache
 def _view_between_tricks(board: KingBoard) -> tuple[Part, Part]:
-    shown = None
+    declared = _view_of_contract(board.quotas, board.declarer, board.contract, board.trump_suit)
+    view = king_pb2.KingView()
+    view.tricks_won.extend(board.tricks_won)
+    view.points.extend(board.points)
     if board.tricks:
-        last = board.tricks[-1]
-        cards = [NAMES[card] for card in last.cards]
-        shown = {"leader": last.leader, "winner": last.winner, "cards": cards}
-    return (
-        _view_of_contract(board.quotas, board.declarer, board.contract, board.trump_suit),
-        Fields(
-            king_pb2.KingView, last_trick=shown, tricks_won=board.tricks_won, points=board.points
-        ),
-    )
+        last, shown = board.tricks[-1], view.last_trick
+        shown.leader, shown.winner = last.leader, last.winner
+        shown.cards.extend([NAMES[card] for card in last.cards])
+    return declared, Fields(view, ("last_trick", "tricks_won", "points"))
 
 
 @board_cache
 def _view_of_contract(
     quotas: Quotas, declarer: int, contract: Contract | None, suit: Suit | None
 ) -> Part:
-    return Fields(
+    return fields_of(
         king_pb2.KingView,
         declarer=declarer,
         contract=CONTRACTS.number(contract),

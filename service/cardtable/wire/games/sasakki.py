@@ -5,14 +5,14 @@ from typing import Any
 
 from cardtable.games.cards import Cards, names_of
 from cardtable.games.game import Event
-from cardtable.games.moves import Move
+from cardtable.games.moves import Move, MoveKind
 from cardtable.games.sasakki.board import PileWon, SasakkiBoard, SidesRevealed, WentOut
 from cardtable.games.sasakki.combinations import Combination
 from cardtable.games.sasakki.game import Sasakki
 from cardtable.games.sasakki.piles import Pile, pile_of
 from cardtable.games.sasakki.rules import SasakkiRules
 from cardtable.games.sasakki.sides import SasakkiResult
-from cardtable.wire.encoding.parts import Fields, Part
+from cardtable.wire.encoding.parts import Nested, Part, fields_of
 from cardtable.wire.encoding.pieces import Field
 from cardtable.wire.games.board_caches import board_cache
 from cardtable.wire.games.codec import GameCodec
@@ -20,6 +20,9 @@ from cardtable.wire.gen import event_pb2, sasakki_pb2, stored_pb2, table_pb2
 from cardtable.wire.values.enums import MOVE_KINDS, WINDOW_KINDS, EnumCodec
 
 COMBINATIONS = EnumCodec(Combination, sasakki_pb2.Combination.DESCRIPTOR)
+PILE = Field(sasakki_pb2.SasakkiView, "pile")
+LAST_PILE = Field(sasakki_pb2.SasakkiView, "last_pile")
+KIND_BITS = {kind: MOVE_KINDS.number(kind) << 2 for kind in MoveKind}
 
 
 class SasakkiCodec:
@@ -40,9 +43,10 @@ class SasakkiCodec:
                 board.must_lead, board.passed, board.finish_order, board.red_seats, board.multiplier
             )
         ]
-        for name, pile in (("pile", board.pile), ("last_pile", board.last_pile)):
+        for field, pile in ((PILE, board.pile), (LAST_PILE, board.last_pile)):
             if pile:
-                parts.append(_view_of_pile(name, pile.seat, pile.cards, pile.shape.combination))
+                shown = _view_of_pile(pile.seat, pile.cards, pile.shape.combination)
+                parts.append(Nested(field, shown))
         return parts
 
     def write_event(self, event: Event, message: event_pb2.TableEvent) -> None:
@@ -71,19 +75,22 @@ class SasakkiCodec:
         return f"red {red}, out {out}{', revealed' if result.multiplier > 1 else ''}"
 
     def stored_board(self, board: SasakkiBoard) -> stored_pb2.SasakkiBoard:
-        return stored_pb2.SasakkiBoard(
+        stored = stored_pb2.SasakkiBoard(
             to_act=board.to_act,
             window=WINDOW_KINDS.number(board.window),
             card_counts=bytes(board.card_counts),
             played=board.played,
-            pile=_dump_pile(board.pile),
-            last_pile=_dump_pile(board.last_pile),
             passed=bytes(board.passed),
             finish_order=bytes(board.finish_order),
             red_seats=bytes(board.red_seats),
             multiplier=board.multiplier,
-            history=list(map(_dump_move, board.history)),
+            history=[move.cards << 8 | KIND_BITS[move.kind] | seat for seat, move in board.history],
         )
+        if board.pile:
+            _dump_pile(board.pile, stored.pile)
+        if board.last_pile:
+            _dump_pile(board.last_pile, stored.last_pile)
+        return stored
 
     def load_board(self, data: bytes, game: Sasakki, latest: SasakkiResult | None) -> SasakkiBoard:
         stored = stored_pb2.SasakkiBoard.FromString(data)
@@ -116,7 +123,7 @@ def _view_of_seats(
     red_seats: tuple[int, ...],
     multiplier: int,
 ) -> Part:
-    return Fields(
+    return fields_of(
         sasakki_pb2.SasakkiView,
         must_lead=must_lead,
         passed=passed,
@@ -127,29 +134,20 @@ def _view_of_seats(
 
 
 @board_cache
-def _view_of_pile(name: str, seat: int, cards: Cards, combination: Combination) -> Part:
-    pile = {"seat": seat, "cards": names_of(cards), "combination": COMBINATIONS.number(combination)}
-    return Fields(sasakki_pb2.SasakkiView, **{name: pile})
+def _view_of_pile(seat: int, cards: Cards, combination: Combination) -> Part:
+    number = COMBINATIONS.number(combination)
+    return fields_of(sasakki_pb2.Pile, seat=seat, cards=names_of(cards), combination=number)
 
 
-def _dump_pile(pile: Pile | None) -> stored_pb2.Pile | None:
-    if pile is None:
-        return None
-    combination = COMBINATIONS.number(pile.shape.combination)
-    return stored_pb2.Pile(seat=pile.seat, cards=pile.cards, combination=combination)
+def _dump_pile(pile: Pile, stored: stored_pb2.Pile) -> None:
+    stored.seat, stored.cards = pile.seat, pile.cards
+    stored.combination = COMBINATIONS.number(pile.shape.combination)
 
 
 def _load_pile(stored: stored_pb2.Pile) -> Pile | None:
     if not stored.cards:
         return None
     return pile_of(stored.seat, stored.cards, COMBINATIONS.member(stored.combination))
-
-
-@lru_cache(maxsize=2048)
-def _dump_move(made: tuple[int, Move]) -> int:
-    seat, move = made
-    kind: int = MOVE_KINDS.number(move.kind)
-    return move.cards << 8 | kind << 2 | seat
 
 
 @lru_cache(maxsize=2048)
