@@ -27,6 +27,7 @@ pytestmark = pytest.mark.parametrize("games", GAMES.values(), ids=GAMES)
 
 # Another value for each field whose own value does not show what else it could be.
 OTHER_VALUES = {
+    "seat_changes_by": ((b"12345678", 3),),
     "auto_deal": 700,
     "bot_fill": 900,
     "window_end": 1_800_000_500_000,

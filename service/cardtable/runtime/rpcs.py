@@ -9,7 +9,7 @@ from cardtable.runtime.access.credentials import Credentials
 from cardtable.runtime.access.limits import EVENTS_A_CALL, Admission
 from cardtable.runtime.bot_turns.bot_moves import BotMoves
 from cardtable.runtime.commands.listing import Listing
-from cardtable.runtime.commands.lobby import Lobby
+from cardtable.runtime.commands.lobby.lobby import Lobby
 from cardtable.runtime.commands.moves import Moves
 from cardtable.runtime.commands.table_access import TableAccess
 from cardtable.runtime.commit.loop import Outcome, Repeat
@@ -21,7 +21,7 @@ from cardtable.runtime.support.pacer import Pacer
 from cardtable.runtime.support.randomness import new_shuffle_seed
 from cardtable.tables import dealing, ending, opening, playing, seating
 from cardtable.tables.callers import Caller
-from cardtable.tables.table import Change, Table
+from cardtable.tables.table import Table
 from cardtable.wire import requests
 from cardtable.wire.encoding.pieces import Encoding
 from cardtable.wire.games.registry import read_game
@@ -110,16 +110,12 @@ class Rpcs:
 
     async def _join_table(self, caller: Caller, request: pb.JoinTableRequest) -> Reply:
         join = requests.read_join(request)
+        if join.bot:
+            return await self._change(
+                caller, request, lambda t, now: seating.join(t, caller, join, now)
+            )
         key = call_key(caller, request.request_id, request)
-        crowded = None if join.bot else await self._lobby.objection_to_another_table(caller)
-
-        def decide(table: Table, now: int) -> Change:
-            change = seating.join(table, caller, join, now)
-            if crowded:
-                raise crowded
-            return change
-
-        outcome = await self._tables.change(caller, request.table_id, key, decide)
+        outcome = await self._lobby.join(caller, key, request.table_id, join)
         return self._changed(caller, outcome)
 
     async def _quick_join(self, caller: Caller, request: pb.QuickJoinRequest) -> Reply:

@@ -14,7 +14,10 @@ from cardtable.runtime.bot_turns.bot_moves import BotMoves
 from cardtable.runtime.bot_turns.search_pool import SearchPool
 from cardtable.runtime.calls import Calls
 from cardtable.runtime.commands.listing import Listing
-from cardtable.runtime.commands.lobby import Lobby
+from cardtable.runtime.commands.lobby.lobby import Lobby
+from cardtable.runtime.commands.lobby.policies import LobbyDeps
+from cardtable.runtime.commands.lobby.surveys import Surveyor
+from cardtable.runtime.commands.lobby.table_limits import TableLimits
 from cardtable.runtime.commands.moves import Moves
 from cardtable.runtime.commands.table_access import TableAccess
 from cardtable.runtime.commit.cache import SnapshotCache
@@ -50,6 +53,7 @@ from cardtable.store.index import Index
 from cardtable.store.keys import SHARDS
 from cardtable.store.outbox import Outbox
 from cardtable.store.probe import OldReplicaProbe
+from cardtable.store.surveys import SurveyStore
 from cardtable.store.tables import TableStore
 from cardtable.store.walk import TableIds
 from cardtable.wire.games import board_caches
@@ -171,7 +175,11 @@ async def wired(
     listeners.unreachable.add(uptime.lost)
 
     moves = Moves(tables, due_actions, table_feeds, admission, clock)
-    lobby = Lobby(commit_loop, repository, index, clock, config.limits.player_tables)
+    surveys = SurveyStore(client)
+    new_surveyor = partial(Surveyor, surveys, health.shards_up, clock)
+    table_limits = TableLimits(config.limits, surveys, health.shards_up)
+    lobby_deps = LobbyDeps(new_surveyor, table_limits, repository.claimed, parts.gate, index, clock)
+    lobby = Lobby(commit_loop, lobby_deps, health.shards_up)
     listing = Listing(repository, index, parts.history.lookup, admission)
     rpcs = Rpcs(
         tables, repository, moves, lobby, listing, bot_moves, credentials, admission, pacer, clock

@@ -15,6 +15,7 @@ SLOTS = [key_slot(tag.encode()) for tag in TAGS]
 
 TABLE_ID = re.compile("0[0-9a-f]{33}")
 TABLE_ID_SIZE = 34
+FENCE_SECONDS = 10
 MARK_SIZE = 8
 """The size of a revision, which is called a mark where it heads an entry of the log."""
 
@@ -71,6 +72,10 @@ class TableKeys(NamedTuple):
 def table_keys(table_id: str) -> TableKeys:
     shard = shard_of(table_id)
     return TableKeys(shard, *(key(shard, f"{name}:{table_id}") for name in TableKeys._fields[1:]))
+
+
+def fence_key(shard: int, name: bytes) -> bytes:
+    return key(shard, f"fence:{name.hex()}")
 
 
 def outbox_key(shard: int, tenant: str) -> bytes:

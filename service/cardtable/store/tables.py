@@ -18,6 +18,7 @@ from cardtable.store.keys import (
     FORMAT_KEYS,
     MARK_SIZE,
     SHARD_KEYS,
+    fence_key,
     outbox_key,
     table_keys,
     webhook_key,
@@ -42,6 +43,9 @@ class Extras(NamedTuple):
     """Ties a request that names no table to this one. Nothing is stored if it is tied already."""
     vacant: bytes | None = None
     """Nothing is stored unless this list of the shard's index is empty."""
+    fences: Sequence[bytes] = ()
+    """Nothing is stored unless each of these, in the table's shard, holds the fencing token."""
+    fencing_token: bytes = b""
     webhook: Webhook | None = None
     end_time: int | None = None
     """Puts the table in the queue of those to be packed."""
@@ -179,4 +183,7 @@ def _pack_extras(table_id: str, extras: Extras, keys: list[bytes]) -> list[bytes
     if webhook := extras.webhook:
         keys += (outbox_key(shard, webhook.tenant), webhook_key(table_id))
         pairs += ("webhook", webhook.body, "webhook_time", webhook.time)
+    if extras.fences:
+        keys += (fence_key(shard, name) for name in extras.fences)
+        pairs += ("fences", len(extras.fences), "token", extras.fencing_token)
     return pairs

@@ -1,5 +1,6 @@
 """Taking, leaving and handing over seats."""
 
+from hashlib import blake2b
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -14,8 +15,9 @@ from cardtable.tables.ending import end
 from cardtable.tables.events import AutopilotChanged, PlayerJoined, PlayerLeft
 from cardtable.tables.table import Change, EndReason, Seat, Table
 
-# Moves are bounded by the rules. This bounds the rest of a table's log.
+# Moves are bounded by the rules. These bound the rest of a table's log.
 MOST_SEAT_CHANGES = 1_000
+MOST_VISITORS = 1_000
 
 
 class Join(NamedTuple):
@@ -31,6 +33,7 @@ def join(table: Table, caller: Caller, request: Join, now: int) -> Change:
     else:
         if not caller.is_portal:
             caller.require_seat(table)
+            table = _out_of_its_pool(table, caller)
         newcomer = Seat(display_name=request.display_name, bot=request.bot)
     table.require_unended()
     if newcomer.player_id and table.has_player(newcomer.player_id):
@@ -49,14 +52,14 @@ def join(table: Table, caller: Caller, request: Join, now: int) -> Change:
     if number not in open_seats:
         choices = in_words(map(str, open_seats), "or")
         raise Refusal(Reason.SEAT_TAKEN, f"Seat {number} is taken: choose seat {choices}")
-    table = _counting_a_change(table, always_allowed=newcomer.bot is not None)
+    table = _counting_a_change(table, newcomer.player_id, always_allowed=newcomer.bot is not None)
     table = replace(table.seating(number, newcomer), ready_time=now)
     return Change(table, [PlayerJoined(number, newcomer.player_id, newcomer.bot)])
 
 
-def stay(table: Table) -> Change:
+def stay(table: Table, caller: Caller) -> Change:
     """A seated player asks for a seat again. It counts, since its receipt is kept."""
-    return Change(_counting_a_change(table), [])
+    return Change(_counting_a_change(table, caller.require_player()), [])
 
 
 def fill_with_bots(table: Table, now: int) -> Change:
@@ -74,7 +77,8 @@ def leave(table: Table, caller: Caller, now: int) -> Change:
         caller.require_portal_if_managed(table, "free a seat")
     table.require_unended()
     if table.deal is None:
-        table = _counting_a_change(table, always_allowed=True).seating(number, Seat())
+        table = _counting_a_change(table, caller.require_player(), always_allowed=True)
+        table = table.seating(number, Seat())
     else:
         table = table.seating(number, replace(table.seats[number], left=True, autopilot=False))
     if any(seat.player_id and not seat.left for seat in table.seats):
@@ -86,7 +90,7 @@ def leave(table: Table, caller: Caller, now: int) -> Change:
 def set_autopilot(table: Table, caller: Caller, enabled: bool) -> Change:
     number = caller.require_seat(table)
     table.require_unended()
-    table = _counting_a_change(table)
+    table = _counting_a_change(table, caller.require_player())
     seat = table.seats[number]
     if seat.autopilot == enabled:
         return Change(table, [])
@@ -94,12 +98,45 @@ def set_autopilot(table: Table, caller: Caller, enabled: bool) -> Change:
     return Change(table, [AutopilotChanged(number, enabled)])
 
 
-def _counting_a_change(table: Table, *, always_allowed: bool = False) -> Table:
-    """Leaving and adding a bot cannot be repeated, so nobody can take those from the others."""
-    if table.seat_changes >= MOST_SEAT_CHANGES and not always_allowed:
-        raise Refusal(
-            Reason.RATE_LIMITED,
-            f"This table has had its limit of {MOST_SEAT_CHANGES:,} seat and autopilot changes",
-            limit="seatChanges",
-        )
-    return replace(table, seat_changes=table.seat_changes + 1)
+def counting_by_player(table: Table) -> Table:
+    """A new table at which each player has their own seat changes, and cannot use up another's."""
+    return replace(table, seat_changes_by=())
+
+
+def takes_newcomers(table: Table) -> bool:
+    if table.seat_changes_by is None:
+        return table.seat_changes < MOST_SEAT_CHANGES
+    return len(table.seat_changes_by) < MOST_VISITORS
+
+
+def _out_of_its_pool(table: Table, caller: Caller) -> Table:
+    """Whoever quick-joins asked for people, so no player may choose bots for them."""
+    if table.settings.pool is None:
+        return table
+    if any(seat.player_id not in ("", caller.player_id) for seat in table.seats):
+        caller.require_portal("add a bot at a table where other people have quick-joined")
+    return replace(table, settings=replace(table.settings, pool=None))
+
+
+def _counting_a_change(table: Table, player_id: str, *, always_allowed: bool = False) -> Table:
+    """Leaving and adding a bot cannot be repeated, so they are always allowed."""
+    if table.seat_changes_by is None:
+        if not (always_allowed or takes_newcomers(table)):
+            raise _at_limit(f"This table has had its {MOST_SEAT_CHANGES:,} changes")
+        return replace(table, seat_changes=table.seat_changes + 1)
+    if not player_id:
+        return table
+    # A hash, since the count outlasts the player's stay and their id should not.
+    who, counts = blake2b(player_id.encode(), digest_size=8).digest(), dict(table.seat_changes_by)
+    if not always_allowed:
+        if counts.get(who, 0) >= MOST_SEAT_CHANGES:
+            raise _at_limit(f"You have had your {MOST_SEAT_CHANGES:,} changes")
+        if who not in counts and not (takes_newcomers(table) or table.has_player(player_id)):
+            raise _at_limit(f"{MOST_VISITORS:,} people have had this table's changes")
+    counts[who] = counts.get(who, 0) + 1
+    return replace(table, seat_changes_by=tuple(counts.items()))
+
+
+def _at_limit(who_has_had_what: str) -> Refusal:
+    detail = f"{who_has_had_what} of seat or autopilot, which is the limit at one table"
+    return Refusal(Reason.RATE_LIMITED, detail, limit="seatChanges")

@@ -89,6 +89,9 @@ class Table(Struct, frozen=True, gc=False):
     expire_time: int = 0
     """When the table is abandoned as idle or, if it has ended, erased."""
     seat_changes: int = 0
+    """How many seat and autopilot changes there have been, unless they are counted by player."""
+    seat_changes_by: tuple[tuple[bytes, int], ...] | None = None
+    """Pairs of a hash of a player's id and their count, if the table counts by player."""
     ending: Ending | None = None
 
     @property

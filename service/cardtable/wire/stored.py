@@ -155,6 +155,7 @@ def _dump_lasting(table: Table, previous: Stored | None) -> Lasting:
         seats=list(map(_dump_seat, table.seats)),
         ready_time=table.ready_time,
         seat_changes=table.seat_changes,
+        seat_changes_by=_dump_seat_changes(table.seat_changes_by),
         next_seed=table.next_seed,
         seed=table.shuffle.seed,
         entropy=table.shuffle.entropy,
@@ -185,6 +186,7 @@ def _load_lasting(data: bytes, previous: Stored | None) -> tuple[Table, Lasting]
         shuffle=Shuffle(message.seed, message.entropy),
         ready_time=message.ready_time,
         seat_changes=message.seat_changes,
+        seat_changes_by=_load_seat_changes(message),
         ending=Ending(message.end_time, reason) if reason else None,
     )
     return table, lasting
@@ -244,6 +246,21 @@ def _load_settings(data: bytes) -> Settings:
         tenant=stored.tenant,
         create_time=stored.create_time,
     )
+
+
+def _dump_seat_changes(
+    pairs: tuple[tuple[bytes, int], ...] | None,
+) -> stored_pb2.SeatChanges | None:
+    if pairs is None:
+        return None
+    counts = dict(pairs)
+    return stored_pb2.SeatChanges(players=counts.keys(), counts=counts.values())
+
+
+def _load_seat_changes(message: stored_pb2.Lasting) -> tuple[tuple[bytes, int], ...] | None:
+    if not message.HasField("seat_changes_by"):
+        return None
+    return tuple(zip(message.seat_changes_by.players, message.seat_changes_by.counts, strict=True))
 
 
 def _dump_sheet(game: Game, results: tuple[DealResult, ...], first: int) -> bytes:

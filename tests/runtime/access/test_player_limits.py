@@ -7,7 +7,7 @@ from uuid import uuid4
 import pytest
 
 from tests.support.errors import Refused, refused
-from tests.support.tables import KING, Table, new_table
+from tests.support.tables import KING, new_table
 from tests.support.waiting import wait_until
 
 
@@ -97,20 +97,3 @@ def test_a_table_that_was_left_no_longer_counts(portal, player):
     tables[0].deal(firstSeat=1)
     caller.call("LeaveTable", tableId=tables[0].id)
     assert caller.call("CreateTable", game=KING)["table"]["you"]
-
-
-def test_a_table_takes_1000_seat_and_autopilot_changes(replicas):
-    table = new_table(replicas[0].caller("grpc"))
-    for _ in range(250):
-        table.call(1, "SetAutopilot", enabled=True)
-        table.call(1, "SetAutopilot", enabled=False)
-        table.call(2, "LeaveTable")
-        table.call(2, "JoinTable")
-    with refused("RATE_LIMITED") as caught:
-        table.call(1, "SetAutopilot", enabled=True)
-    assert caught.value.metadata["limit"]
-    table.call(2, "LeaveTable")
-    table.call(None, "JoinTable", bot="BOT_STEADY")
-    assert table.view()["seats"][2]["bot"] == "BOT_STEADY", "no player can stop that"
-    assert Table.of(table.portal, table.view()).play_deal()["dealResults"], "play goes on"
-    assert table.call(None, "CloseTable")["table"]["result"]

@@ -24,6 +24,7 @@ class Limits(NamedTuple):
     player_rate: int = 20
     player_streams: int = 16
     player_tables: int = 20
+    player_daily_tables: int = 500
     max_calls: int = 2_000
     max_streams: int = 20_000
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from cardtable.store.index import list_name, position
 from cardtable.store.keys import digest
-from cardtable.tables.seating import MOST_SEAT_CHANGES
+from cardtable.tables.seating import takes_newcomers
 from cardtable.tables.settings import Settings, Visibility
 from cardtable.tables.table import Status, Table
 from cardtable.wire.games.registry import BY_NUMBER, codec_of
@@ -66,10 +66,11 @@ def entries(table: Table) -> list[bytes]:
     ]
     place = position(settings.create_time, settings.id)
     found += (unfinished_list(settings.tenant, player_id) + place for player_id in _present(table))
-    can_be_joined = status is Status.WAITING and table.seat_changes < MOST_SEAT_CHANGES
-    if settings.pool is not None and can_be_joined:
-        pool = pool_key(settings)
-        found += (waiting_list(pool, player_id) + place for player_id in anyone_and_players)
+    if settings.pool is not None and not (table.deal or table.ending):
+        # Its own players find it even when it is full, so that a double tap takes no second seat.
+        is_open = status is Status.WAITING and takes_newcomers(table)
+        pool, finders = pool_key(settings), anyone_and_players[0 if is_open else 1 :]
+        found += (waiting_list(pool, player_id) + place for player_id in finders)
     return found
 
 

@@ -115,6 +115,12 @@ def server_settings(*, dev: bool) -> Callable[[F], F]:
         setting("player-rate", "Calls a second for a player; 0: any.", COUNT, LIMITS.player_rate),
         setting("player-streams", "Streams for a player; 0: any.", COUNT, LIMITS.player_streams),
         setting("player-tables", "Unfinished tables for one; 0: any.", COUNT, LIMITS.player_tables),
+        setting(
+            "player-daily-tables",
+            "Tables that one may open or join in a day; 0: any.",
+            COUNT,
+            LIMITS.player_daily_tables,
+        ),
         setting("max-calls", "Calls under way in a worker; 0: any.", COUNT, LIMITS.max_calls),
         setting("max-streams", "Streams open in a worker; 0: any.", COUNT, LIMITS.max_streams),
         setting(

@@ -24,10 +24,12 @@ def _load(name: str) -> Script:
 
 BARRIER = _load("barrier")
 COMMIT = _load("commit")
+COUNT = _load("count")
 ERASE = _load("erase")
 FORMAT = _load("format")
 PACK = _load("pack")
 READ = _load("read")
 SCAN = _load("scan")
 SETTLE_WEBHOOK = _load("settle_webhook")
+SURVEY = _load("survey")
 TAKE_DUE = _load("take_due")

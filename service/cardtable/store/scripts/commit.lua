@@ -27,6 +27,14 @@ end
 if (redis.call('HGET', format_record, 'writable') or '0') ~= format then
   return {'format'}
 end
+if extra.fences then
+  -- They are the last keys. SET with GET reads one, as in survey.lua.
+  for at = #KEYS - extra.fences + 1, #KEYS do
+    if redis.call('SET', KEYS[at], '0', 'NX', 'GET', 'PX', 1) ~= extra.token then
+      return {'found', false, false, false}
+    end
+  end
+end
 if extra.vacant then
   local from, to = '[' .. extra.vacant, '(' .. extra.vacant .. '\255'
   if redis.call('ZRANGEBYLEX', index, from, to, 'LIMIT', 0, 1)[1] then

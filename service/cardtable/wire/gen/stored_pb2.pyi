@@ -100,6 +100,7 @@ class Lasting(_message.Message):
     READY_TIME_FIELD_NUMBER: _builtins.int
     SEAT_CHANGES_FIELD_NUMBER: _builtins.int
     NEXT_SEED_FIELD_NUMBER: _builtins.int
+    SEAT_CHANGES_BY_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     ENTROPY_FIELD_NUMBER: _builtins.int
     END_TIME_FIELD_NUMBER: _builtins.int
@@ -117,6 +118,10 @@ class Lasting(_message.Message):
     end_reason: _builtins.int
     @_builtins.property
     def seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]: ...
+    @_builtins.property
+    def seat_changes_by(self) -> Global___SeatChanges:
+        """In place of seat_changes, at a table opened in format 2"""
+
     def __init__(
         self,
         *,
@@ -126,18 +131,45 @@ class Lasting(_message.Message):
         ready_time: _builtins.int = ...,
         seat_changes: _builtins.int = ...,
         next_seed: _builtins.bytes = ...,
+        seat_changes_by: Global___SeatChanges | None = ...,
         seed: _builtins.bytes = ...,
         entropy: _builtins.str = ...,
         end_time: _builtins.int = ...,
         end_reason: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["seat_changes_by", b"seat_changes_by"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["end_reason", b"end_reason", "end_time", b"end_time", "entropy", b"entropy", "next_seed", b"next_seed", "ready_time", b"ready_time", "seat_changes", b"seat_changes", "seats", b"seats", "seed", b"seed", "settings", b"settings", "sheet", b"sheet"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end_reason", b"end_reason", "end_time", b"end_time", "entropy", b"entropy", "next_seed", b"next_seed", "ready_time", b"ready_time", "seat_changes", b"seat_changes", "seat_changes_by", b"seat_changes_by", "seats", b"seats", "seed", b"seed", "settings", b"settings", "sheet", b"sheet"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Lasting: _TypeAlias = Lasting  # noqa: Y015
+
+@_typing.final
+class SeatChanges(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYERS_FIELD_NUMBER: _builtins.int
+    COUNTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def players(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """Hashes of their ids"""
+
+    @_builtins.property
+    def counts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    def __init__(
+        self,
+        *,
+        players: _abc.Iterable[_builtins.bytes] | None = ...,
+        counts: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "players", b"players"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SeatChanges: _TypeAlias = SeatChanges  # noqa: Y015
 
 @_typing.final
 class Settings(_message.Message):

@@ -1,0 +1,1 @@
+"""Calls that end with a player at one more table: CreateTable, JoinTable and QuickJoin."""

@@ -1,0 +1,61 @@
+"""The lobby's three calls."""
+
+import random
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from cardtable.runtime.commands.lobby import policies
+from cardtable.runtime.commands.lobby.queues import Queues
+from cardtable.runtime.commands.lobby.table_limits import player_name
+from cardtable.runtime.commit.loop import CommitLoop, Outcome
+from cardtable.runtime.commit.policy import CallerPolicy
+from cardtable.runtime.commit.receipts import IdempotencyKey
+from cardtable.store.keys import SHARDS, shard_for
+from cardtable.tables.callers import Caller
+from cardtable.tables.seating import Join
+from cardtable.tables.settings import Settings
+from cardtable.tables.table import Seat
+
+
+class Lobby:
+    def __init__(
+        self,
+        commit_loop: CommitLoop,
+        deps: policies.LobbyDeps,
+        shards_up: Callable[[], Sequence[int]],
+    ) -> None:
+        self._commit_loop = commit_loop
+        self._deps = deps
+        self._shards_up = shards_up
+        self._queues = Queues()
+
+    async def create(
+        self, caller: Caller, key: IdempotencyKey, settings: Settings, seats: Sequence[Seat]
+    ) -> Outcome:
+        # A request with an id has one shard, up or down: only there can a repeat find the first.
+        has_id = bool(key.fingerprint)
+        shard = shard_for(key.id) if has_id else random.choice(self._shards_up() or SHARDS)
+        policy = policies.CreateTable(self._deps, caller, key, shard, settings, seats)
+        return await self._in_the_players_turn(policy)
+
+    async def join(self, caller: Caller, key: IdempotencyKey, table_id: str, join: Join) -> Outcome:
+        policy = policies.JoinTable(self._deps, caller, key, table_id, join)
+        return await self._in_the_players_turn(policy)
+
+    async def quick_join(
+        self, caller: Caller, key: IdempotencyKey, settings: Settings, display_name: str
+    ) -> Outcome:
+        caller.require_player()
+        caller.require_every_table()
+        settings = replace(settings, tenant=caller.tenant)
+        policy = policies.QuickJoin(self._deps, caller, key, settings, display_name)
+        # The player's turn comes first, so that their burst takes one place in the pool's queue.
+        async with self._queues.turn(player_name(caller)), self._queues.turn(policy.pool):
+            return await self._commit_loop.run(policy)
+
+    async def _in_the_players_turn(self, policy: CallerPolicy) -> Outcome:
+        if policy.caller.is_portal:
+            return await self._commit_loop.run(policy)
+        async with self._queues.turn(player_name(policy.caller)):
+            return await self._commit_loop.run(policy)
