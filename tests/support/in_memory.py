@@ -104,8 +104,10 @@ async def _stop_if_wanted(stops, sha):
 
 
 class MemoryReplica:
-    def __init__(self, service, client):
+    def __init__(self, service, client, parts):
         self.service = service
+        self.parts = parts
+        """The wiring's `StoreParts`, as a command has them."""
         self.client = client
         """Has `sent`, the scripts and commands so far, and `dead_shards`, a set to add to."""
         self.portal = self.caller()
@@ -240,11 +242,13 @@ class Memory:
         # Without its jobs, a replica would never learn that the others have no webhooks either.
         tenants = wiring.WebhookTenants if jobs else lambda own, *_: own
         with mock.patch.multiple(wiring, Client=lambda *_: client, WebhookTenants=tenants):
+            parts = wiring._store_parts(config)
+        with mock.patch.object(wiring, "_store_parts", return_value=parts):
             wired = await self._replicas.enter_async_context(wiring.wired(config, None, _unfit))
         assert await wired.service.ready()
         if jobs:
             wired.start_jobs()
-        return MemoryReplica(wired.service, client)
+        return MemoryReplica(wired.service, client, parts)
 
     def checkpoint(self):
         dumps = {key: self.redis.dump(key) for key in self.redis.keys()}  # noqa: SIM118
