@@ -1,6 +1,7 @@
 """What has been released of the API and the stored schema, and what would break it.
 
-After a compatible addition, record it with `python -m tests.operations.baselines`.
+At a release, `python -m tests.operations.baselines VERSION` records them in a folder of that name.
+What has been recorded is never written again.
 """
 
 import json
@@ -12,13 +13,27 @@ from cardtable.api.openapi.document import document
 
 ROOT = Path(__file__).parents[2]
 RELEASED = Path(__file__).with_name("released")
-OPENAPI = RELEASED / "openapi.json"
-IMAGES = {"proto": RELEASED / "api.binpb", "service/proto": RELEASED / "stored.binpb"}
+OPENAPI = "openapi.json"
+IMAGES = {"proto": "api.binpb", "service/proto": "stored.binpb"}
 
 _BUF = Path(sys.executable).with_name("buf")
 _PROSE = {"description", "summary", "title", "example", "examples", "tags", "info", "deprecated"}
 # Each of these narrows what is accepted or changes what is sent, so none may be added later.
 _DEMANDS = {"required", "pattern", "minimum", "maximum", "maxLength", "maxItems", "security"}
+
+
+def releases():
+    """A folder for each. The first release's baselines lie in `RELEASED` itself."""
+    return [path.parent for path in sorted(RELEASED.rglob(OPENAPI))]
+
+
+def record(folder):
+    if folder.exists():
+        sys.exit(f"{folder.name} has been released, and is never recorded again")
+    folder.mkdir()
+    for protos, image in IMAGES.items():
+        _buf("build", ROOT / protos, "--exclude-source-info", "--output", folder / image)
+    (folder / OPENAPI).write_text(json.dumps(essence(document()), indent=1, sort_keys=True) + "\n")
 
 
 def proto_breaks(folder, image):
@@ -72,6 +87,6 @@ def _buf(*words, check=True):
 
 
 if __name__ == "__main__":
-    for name, path in IMAGES.items():
-        _buf("build", ROOT / name, "--exclude-source-info", "--output", path)
-    OPENAPI.write_text(json.dumps(essence(document()), indent=1, sort_keys=True) + "\n")
+    if len(sys.argv) != 2:
+        sys.exit("Name the version that is being released")
+    record(RELEASED / sys.argv[1])

@@ -1,7 +1,7 @@
 """A dump of stored tables that loads into any Redis, and the script that makes one.
 
-`python -m tests.operations.dumps` writes the dump for the current stored format. A released dump
-stands for tables that operators have, so it is never made again.
+`python -m tests.operations.dumps` writes the dump for the newest stored format, when that format is
+released. A released dump stands for tables that operators have, so it is never made again.
 """
 
 import base64
@@ -10,6 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from cardtable.store.keys import FORMAT_KEYS
 from cardtable.wire.formats.schemas import NEWEST_FORMAT
 from tests.store.stores import contents
 from tests.support.servers import Servers
@@ -40,9 +41,13 @@ def read(path):
     return [line for line in lines if "key" in line], [line for line in lines if "name" in line]
 
 
+def words_of(line):
+    return [base64.b64decode(word) for word in line["words"]]
+
+
 def load(keys, client):
     for line in keys:
-        client.execute_command(line["command"], line["key"], *map(base64.b64decode, line["words"]))
+        client.execute_command(line["command"], line["key"], *words_of(line))
 
 
 def _key_line(key, value):
@@ -117,6 +122,8 @@ def _play(recorder):
 
 
 def make(path):
+    if path.exists():
+        sys.exit(f"{path.name} has been released, and is never made again")
     with tempfile.TemporaryDirectory() as folder, Servers(Path(folder)) as servers:
         redis, receiver = Single(servers), servers.add(WebServer())
         receiver.routes["/"] = lambda _: (500, {}, b"")
@@ -129,7 +136,8 @@ def make(path):
         wait_until(lambda: len(receiver.requests) >= len(GAMES))
         lines = list(recorder.lines())
         replica.stop()
-        lines += [_key_line(*item) for item in sorted(contents(redis).items())]
+        records = {key: redis.master().client.hgetall(key) for key in FORMAT_KEYS}
+        lines += [_key_line(*item) for item in sorted((contents(redis) | records).items())]
     with path.open("x", encoding="utf-8") as file:
         for line in lines:
             print(json.dumps(line, ensure_ascii=False, separators=(",", ":")), file=file)

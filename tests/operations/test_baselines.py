@@ -6,9 +6,13 @@ import shutil
 import pytest
 
 from cardtable.api.openapi.document import document
+from cardtable.wire.formats.schemas import outline_of
+from tests.operations import baselines, dumps
 from tests.operations.baselines import IMAGES, OPENAPI, ROOT, openapi_breaks, proto_breaks
+from tests.operations.outlines import outline
 
-RELEASED = json.loads(OPENAPI.read_text())
+FIRST = baselines.RELEASED
+RELEASED = json.loads((FIRST / OPENAPI).read_text())
 TABLE = "/v1/tables/{tableId}"
 
 
@@ -21,14 +25,29 @@ TABLE = "/v1/tables/{tableId}"
 )
 def test_buf_finds_no_break_but_a_planted_one(tmp_path, folder, file, field, planted):
     copy = shutil.copytree(ROOT / folder, tmp_path / "proto")
-    assert proto_breaks(copy, IMAGES[folder]) == []
+    for release in baselines.releases():
+        assert proto_breaks(copy, release / IMAGES[folder]) == []
     (copy / file).write_text((copy / file).read_text().replace(field, planted, 1))
-    (complaint,) = proto_breaks(copy, IMAGES[folder])
+    (complaint,) = proto_breaks(copy, FIRST / IMAGES[folder])
     assert file in complaint
 
 
 def test_the_openapi_document_keeps_what_was_released():
-    assert openapi_breaks(RELEASED, document()) == []
+    assert FIRST in baselines.releases()
+    for release in baselines.releases():
+        assert openapi_breaks(json.loads((release / OPENAPI).read_text()), document()) == []
+
+
+def test_the_outline_of_format_1_is_that_of_the_released_protos():
+    assert outline_of(1) == outline(FIRST)
+
+
+def test_a_release_is_recorded_once_and_nothing_released_is_written_again(tmp_path):
+    baselines.record(tmp_path / "9.9.9")
+    assert outline(tmp_path / "9.9.9").keys() >= outline_of(1).keys()
+    for write, path in [(baselines.record, tmp_path / "9.9.9"), (dumps.make, dumps.released()[0])]:
+        with pytest.raises(SystemExit, match="has been released"):
+            write(path)
 
 
 def _move(parent, old, new):

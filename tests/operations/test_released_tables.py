@@ -3,7 +3,10 @@
 from types import SimpleNamespace
 
 import pytest
+from click.testing import CliRunner
 
+from cardtable.cli.migrate import migrate
+from cardtable.store import probe
 from cardtable.store.keys import shard_of
 from tests.operations import dumps
 from tests.store.stores import connected, contents
@@ -20,12 +23,16 @@ def server(request, module_servers):
     return redis, module_servers.replica(redis), keys, {table["name"]: table for table in tables}
 
 
-@pytest.fixture
-def old(server):
+@pytest.fixture(params=["as stored", "migrated"])
+def old(request, server, monkeypatch):
     redis, replica, keys, saved = server
     with redis.master().client.pipeline() as transaction:
         dumps.load(keys, transaction.flushall())
         transaction.execute()
+    if request.param == "migrated":
+        monkeypatch.setattr(probe, "PATIENCE", 0)
+        result = CliRunner().invoke(migrate, env=replica.env)
+        assert "0 unreadable" in result.output, result.exception
     portal = replica.caller()
     tables = {name: Table.of(portal, table["views"][0]) for name, table in saved.items()}
     return SimpleNamespace(redis=redis, portal=portal, saved=saved, tables=tables)
