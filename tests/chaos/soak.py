@@ -10,6 +10,7 @@ import psutil
 
 from cardtable.runtime.watching.streams import TICK
 from cardtable.server.wiring import CACHE_AGE
+from cardtable.store.clock import CLOCK_KEYS
 from cardtable.store.keys import FORMAT_KEYS
 from tests.chaos.checks.checker import Finding
 from tests.chaos.play.crowd import PATIENCE, PLAYERS, random_table, until
@@ -115,7 +116,7 @@ async def _least_held(stage, goal):
 
 async def _held(stage):
     redis = stage.redis.master().client
-    keys = redis.dbsize() - redis.exists(*FORMAT_KEYS)
+    keys = redis.dbsize() - redis.exists(*CLOCK_KEYS, *FORMAT_KEYS)
     counts = {"subscriptions": len(redis.pubsub_shardchannels()), "keys": keys}
     for name in ("tasks", "streams", "watched_tables"):
         values = [await stage.metric(replica, f"cardtable_{name}") for replica in stage.replicas]

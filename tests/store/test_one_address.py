@@ -51,14 +51,14 @@ async def test_writes_and_notices_follow_the_address(failover, stale_reads):
                 await store.tables.commit(second)
             address.lead_to(new)
 
-            assert await attempts_to_commit(store, second) < 20
+            assert await attempts_to_commit(store, second) <= 10
             assert await next_notice() == (first.table_id, None)
             third = await other.made(change(second))
             assert (await next_notice())[1].revision == third.revision
 
 
 async def attempts_to_commit(store, commit):
-    """With a quarter of a second between them."""
+    """An attempt that fails, and the pause after it, take half a second."""
     attempts = 1
     async with asyncio.timeout(PATIENCE):
         while True:

@@ -153,7 +153,6 @@ async def wired(
     index = Index(client)
     health = store_health.StoreHealth(client, clock, tasks, on_unfit_store)
     rewinds = rewinder.Rewinder(parts.walk, clock)
-    clock.on_step_back.append(rewinds.after_step_back)
 
     keyring, http = config.secrets.read(), HttpClients()
     providers = IdentityProviders(config.identity_providers, http, clock, tasks)

@@ -30,6 +30,10 @@ class Outbox:
             for table_id in table_ids
         ]
 
+    async def make_all_due(self, shard: int, tenants: Sequence[str], now: int) -> None:
+        keys = [outbox_key(shard, tenant) for tenant in tenants]
+        await self._client.script(shard, lua.TAKE_DUE, keys, ("+inf", now, -1))
+
     async def read(self, table_id: str) -> PendingWebhook | None:
         command = ("HMGET", webhook_key(table_id), "body", "time", "attempts")
         body, time, attempts = await self._client.call(shard_of(table_id), command, confirmed=True)

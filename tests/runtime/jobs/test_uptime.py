@@ -1,10 +1,12 @@
 """Which gaps in a replica's touch with Redis give a player a new turn clock."""
 
+import asyncio
+import time
 from types import SimpleNamespace
 
 import pytest
 
-from cardtable.runtime.jobs import uptime
+from cardtable.runtime.jobs import timers, uptime
 
 
 @pytest.mark.parametrize(
@@ -37,3 +39,17 @@ def test_turns_run_out_as_usual_after_a_step_back():
     tracker.reached(0)
     now += 500
     assert not tracker.was_down_at(0, now - 1)
+
+
+async def test_a_move_that_waited_for_a_stalled_loop_comes_before_the_timeout(memory, monkeypatch):
+    monkeypatch.setattr(timers, "SWEEP_INTERVAL", 3600)
+    portal = (await memory.replica(jobs=True)).portal
+    table_id = await portal.new_table(timing={"turnTimeout": "0.2s"})
+    dealt = (await portal.call("Deal", tableId=table_id, firstSeat=0))["table"]
+    time.sleep(0.5)  # noqa: ASYNC251 (to block the loop is the point)
+    for _ in range(100):  # Reading a request takes the loop some rounds.
+        await asyncio.sleep(0)
+    reply = await portal.acting_as("ann").call(
+        "DeclareContract", tableId=table_id, contract="CONTRACT_NO_KING", turnNumber=1
+    )
+    assert reply["events"][0]["version"] == dealt["version"] + 1

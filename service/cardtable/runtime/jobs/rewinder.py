@@ -20,15 +20,11 @@ class Rewinder:
     def __init__(self, walk: TableWalk, clock: Clock) -> None:
         self._walk = walk
         self._clock = clock
-        self._steps = 0
         self._steps_handled = [0] * len(SHARDS)
-
-    def after_step_back(self) -> None:
-        self._steps += 1
 
     async def catch_up(self) -> None:
         """A shard that is down is left for the next time."""
-        steps = self._steps
+        steps = self._clock.steps_back
         for shard in SHARDS:
             if self._steps_handled[shard] < steps:
                 with contextlib.suppress(StoreUnavailable):

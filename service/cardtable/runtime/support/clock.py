@@ -3,7 +3,6 @@
 import contextlib
 import logging
 import time
-from collections.abc import Callable
 
 from cardtable.runtime.support import clock_steps, metrics
 from cardtable.runtime.support.clock_steps import LASTING, TOLERANCE
@@ -19,8 +18,8 @@ CONFIRM_AFTER = 500
 class Clock:
     def __init__(self, client: Client) -> None:
         self.is_set = False
-        self.on_step_back: list[Callable[[], None]] = []
-        """Called when stored tables may hold times that now lie ahead."""
+        self.steps_back = 0
+        """When this grows, what is stored may hold times that have come to lie ahead."""
         self._client = client
         self._offset = (time.time() - time.monotonic()) * 1000
         self._correction = 0
@@ -86,8 +85,7 @@ class Clock:
         log.warning("The service's time has moved by %+.0f s", step / 1000)
         self._doubt, self._doubt_end = max(0, doubt + step), step_time + LASTING
         if step < 0:
-            for listener in self.on_step_back:
-                listener()
+            self.steps_back += 1
 
     def _report(self, correction: int) -> None:
         if correction and abs(correction - self._correction) > TOLERANCE:

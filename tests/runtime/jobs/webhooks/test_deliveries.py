@@ -50,6 +50,7 @@ class Bench:
     """The clock and the background tasks of one replica, which has the address of acme."""
 
     is_set = True
+    steps_back = unsettled = 0
 
     def __init__(self, store, redis, sender):
         self.store, self.redis, self.time, self._started = store, redis, START, []
@@ -57,6 +58,9 @@ class Bench:
 
     def now(self):
         return self.time
+
+    def settled_now(self):
+        return self.time - self.unsettled
 
     def start(self, work):
         self._started.append(asyncio.create_task(work))
@@ -265,3 +269,23 @@ async def test_webhooks_that_no_replica_can_send_wait_three_days_and_leave_nothi
     bench.time += FORGET_TENANT_AFTER + 1
     await bench.deliveries.expire([])
     assert contents(bench.redis) == {}
+
+
+async def test_a_step_forward_that_has_not_lasted_gives_nothing_up(bench, receiver):
+    receiver.answer = reply(500)
+    await bench.end_table()
+    await bench.end_table("globex")
+    bench.unsettled = 2 * GIVE_UP_AFTER
+    await bench.sweep(after=bench.unsettled)
+    await bench.deliveries.expire(["globex"])
+    assert (receiver.requests, len(bench.pauses()), len(bench.pauses("globex"))) == (1, 1, 1)
+
+
+async def test_a_step_back_delays_no_webhook(bench, receiver):
+    receiver.answer = reply(429, retry_after=60)
+    await bench.end_table()
+    await bench.sweep()
+    receiver.answer = reply()
+    bench.steps_back += 1
+    await bench.sweep(after=-8 * 24 * HOUR)
+    assert (receiver.requests, bench.pauses()) == (2, [])

@@ -40,8 +40,11 @@ class Deliveries:
         self._tasks = tasks
         self._throttles = {tenant: Throttle() for tenant in tenants}
         self._under_way: Counter[str] = Counter()
+        self._steps_back_handled = [0] * len(SHARDS)
 
     async def sweep(self, shard: int) -> None:
+        if self._steps_back_handled[shard] < self._clock.steps_back:
+            await self._rewind(shard)
         while self._clock.is_set:
             now = self._clock.now()
             tenants = [
@@ -64,8 +67,15 @@ class Deliveries:
             with contextlib.suppress(StoreUnavailable):
                 await self._expire(shard, known_tenants)
 
+    async def _rewind(self, shard: int) -> None:
+        """Make every webhook due, or each would wait for as long as the time has stepped back."""
+        steps, tenants = self._clock.steps_back, list(self._throttles)
+        self._throttles = {tenant: Throttle() for tenant in tenants}
+        await self._outbox.make_all_due(shard, tenants, self._clock.now())
+        self._steps_back_handled[shard] = steps
+
     async def _expire(self, shard: int, known_tenants: Collection[str]) -> None:
-        now, announced = self._clock.now(), await self._outbox.announced(shard)
+        now, announced = self._clock.settled_now(), await self._outbox.announced(shard)
         long_ago = now - GIVE_UP_AFTER
         unserved = {*known_tenants, *announced} - self._throttles.keys()
         tenants = [tenant for tenant in unserved if announced.get(tenant, 0) < long_ago]
@@ -103,7 +113,7 @@ class Deliveries:
     ) -> None:
         now, attempts, cause = self._clock.now(), pending.attempts + 1, failure.cause
         self._throttles[tenant].failed(failure, now)
-        if now - pending.time >= GIVE_UP_AFTER:
+        if self._clock.settled_now() - pending.time >= GIVE_UP_AFTER:
             await self._give_up(tenant, table_id, attempts=attempts, error=cause)
             return
         fields = {"tenant": tenant, "tableId": table_id, "attempts": attempts, "error": cause}
