@@ -93,6 +93,10 @@ class _Client(Client):
         await _stop_if_wanted(self.after, sha)
         return reply
 
+    async def script_on_each(self, script, runs, **options):
+        each = (self.script(shard, script, keys, given, **options) for shard, keys, given in runs)
+        return await asyncio.gather(*each)
+
     async def examine(self, shards=()):
         return Verdict([], [])
 

@@ -4,7 +4,6 @@ A shard keeps all its lists in one sorted set. An entry is the list's name and a
 a time and the table's id, so a list is a range of entries in order of time.
 """
 
-import asyncio
 from collections.abc import Iterable, Sequence
 
 from cardtable.store.connection import lua
@@ -72,9 +71,8 @@ class Index:
         arguments: list[bytes | int] = [b"ZREVRANGEBYLEX" if newest_first else b"ZRANGEBYLEX", most]
         for name in names:
             arguments += (b"(" + name + (after or start), b"(" + name + end)
-        replies = await asyncio.gather(
-            *(self._client.script(s, lua.SCAN, [SHARD_KEYS[s].lists], arguments) for s in shards)
-        )
+        runs = [(shard, (SHARD_KEYS[shard].lists,), arguments) for shard in shards]
+        replies = await self._client.script_on_each(lua.SCAN, runs)
         return [[entry[NAME_SIZE:] for entry in part] for reply in replies for part in reply]
 
     async def remove(self, shard: int, entry: bytes) -> None:

@@ -4,7 +4,7 @@ A table is a hash, with its revision, its state and its receipts, and a list, it
 the log is the revision that wrote it and then an event.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -146,6 +146,15 @@ class TableStore:
         return Found(
             *await self._client.script(shard, lua.READ, (table, log), arguments, confirmed=True)
         )
+
+    async def read_many(self, table_ids: Sequence[str], known: Iterable[bytes]) -> list[Found]:
+        """As `read`, with no receipts and no log."""
+        runs = [
+            (keys.shard, (keys.table, keys.log), (revision, b""))
+            for keys, revision in zip(map(table_keys, table_ids), known, strict=True)
+        ]
+        replies = await self._client.script_on_each(lua.READ, runs, confirmed=True)
+        return [Found(*reply) for reply in replies]
 
     async def claimed(self, shard: int, claim: bytes) -> str | None:
         table_id = await self._client.call(shard, ("HGET", SHARD_KEYS[shard].claims, claim))

@@ -1,6 +1,5 @@
 """Tables as Redis or the archive has them, with a cache of guesses in front."""
 
-import asyncio
 from collections.abc import Container, Sequence
 from random import Random
 from typing import NamedTuple
@@ -84,12 +83,8 @@ class TableRepository:
         await self._clock.ensure_set()
         table_ids = list(filter(TABLE_ID.fullmatch, table_ids))
         guesses = list(map(self._cache.get, table_ids))
-        in_redis = await asyncio.gather(
-            *(
-                self._store.read(table_id, known=guess.revision if guess else b"")
-                for table_id, guess in zip(table_ids, guesses, strict=True)
-            )
-        )
+        known = [guess.revision if guess else b"" for guess in guesses]
+        in_redis = await self._store.read_many(table_ids, known)
         found = await self._archive.complete(table_ids, in_redis)
         snapshots = await self._pacer.collect(map(self._if_readable, table_ids, found, guesses))
         return list(filter(None, snapshots))

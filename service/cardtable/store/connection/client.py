@@ -10,7 +10,7 @@ import logging
 import math
 import time
 from collections.abc import Coroutine, Iterable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 from redis.exceptions import (
     AskError,
@@ -44,6 +44,10 @@ MIGRATION_PAUSE = 0.02
 # Redis's own states, as opposed to a mistake in the call.
 PASSING_STATES = {"BUSY", "MASTERDOWN", "MISCONF", "NOPERM", "NOREPLICAS"}
 WARNING_INTERVAL = 60.0
+
+
+ScriptRun: TypeAlias = tuple[int, Sequence[bytes], Command]
+"""A shard, keys and arguments."""
 
 
 class StoreUnavailable(Refusal):
@@ -80,8 +84,36 @@ class Client:
         command = (b"EVALSHA", script.sha, len(keys), *keys, *arguments)
         return self.call(shard, command, confirmed=confirmed)
 
-    async def call(self, shard: int, command: Command, *, confirmed: bool = False) -> Any:
-        """With `confirmed`, the reply is subject to the commit wait."""
+    async def script_on_each(
+        self, script: Script, runs: Sequence[ScriptRun], *, confirmed: bool = False
+    ) -> list[Any]:
+        """Many runs of a script in one round trip, without the cost of a task for each."""
+        calls = []
+        for shard, keys, arguments in runs:
+            command = (b"EVALSHA", script.sha, len(keys), *keys, *arguments)
+            address, confirmed_in = self.nodes.addresses[shard], shard if confirmed else None
+            pipeline = self.nodes.pipeline(address) if address else None
+            sent = pipeline.call(command, confirmed_in=confirmed_in) if pipeline else None
+            calls.append((shard, command, sent))
+        try:
+            return [
+                await self.call(shard, command, confirmed=confirmed, sent=sent)
+                for shard, command, sent in calls
+            ]
+        finally:
+            for _, _, sent in calls:
+                if sent and not sent.cancel() and not sent.cancelled():
+                    sent.exception()  # Or asyncio would log each failure that was not awaited.
+
+    async def call(
+        self,
+        shard: int,
+        command: Command,
+        *,
+        confirmed: bool = False,
+        sent: asyncio.Future[Any] | None = None,
+    ) -> Any:
+        """With `confirmed`, the reply is subject to the commit wait. `sent` is a first attempt."""
         nodes = self.nodes
         give_up = time.monotonic() + CALL_LIMIT
         failures = 0
@@ -89,6 +121,9 @@ class Client:
         while True:
             try:
                 address = detour or nodes.addresses[shard] or await self._locate(shard)
+                if first_attempt := sent:
+                    sent = None
+                    return await first_attempt
                 return await nodes.pipeline(address).call(
                     command, asking=detour is not None, confirmed_in=shard if confirmed else None
                 )
