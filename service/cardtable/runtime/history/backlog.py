@@ -70,4 +70,4 @@ class Backlog:
         return went_well
 
     def _due_by(self) -> int:
-        return self._clock.now() - self._wait
+        return self._clock.settled_now() - self._wait
