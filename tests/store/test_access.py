@@ -21,6 +21,12 @@ from tests.support.web_server import WebServer
 PASSWORD = "p@ss/w:rd?#,%41"
 DOCS = Path(__file__).parents[2] / "docs" / "redis.md"
 STORE = Path(__file__).parents[2] / "service" / "cardtable" / "store"
+RELEASED_COMMANDS = {
+    *("eval", "evalsha", "time", "info", "ping", "select", "wait", "asking", "cluster"),
+    *("ssubscribe", "sunsubscribe", "spublish", "pubsub", "exists", "set", "del", "unlink"),
+    *("hget", "hmget", "hset", "hdel", "rpush", "lrange"),
+    *("zadd", "zrem", "zrangebyscore", "zrangebylex", "zrevrangebylex"),
+}
 
 
 def documented_rules():
@@ -39,6 +45,17 @@ def test_the_documented_rule_grants_no_command_that_the_store_lacks():
     words = set(re.findall("[A-Z]+", "".join(path.read_text() for path in files)))
     granted = set(re.findall(r"[+|](\S+?)\b", " ".join(documented_rules()).upper()))
     assert granted - words == {"SELECT"}  # redis-py sends it for a database number.
+
+
+def test_an_acl_written_for_the_first_release_still_does():
+    """A command beyond it must be optional, and named so in the docs."""
+    scripts = "".join(path.read_text() for path in STORE.rglob("*.lua"))
+    code = "".join(path.read_text() for path in STORE.rglob("*.py"))
+    used = re.findall(r"call\('(\w+)'", scripts) + re.findall(r'\(\s*b?"([A-Z]{3,})",', code)
+    optional = re.findall(r"^\| `\+(\w+)` \|", DOCS.read_text(), re.MULTILINE)
+    for_sentinels = {"sentinel", "master"}
+    assert {name.lower() for name in used} - RELEASED_COMMANDS == {*optional, *for_sentinels}
+    assert set(re.findall(r"\+(\w+)", documented_rules()[0])) == RELEASED_COMMANDS
 
 
 @pytest.mark.parametrize("kind", ["single", "sentinel", "cluster"])
