@@ -36,6 +36,6 @@ class ApiOptions:
     timeouts: Timeouts = Timeouts()
     grpc_connection_age: float = 600
     """Seconds after which a client is asked to connect afresh for its next calls; 0 for never."""
-    stranger_bytes: int = 48 * 1024 * 1024
-    """What each port may hold for callers who have shown no credential; 0 for any amount."""
+    stranger_bytes: int = 80 * 1024 * 1024
+    """For callers who have shown no credential, a quarter of it on the gRPC port; 0 for any."""
     trusted_proxies: tuple[Network, ...] = ()

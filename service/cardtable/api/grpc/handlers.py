@@ -111,6 +111,7 @@ class GrpcCall:
             raise asyncio.CancelledError from None
 
     async def refuse(self, refusal: Refusal) -> NoReturn:
+        _untie(refusal)
         info = error_details_pb2.ErrorInfo(
             reason=refusal.reason.name, domain=ERROR_DOMAIN, metadata=refusal.metadata
         )
@@ -122,6 +123,14 @@ class GrpcCall:
             await self._context.abort(status.code, status.details, trailers)
         except grpc.aio.InternalError:
             raise asyncio.CancelledError from None
+        except grpc.aio.AbortError as abort:
+            asyncio.get_running_loop().call_soon(_untie, abort)
+            raise
+
+
+def _untie(error: BaseException) -> None:
+    """A call keeps the error that ends it, whose traceback keeps the call and all that it read."""
+    error.__traceback__ = error.__context__ = None
 
 
 NewCall = Callable[[Context], GrpcCall]

@@ -20,7 +20,8 @@ from cardtable.runtime.service import Service
 from cardtable.wire.encoding.descriptors import RPCS, SERVICE
 
 # Calls that may wait to be picked up, as when every stream of a lost replica comes back at once.
-_BURST = 20_000
+# gRPC's core holds them, outside any budget of ours.
+_BURST = 5_000
 _NEVER = 2**31 - 1
 
 
@@ -41,7 +42,7 @@ class GrpcServer:
         new_call = partial(
             GrpcCall,
             timeouts=options.timeouts,
-            strangers=Strangers(options.stranger_bytes),
+            strangers=Strangers(options.stranger_bytes // 4),
             turns=Turns(stranger.READS_AT_ONCE, stranger.SHORTEST_READ_SECONDS),
         )
         health = health_handler(self._service, new_call)
@@ -113,6 +114,8 @@ def _channel_options(options: ApiOptions) -> list[tuple[str, int]]:
         # Requests are small, so the pings that widen their window would be wasted.
         ("grpc.http2.bdp_probe", 0),
         ("grpc.enable_channelz", 0),
+        # gRPC would otherwise keep each call that it rejects for up to a second.
+        ("grpc.http.tarpit", 0),
         ("grpc.server.max_pending_requests", _BURST),
         ("grpc.server.max_pending_requests_hard_limit", _BURST),
         ("grpc.server_handshake_timeout_ms", int(timeouts.request * 1000)),

@@ -26,20 +26,19 @@ _HALF_CLOSE_SECONDS = 0.25
 class _Peer:
     """Queues what a session sends, since grpc.aio takes one write at a time."""
 
-    def __init__(self, call: GrpcCall, stranger: StrangerCall) -> None:
+    def __init__(self, stranger: StrangerCall) -> None:
         self.writable = True
         self.started = asyncio.Event()
-        self._stranger: StrangerCall | None = stranger
-        self._call = call
+        self.stranger: StrangerCall | None = stranger
         self._waiting: deque[bytes] = deque()
         self._changed = asyncio.Event()
         self._ended = False
         self._refusal: Refusal | None = None
 
     def send(self, message: bytes) -> None:
-        if self._stranger and not self._ended:  # Only a session that has started sends anything.
-            self._stranger.identified()
-            self._stranger = None
+        if self.stranger and not self._ended:  # Only a session that has started sends anything.
+            self.stranger.identified()
+            self.stranger = None
             self.started.set()
         self._waiting.append(message)
         if len(self._waiting) >= _BACKLOG:
@@ -53,11 +52,11 @@ class _Peer:
                 self.send(session_error(refusal))
             self._changed.set()
 
-    async def write_all(self, session: Session) -> Refusal | None:
+    async def write_all(self, call: GrpcCall, session: Session) -> Refusal | None:
         """Write until the session has ended, and return why, unless it ended well."""
         while True:
             if self._waiting:
-                await self._call.write(self._waiting.popleft())
+                await call.write(self._waiting.popleft())
             elif self._ended:
                 return self._refusal
             elif not self.writable:
@@ -90,7 +89,7 @@ def session_handler(
             peer.end(refusal)
 
     async def converse(call: GrpcCall, stranger: StrangerCall) -> Refusal | None:
-        peer = _Peer(call, stranger)
+        peer = _Peer(stranger)
         caller = refusal = None
         try:
             if calls.AUTHORIZATION in call.metadata:
@@ -104,12 +103,13 @@ def session_handler(
             peer.end(refusal)
         reader = asyncio.create_task(read_all(call, peer, session, None if caller else stranger))
         try:
-            refusal = await peer.write_all(session)
+            refusal = await peer.write_all(call, session)
             await asyncio.wait([reader], timeout=_HALF_CLOSE_SECONDS)
         except Exception as error:
             refusal = as_refusal(error)
         finally:
             reader.cancel()
+            peer.stranger = None  # Or the closed session would keep the call in memory.
             session.close(refusal)
         return refusal
 

@@ -37,8 +37,10 @@ _SESSION_PATH = SESSION_PATH.encode()
 _HANDSHAKE_HEADERS = (b"host", b"origin", b"upgrade", b"sec-websocket-", _REQUEST_ID)
 # The parser takes every request in what it is given, so it is given this much at a time.
 _SLICE_BYTES = 2048
+# What a plain connection may have unsent before its writer waits. With TLS it would be 512 KiB.
+_UNSENT_BYTES = 64 * 1024
 # What Python's objects take for each, besides the bytes that were sent.
-_CONNECTION_BYTES, _REQUEST_BYTES, _HEADER_BYTES = 3 * 1024, 4 * 1024, 160
+_CONNECTION_BYTES, _REQUEST_BYTES, _HEADER_BYTES = 7 * 1024, 4 * 1024, 160
 
 
 class HttpConnections:
@@ -122,16 +124,15 @@ class HttpConnection(HttpToolsProtocol):
         super().connection_made(transport)
         self.flow = _Flow(transport)
         self._stalls = StallWatch(transport, self._timeouts.stall)
-        self._own_size = _CONNECTION_BYTES + (TLS_BYTES if self.scheme == "https" else 0)
+        self._own_size = _CONNECTION_BYTES
+        if self.scheme == "https":
+            self._own_size += TLS_BYTES
+            transport.set_write_buffer_limits(_UNSENT_BYTES)
         self._weigh()
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self.is_lost = True
-        self._tell_app_of_disconnect()
-        super().connection_lost(exc)
-        if self._strangers_task:
-            self._strangers_task.cancel()
         self._let_go()
+        super().connection_lost(exc)
 
     def identified(self) -> None:
         """The request that is being answered has a good credential."""
@@ -156,18 +157,22 @@ class HttpConnection(HttpToolsProtocol):
     def abort(self) -> None:
         self.transport.abort()
 
-    turn_away = abort
+    def turn_away(self) -> None:
+        self.transport.abort()
+        self._let_go()  # At once, since thousands more may arrive before the loop says it is lost.
 
     def pause_writing(self) -> None:
         super().pause_writing()
         if self._strangers_task:
-            self.loop.call_soon(self._weigh)
+            self._weigh()
 
     def resume_writing(self) -> None:
         self._stalls.progressed()
         super().resume_writing()
 
     def data_received(self, data: bytes) -> None:
+        if self.is_lost:
+            return
         data, start = self.flow.unread + data, 0
         while start < len(data) and not self.pipeline:
             piece = data[start : start + _SLICE_BYTES]
@@ -204,7 +209,7 @@ class HttpConnection(HttpToolsProtocol):
         if self.parser.should_upgrade():
             return
         # A URL is kept both whole and in parts.
-        size += _REQUEST_BYTES + len(self.headers) * _HEADER_BYTES + 2 * len(self.url)
+        size += _REQUEST_BYTES + len(self.headers) * _HEADER_BYTES + 3 * len(self.url)
         self._request_sizes.append(size)
         super().on_headers_complete()
         request_id = calls.request_id(dict(self.headers).get(_REQUEST_ID, b"").decode("latin-1"))
@@ -221,7 +226,7 @@ class HttpConnection(HttpToolsProtocol):
         self._body_size += len(body)
         # Beyond this, a body is thrown away as fast as it is read.
         if self._body_size <= 4 * calls.MAX_REQUEST_BYTES:
-            self._request_sizes[-1] += len(body)
+            self._request_sizes[-1] += 3 * len(body)  # It is copied as it is gathered.
         super().on_body(body)
 
     def on_message_complete(self) -> None:
@@ -261,11 +266,19 @@ class HttpConnection(HttpToolsProtocol):
         if not self.is_lost:
             arriving = self._unparsed + len(self.headers) * _HEADER_BYTES + len(self.flow.unread)
             unsent = self.transport.get_write_buffer_size()
+            if self.scheme == "https":
+                unsent *= 4  # The socket's own buffer is full as well, and OpenSSL's has grown.
             size = self._own_size + arriving + sum(self._request_sizes) + unsent
             self._strangers.hold(self, size)
 
     def _let_go(self) -> None:
-        """These refer back to the connection, so they would otherwise wait for the collector."""
+        """Stop answering, and free what would otherwise wait for the garbage collector."""
+        self.is_lost = True
+        self._tell_app_of_disconnect()
+        if self._strangers_task and self._answering:
+            self._strangers_task.cancel()
+            self._answering.scope["headers"].clear()  # type: ignore[attr-defined]
+            self._answering.body = bytearray()
         self._strangers.forget(self)
         self.pipeline.clear()
         self._answering = self._strangers_task = None
@@ -296,7 +309,6 @@ class HttpConnection(HttpToolsProtocol):
             # picows takes only 16 KiB of headers, which a site's cookies can fill.
             received = self._head(lambda name: name.startswith(_HANDSHAKE_HEADERS)) + rest
             self.connections.discard(self)
-            self.is_lost = True
             self._let_go()
             self._upgrade(self.transport, received, self._strangers, self._own_size)
             return b""

@@ -1,5 +1,6 @@
 """Files that never change while the process runs."""
 
+import asyncio
 import gzip
 import hashlib
 from collections.abc import Callable, Mapping
@@ -12,6 +13,8 @@ from starlette.types import Receive, Scope, Send
 
 # A piece is sent only when the last has gone, so a client that does not read holds little.
 _PIECE_BYTES = 16 * 1024
+# The buffers of those who are turned away are freed only between turns of the event loop.
+_STARTS_A_TURN = 16
 
 
 def fixed_route(
@@ -28,6 +31,7 @@ class _FixedFile:
         self._media_type = media_type
         self._read = read
         self._headers = headers
+        self._starting = asyncio.Semaphore(_STARTS_A_TURN)
 
     @cached_property
     def _content(self) -> tuple[bytes, bytes, str]:
@@ -49,9 +53,11 @@ class _FixedFile:
             return
         if "gzip" in asked.get("accept-encoding", ""):
             body, headers["content-encoding"] = packed, "gzip"
+        async with self._starting:
+            await asyncio.sleep(0)
         head = Response(body, media_type=self._media_type, headers=headers).raw_headers
         await send({"type": "http.response.start", "status": 200, "headers": head})
         for start in range(0, len(body), _PIECE_BYTES):
-            piece = body[start : start + _PIECE_BYTES]
+            piece = memoryview(body)[start : start + _PIECE_BYTES]
             await send({"type": "http.response.body", "body": piece, "more_body": True})
         await send({"type": "http.response.body"})

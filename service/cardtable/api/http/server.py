@@ -16,7 +16,7 @@ from cardtable.api import listening
 from cardtable.api.http.app import http_app
 from cardtable.api.http.connection import HttpConnection, HttpConnections
 from cardtable.api.http.stalls import limit_stalls
-from cardtable.api.http.tls import Handshakes
+from cardtable.api.http.tls import TlsAcceptor
 from cardtable.api.http.websocket import WebSocket, WebSockets
 from cardtable.api.options import ApiOptions
 from cardtable.api.strangers import Strangers
@@ -40,20 +40,17 @@ class Listener:
         self._name = name
         self._options = options
         self._port = port
-        self._strangers = Strangers(options.stranger_bytes)
+        self._strangers = Strangers(options.stranger_bytes * 3 // 4)
         upgrade = websockets.take_over if websockets else None
         self._http = HttpConnections(app, options.timeouts, self._strangers, upgrade)
         self._websockets = websockets.open if websockets else set()
-        self._handshakes: Handshakes | None = None
-        self._listeners: list[asyncio.Server] = []
+        self._listeners: list[asyncio.Server | TlsAcceptor] = []
         self._sweeper: asyncio.Task[None] | None = None
 
     async def start(self) -> int:
         """Listen, and return the port. Raises OSError, with a line fit to show."""
         options = self._options
-        if tls := listening.tls_context(options):
-            seconds = options.timeouts.request
-            self._handshakes = Handshakes(tls, seconds, self._strangers, self._http.accept)
+        tls = listening.tls_context(options)
         sockets = listening.bind(self._name, options, self._port)
         port: int = sockets[0].getsockname()[1]
         try:
@@ -65,17 +62,23 @@ class Listener:
                 sock.close()
             raise listening.cannot_listen(self._name, options, port, str(error.strerror)) from None
         self._sweeper = asyncio.create_task(self._sweep())
-        loop, accept = asyncio.get_running_loop(), (self._handshakes or self._http).accept
+        loop, accept = asyncio.get_running_loop(), self._http.accept
+        if tls:
+            acceptor = TlsAcceptor(tls, options.timeouts.request, self._strangers, accept)
+            self._listeners.append(acceptor)
         for sock in sockets:
-            self._listeners.append(await loop.create_server(accept, sock=sock, backlog=_BACKLOG))
+            if tls:
+                acceptor.serve(sock)
+            else:
+                self._listeners.append(
+                    await loop.create_server(accept, sock=sock, backlog=_BACKLOG)
+                )
         return port
 
     async def stop(self, grace: float) -> None:
         """Take no more requests, and drop those that are still open after `grace` seconds."""
         for listener in self._listeners:
             listener.close()
-        if self._handshakes:
-            self._handshakes.abort()
         for connection in self._connections():
             connection.shutdown()
         with suppress(TimeoutError):

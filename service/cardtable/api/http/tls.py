@@ -1,6 +1,7 @@
 """TLS handshakes, a few hundred at a time. The event loop would begin any number of them."""
 
 import asyncio
+import socket
 import ssl
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,13 +9,21 @@ from contextlib import suppress
 from cardtable.api.strangers import Strangers, Turns
 
 # What OpenSSL and the event loop's buffers add to a connection.
-TLS_BYTES = 48 * 1024
-_WAITING_BYTES = 6 * 1024
-_AT_ONCE = 512
+TLS_BYTES = 64 * 1024
+_WAITING_BYTES = 8 * 1024
+_AT_ONCE = 400
 _SHORTEST_SECONDS = 0.5
+_ACCEPTS_AT_ONCE = 256
 
 
-class Handshakes:
+class _Handshake:
+    task: asyncio.Task[None]
+
+    def turn_away(self) -> None:
+        self.task.cancel()
+
+
+class TlsAcceptor:
     def __init__(
         self,
         context: ssl.SSLContext,
@@ -22,64 +31,53 @@ class Handshakes:
         strangers: Strangers,
         new_connection: Callable[[], asyncio.Protocol],
     ) -> None:
-        self.context = context
-        self.seconds = seconds
-        self.strangers = strangers
-        self.new_connection = new_connection
-        self.turns = Turns(_AT_ONCE, _SHORTEST_SECONDS)
-        self.under_way: set[_Handshake] = set()
+        self._context = context
+        self._seconds = seconds
+        self._strangers = strangers
+        self._new_connection = new_connection
+        self._turns = Turns(_AT_ONCE, _SHORTEST_SECONDS)
+        self._tasks: set[asyncio.Task[None]] = set()
 
-    def accept(self) -> asyncio.Protocol:
-        return _Handshake(self)
+    def serve(self, listener: socket.socket) -> None:
+        listener.setblocking(False)
+        task = asyncio.create_task(self._accept(listener))
+        task.add_done_callback(lambda _: listener.close())
+        self._tasks.add(task)
 
-    def abort(self) -> None:
-        for handshake in list(self.under_way):
-            handshake.turn_away()
+    def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
 
+    async def _accept(self, listener: socket.socket) -> None:
+        while True:
+            try:
+                self._begin((await asyncio.get_running_loop().sock_accept(listener))[0])
+                for _ in range(_ACCEPTS_AT_ONCE):
+                    self._begin(listener.accept()[0])
+            except (BlockingIOError, ConnectionError):
+                pass
+            except OSError:  # No file descriptor is free.
+                await asyncio.sleep(0.1)
 
-class _Handshake(asyncio.Protocol):
-    def __init__(self, owner: Handshakes) -> None:
-        self._owner = owner
-        self._early = b""
-        """What is decrypted before the task that waits for the handshake has woken."""
+    def _begin(self, sock: socket.socket) -> None:
+        def finished(task: asyncio.Task[None]) -> None:
+            self._tasks.discard(task)
+            self._strangers.forget(handshake)
+            del handshake.task
+            sock.close()
 
-    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
-        self._transport = transport
-        self._task = asyncio.create_task(self._shake_hands())
-        self._owner.under_way.add(self)
-        self._owner.strangers.hold(self, _WAITING_BYTES)
-        transport.pause_reading()
+        handshake = _Handshake()
+        handshake.task = asyncio.create_task(self._shake_hands(handshake, sock))
+        handshake.task.add_done_callback(finished)
+        self._tasks.add(handshake.task)
+        self._strangers.hold(handshake, _WAITING_BYTES)
 
-    def data_received(self, data: bytes) -> None:
-        self._early += data
-
-    def turn_away(self) -> None:
-        self._leave()
-        self._task.cancel()
-        self._transport.abort()
-
-    async def _shake_hands(self) -> None:
-        owner, secured = self._owner, None
+    async def _shake_hands(self, handshake: _Handshake, sock: socket.socket) -> None:
         with suppress(OSError):
-            async with owner.turns.take(self):
-                secured = await asyncio.get_running_loop().start_tls(
-                    self._transport,
-                    self,
-                    owner.context,
-                    server_side=True,
-                    ssl_handshake_timeout=owner.seconds,
+            async with self._turns.take(handshake):
+                await asyncio.get_running_loop().connect_accepted_socket(
+                    self._new_connection,
+                    socket.socket(fileno=sock.detach()),  # From here on, the loop closes it.
+                    ssl=self._context,
+                    ssl_handshake_timeout=self._seconds,
                 )
-        self._leave()
-        if secured is None or secured.is_closing():
-            self._transport.abort()
-            return
-        secured.set_write_buffer_limits(64 * 1024)  # As without TLS, in place of half a megabyte.
-        connection = owner.new_connection()
-        secured.set_protocol(connection)
-        connection.connection_made(secured)
-        if self._early:
-            connection.data_received(self._early)
-
-    def _leave(self) -> None:
-        self._owner.under_way.discard(self)
-        self._owner.strangers.forget(self)

@@ -151,9 +151,11 @@ class WebSocket(picows.WSListener):
 
     def on_ws_disconnected(self, transport: WSTransport) -> None:
         self._ended = True
-        self._fragments = None
         self._server.open.discard(self)
         self._session.close()
+        # A closed session still refers to its peer, and may wait long for the garbage collector.
+        self._fragments = self._stranger = None
+        del self._session
 
     def pause_writing(self) -> None:
         self.writable = False
