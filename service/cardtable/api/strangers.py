@@ -12,6 +12,8 @@ from contextlib import asynccontextmanager
 from itertools import islice
 from typing import Protocol
 
+from cardtable.runtime.support import metrics
+
 # More than this is more than a connection and an ordinary request.
 _HEAVY_BYTES = 64 * 1024
 # For this long, a queue for turns is taken for an honest burst that will pass by itself.
@@ -97,4 +99,5 @@ class Turns:
 
 
 def _turn_away(stranger: Stranger) -> None:
+    metrics.STRANGERS_TURNED_AWAY.inc()
     stranger.turn_away()

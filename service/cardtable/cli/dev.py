@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from cardtable.api.listening import address
+from cardtable.api.listening import address, is_loopback
 from cardtable.cli.data_dir import DEFAULT_DATA_DIR, DEV_TENANT, archive_url, lasting_credentials
 from cardtable.cli.dev_redis.local_redis import local_redis
 from cardtable.cli.migrate import migrate_if_behind
@@ -18,7 +18,6 @@ from cardtable.server.replica import run_replica
 from cardtable.server.settings.config import Config, read_config, source
 from cardtable.server.settings.options import FILE, server_settings, setting
 from cardtable.server.settings.secret_sources import spelt
-from cardtable.server.settings.values import is_loopback
 from cardtable.server.worker import Ports
 
 FIRST_TABLE = (

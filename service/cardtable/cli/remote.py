@@ -1,7 +1,6 @@
 """A running server, for the commands that call one over REST."""
 
 import asyncio
-import ipaddress
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 from urllib.parse import quote
@@ -11,6 +10,7 @@ import httpx
 from google.protobuf.json_format import MessageToDict, ParseDict
 from google.protobuf.message import Message
 
+from cardtable.api.listening import is_loopback
 from cardtable.cli.data_dir import DEFAULT_DATA_DIR, saved_api_key
 from cardtable.errors import Reason, Refusal, quoted
 from cardtable.runtime.support.http_clients import HttpClients, WrongVariable
@@ -95,7 +95,7 @@ class Remote:
 def with_server(server: str, api_key: str | None, work: Callable[[Remote], Awaitable[T]]) -> T:
     """Do the work, and turn a refusal into the command's error."""
     url = _address(server)
-    local = _is_loopback(url.host)
+    local = is_loopback(url.host)
     key = (api_key or "").strip() or (saved_api_key(DEFAULT_DATA_DIR) if local else None)
     if not key:
         raise click.UsageError(
@@ -133,10 +133,3 @@ def _address(server: str) -> httpx.URL:
     raise click.BadParameter(
         f"{quoted(server)} is not an address such as http://127.0.0.1:8080", param_hint="--server"
     )
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -1,6 +1,5 @@
 """Logs: one JSON object a line, on standard error."""
 
-import asyncio
 import json
 import logging
 import traceback
@@ -34,16 +33,10 @@ def _describe(error: BaseException) -> dict[str, object]:
     }
 
 
-def _is_no_cancellation(record: logging.LogRecord) -> bool:
-    """grpc.aio logs an error when a client cancels a call before its handler has begun."""
-    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
-
-
 def set_up_logs(level: str) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter())
     # Libraries log addresses and headers at their lower levels, so only ours follow the setting.
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("cardtable").setLevel(level.upper())
-    logging.getLogger("grpc._cython.cygrpc").addFilter(_is_no_cancellation)
     logging.captureWarnings(True)

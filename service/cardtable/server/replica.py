@@ -12,8 +12,9 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 
 import click
-from prometheus_client import REGISTRY, CollectorRegistry, multiprocess, start_http_server
+from prometheus_client import REGISTRY, CollectorRegistry, multiprocess
 
+from cardtable.api.http.metrics_port import serve_metrics
 from cardtable.api.listening import bind
 from cardtable.api.options import ApiOptions
 from cardtable.server.logs import set_up_logs
@@ -133,8 +134,10 @@ def _work(config: Config, report: "Connection[tuple[int, str | None], None]") ->
 
 def _serve_metrics(config: Config, registry: CollectorRegistry) -> None:
     if config.metrics_port is not None:
-        port = _free_port("metrics", config.api, config.metrics_port)
-        start_http_server(port, config.api.host, registry)
+        try:
+            serve_metrics(config.api, config.metrics_port, registry)
+        except OSError as error:
+            raise click.ClickException(str(error)) from None
 
 
 def _free_port(what: str, api: ApiOptions, port: int) -> int:

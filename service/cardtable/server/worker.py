@@ -58,7 +58,11 @@ async def _live(config: Config, tracer: Tracer | None, on_ready: Callable[[Ports
 
     async with wired(config, tracer, refuse_store) as (service, start_jobs):
         page = page_routes(
-            service, page=config.page, guest_tenant=config.guest_tenant, dev=config.dev
+            service,
+            page=config.page,
+            guest_tenant=config.guest_tenant,
+            dev=config.dev,
+            trusted_proxies=config.api.trusted_proxies,
         )
         http = HttpServer(service, config.api, page)
         grpc = GrpcServer(service, config.api)

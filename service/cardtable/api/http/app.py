@@ -9,11 +9,11 @@ from starlette.types import ASGIApp
 
 from cardtable.api import calls
 from cardtable.api.http.docs_page import docs_routes
-from cardtable.api.http.replies import JSON, problem_response
 from cardtable.api.http.rest import Endpoint
 from cardtable.api.http.router import App
 from cardtable.api.http.sse import WatchEndpoint
-from cardtable.api.http.websocket import SESSION_PATH
+from cardtable.api.http.websocket.session import SESSION_PATH
+from cardtable.api.http_replies import JSON, problem_response
 from cardtable.api.options import ApiOptions
 from cardtable.api.readiness import Readiness
 from cardtable.errors import Reason, Refusal, invalid

@@ -21,11 +21,11 @@ from uvicorn.protocols.http.httptools_impl import (
 from uvicorn.server import ServerState
 
 from cardtable.api import calls
-from cardtable.api.http.replies import Header, problem_reply
 from cardtable.api.http.sse import EventWriter
 from cardtable.api.http.stalls import StallWatch
 from cardtable.api.http.tls import TLS_BYTES
-from cardtable.api.http.websocket import SESSION_PATH
+from cardtable.api.http.websocket.session import SESSION_PATH
+from cardtable.api.http_replies import Header, problem_reply
 from cardtable.api.options import Timeouts
 from cardtable.api.strangers import Strangers
 from cardtable.errors import Refusal, invalid

@@ -6,7 +6,7 @@ import msgspec
 from starlette.routing import Route
 
 from cardtable.api.http.fixed_files import fixed_route
-from cardtable.api.http.replies import JSON
+from cardtable.api.http_replies import JSON
 from cardtable.api.openapi.document import document
 
 # Addresses are relative, so the page also works under a proxy's path prefix.

@@ -7,7 +7,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
 from cardtable.api import calls
-from cardtable.api.http.replies import send_json, send_problem
+from cardtable.api.http_replies import send_json, send_problem
 from cardtable.errors import invalid, quoted
 from cardtable.runtime.service import Service
 from cardtable.runtime.support.error_reporting import as_refusal

@@ -7,7 +7,7 @@ from fastapi import FastAPI
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
-from cardtable.api.http.replies import send_problem
+from cardtable.api.http_replies import send_problem
 from cardtable.errors import Reason, Refusal, quoted
 
 _PARAMETER = "{}"

@@ -17,7 +17,7 @@ from cardtable.api.http.app import http_app
 from cardtable.api.http.connection import HttpConnection, HttpConnections
 from cardtable.api.http.stalls import limit_stalls
 from cardtable.api.http.tls import TlsAcceptor
-from cardtable.api.http.websocket import WebSocket, WebSockets
+from cardtable.api.http.websocket.session import WebSocket, WebSockets
 from cardtable.api.options import ApiOptions
 from cardtable.api.strangers import Strangers
 from cardtable.runtime.service import Service

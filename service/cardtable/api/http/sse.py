@@ -5,8 +5,8 @@ from typing import Protocol
 
 from starlette.types import Receive, Scope, Send
 
-from cardtable.api.http.replies import EVENT_STREAM, send_problem
 from cardtable.api.http.rest import Endpoint, Headers
+from cardtable.api.http_replies import EVENT_STREAM, send_problem
 from cardtable.runtime.support.error_reporting import as_refusal
 from cardtable.tables.callers import Caller
 from cardtable.wire.encoding.json_out import to_json

@@ -5,7 +5,7 @@ from http import HTTPStatus
 import msgspec
 
 from cardtable.api import calls
-from cardtable.api.http.replies import EVENT_STREAM, JSON, PROBLEM_JSON, problem_reply
+from cardtable.api.http_replies import EVENT_STREAM, JSON, PROBLEM_JSON, problem_reply
 from cardtable.api.openapi.examples import REFUSALS
 from cardtable.api.openapi.schemas import Json, camel, described, field_schema, reference, schemas
 from cardtable.errors import Reason, Refusal

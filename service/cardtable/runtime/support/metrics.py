@@ -14,6 +14,9 @@ _CALL_SECONDS = Histogram(
 )
 CONFLICTS = Counter("cardtable_commit_conflicts", "Commits that were tried on an outdated table")
 FAULTS = Counter("cardtable_internal_errors", "Faults of the service, each logged under an id")
+STRANGERS_TURNED_AWAY = Counter(
+    "cardtable_strangers_turned_away", "Connections and calls with no credential, dropped for room"
+)
 RESETS = Counter("cardtable_watch_resets", "Watchers that were sent a reset")
 STREAMS = Gauge("cardtable_streams", "Open watches and sessions", multiprocess_mode="livesum")
 WATCHED_TABLES = Gauge(

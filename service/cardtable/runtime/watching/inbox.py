@@ -17,20 +17,21 @@ class Stage(Enum):
 
 
 class Message:
-    __slots__ = ("request", "stage")
+    __slots__ = ("begin", "request", "stage")
 
-    def __init__(self, request: SessionRequest) -> None:
+    def __init__(self, request: SessionRequest, begin: Callable[["Message"], None]) -> None:
         self.request = request
+        self.begin = begin
+        """Kept here, so that an empty inbox does not keep a closed session in memory."""
         self.stage = Stage.DECIDING if request.HasField("move") else Stage.SIGNING_IN
 
 
 class Inbox:
     """Each message waits for the one before it, until that one is finished or held."""
 
-    __slots__ = ("_begin", "_begun", "_blocking", "_waiting")
+    __slots__ = ("_begun", "_blocking", "_waiting")
 
-    def __init__(self, begin: Callable[[Message], None]) -> None:
-        self._begin = begin
+    def __init__(self) -> None:
         self._waiting: deque[Message] = deque()
         self._begun: list[Message] = []
         self._blocking: Message | None = None
@@ -43,8 +44,8 @@ class Inbox:
         begun = self._begun
         return bool(begun) and any(message.stage is Stage.DECIDING for message in begun)
 
-    def add(self, request: SessionRequest) -> None:
-        self._waiting.append(Message(request))
+    def add(self, request: SessionRequest, begin: Callable[[Message], None]) -> None:
+        self._waiting.append(Message(request, begin))
         if self._blocking is None:
             self._begin_next()
 
@@ -62,4 +63,4 @@ class Inbox:
         self._blocking = message = self._waiting.popleft() if self._waiting else None
         if message:
             self._begun.append(message)
-            self._begin(message)
+            message.begin(message)

@@ -81,7 +81,7 @@ class Session:
         self._deps = deps
         self._peer = peer
         self._transports_caller = caller
-        self._inbox = Inbox(self._begin)
+        self._inbox = Inbox()
         self._answers = Acknowledgements()
         late = invalid("start", f"Send start within {START_DEADLINE:g} seconds of connecting")
         self._deadline = asyncio.get_running_loop().call_later(START_DEADLINE, self._end, late)
@@ -99,7 +99,7 @@ class Session:
             return
         if self._state is State.NEW:
             self._state = State.STARTING
-        self._inbox.add(request)
+        self._inbox.add(request, self._begin)
 
     def drained(self) -> None:
         """The peer is writable again."""

@@ -1,7 +1,7 @@
 """A replica's settings, checked against each other."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -73,6 +73,10 @@ def read_config(options: Mapping[str, Any]) -> Config:
             tls_cert=options["tls_cert"],
             tls_key=options["tls_key"],
             reuse_port=options["workers"] > 1,
+            timeouts=replace(ApiOptions.timeouts, idle=options["keep_alive_timeout"] / 1000),
+            grpc_connection_age=options["grpc_connection_age"] / 1000,
+            stranger_bytes=options["stranger_memory"] * 1024 * 1024,
+            trusted_proxies=options["trusted_proxies"] or (),
         ),
         page=options["page"],
         guest_tenant=options["guest_tenant"],

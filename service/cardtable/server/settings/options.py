@@ -77,12 +77,29 @@ def server_settings(*, dev: bool) -> Callable[[F], F]:
         setting("api-keys-file", "A file of API keys, read again when it changes.", FILE),
         setting("token-secret", "Signs player tokens. Further ones, after commas, only verify."),
         setting("token-secret-file", "A file of token secrets, read again when it changes.", FILE),
-        setting("host", "The address to listen on.", default="127.0.0.1"),
+        setting("host", "The address to listen on; :: is every one.", default="127.0.0.1"),
         setting("http-port", "The port for REST, SSE and WebSocket.", PORT, 8080),
         setting("grpc-port", "The port for gRPC.", PORT, 50051),
         setting("metrics-port", "The port for Prometheus metrics, if any.", PORT),
         setting("tls-cert", "A PEM certificate chain, for TLS on HTTP and gRPC.", EXISTING_FILE),
         setting("tls-key", "The certificate's private key.", EXISTING_FILE),
+        setting(
+            "keep-alive-timeout",
+            "Close a connection that has had no request this long.",
+            LIFETIME,
+            "75s",
+        ),
+        setting(
+            "grpc-connection-age",
+            "Have gRPC clients connect afresh this often; 0s: never.",
+            DURATION,
+            "10m",
+        ),
+        setting(
+            "trusted-proxies",
+            "Addresses or networks whose X-Forwarded-For is believed.",
+            ReadBy("networks", values.networks),
+        ),
         setting(
             "allowed-origins",
             "Websites that may call from a browser, or *.",
@@ -122,6 +139,7 @@ def server_settings(*, dev: bool) -> Callable[[F], F]:
             LIMITS.player_daily_tables,
         ),
         setting("max-calls", "Calls under way in a worker; 0: any.", COUNT, LIMITS.max_calls),
+        setting("stranger-memory", "MiB for callers with no credential yet; 0: any.", COUNT, 80),
         setting("max-streams", "Streams open in a worker; 0: any.", COUNT, LIMITS.max_streams),
         setting(
             "commit-wait",

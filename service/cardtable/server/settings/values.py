@@ -7,6 +7,8 @@ import re
 import ssl
 from urllib.parse import urlsplit
 
+from cardtable.api.listening import is_loopback
+from cardtable.api.options import Network
 from cardtable.errors import quoted
 from cardtable.runtime.access.credentials import ISSUER
 from cardtable.runtime.access.identity_providers import IdentityProvider
@@ -160,11 +162,11 @@ def identity_providers(text: str) -> tuple[IdentityProvider, ...]:
     return providers
 
 
-def is_loopback(host: str) -> bool:
+def networks(text: str) -> tuple[Network, ...]:
     try:
-        return ipaddress.ip_address(host).is_loopback
+        return tuple(ipaddress.ip_network(item, strict=False) for item in items(text))
     except ValueError:
-        return host == "localhost"
+        raise ValueError("it takes addresses or networks, such as 10.0.0.7,fd00::/8") from None
 
 
 def _by_tenant(entries: list[str], separator: str, form: str) -> tuple[tuple[str, str], ...]:

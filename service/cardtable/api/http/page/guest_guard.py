@@ -13,8 +13,8 @@ from starlette.responses import Response
 from starlette.routing import Route
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
-from cardtable.api.http.replies import JSON, problem_response
-from cardtable.api.http.websocket import origin_allowed
+from cardtable.api.http.websocket.session import origin_allowed
+from cardtable.api.http_replies import JSON, problem_response
 from cardtable.api.listening import is_loopback
 from cardtable.api.options import Network
 from cardtable.errors import Reason, Refusal

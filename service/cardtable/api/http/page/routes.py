@@ -18,7 +18,7 @@ def page_routes(
     page: bool,
     guest_tenant: str | None,
     dev: bool,
-    trusted_proxies: Sequence[Network] = (),
+    trusted_proxies: Sequence[Network],
 ) -> list[Route]:
     """The component is always served. Guests need the page, and seeds also need `dev`."""
     routes = [files.component_route()]

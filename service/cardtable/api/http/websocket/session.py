@@ -10,9 +10,9 @@ import picows
 from picows import WSFrame, WSMsgType, WSTransport, WSUpgradeRequest, WSUpgradeResponse
 
 from cardtable.api import calls
-from cardtable.api.http.picows_internals import server_protocol
 from cardtable.api.http.stalls import StallWatch
-from cardtable.api.http.websocket_stranger import StrangerProtocol
+from cardtable.api.http.websocket.picows_internals import server_protocol
+from cardtable.api.http.websocket.stranger import StrangerProtocol
 from cardtable.api.options import ApiOptions
 from cardtable.api.strangers import Strangers
 from cardtable.errors import Reason, Refusal, invalid

@@ -1,0 +1,1 @@
+"""Live sessions on WebSockets."""
