@@ -91,6 +91,8 @@ def test_a_record_is_read_as_windows_saves_it(tmp_path, encoding):
         (lambda data: data.decode().encode("utf-16")[:-1], "damaged at byte"),
         (lambda data: b"[" * 100_000, "nested too deep"),
         (lambda data: b'{"format": null}', "format must be a whole number, not null"),
+        (lambda data: b"```json\n" + data + b"```", "Markdown fence"),
+        (lambda data: b"// Final\n" + data, "no comments"),
         (lambda data: b"[]", 'no "format" number'),
         (lambda data: b'{"format": 1, "events": []}', "table is missing"),
         (lambda data: data.replace(b'"format": 1', b'"format": 2'), "upgrade cardtable"),

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from cardtable.errors import Refusal, quoted
 from cardtable.wire.encoding.descriptors import Descriptor, is_map
 from cardtable.wire.encoding.json_in import read_fields
+from cardtable.wire.encoding.json_in_text import likely_cause
 from cardtable.wire.encoding.json_in_values import read_int32
 from cardtable.wire.gen.event_pb2 import TableEvent
 from cardtable.wire.gen.table_pb2 import Table
@@ -64,7 +65,8 @@ def _parse(text: str) -> Any:
         place = f"line {error.lineno}, column {error.colno}"
         if error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated"):
             raise DamagedRecord(f"it breaks off at {place}") from None
-        raise DamagedRecord(f"it is not JSON at {place}: {error.msg.removesuffix(' at')}") from None
+        fault = error.msg.removesuffix(" at") + likely_cause(error)
+        raise DamagedRecord(f"it is not JSON at {place}: {fault}") from None
     except (RecursionError, ValueError):
         raise DamagedRecord("its JSON is nested too deep, or has an enormous number") from None
 

@@ -25,7 +25,8 @@ _CAUSES = (
     (r"'", "use double quotes; Windows' cmd passes single ones on"),
     (r"(?<=\{)\w+:", "put names in double quotes, which a shell may have removed"),
     (r"(?<=\{)\\\"", "its quotes are escaped once too often"),
-    (r"/[/*]", "JSON has no comments"),
+    (r"/[/*]|#", "JSON has no comments"),
+    (r"```", "take out the Markdown fence"),
     (r"\A(?:[\w.]{1,64}=|--)", "it looks like a form, so send the fields as a JSON object"),
     (r"[\xa0\u200b\u3000\ufeff]", "that is an invisible character, not a space"),
 )
@@ -121,12 +122,15 @@ def parse_body(body: bytes) -> dict[str, Any]:
 def _fault(error: json.JSONDecodeError) -> str:
     what = error.msg.removesuffix(" at").removesuffix(" starting")
     fault = f"{what[0].lower()}{what[1:]} at line {error.lineno}, column {error.colno}"
-    causes = [cause for sign, cause in _CAUSES if re.compile(sign).match(error.doc, error.pos)]
-    if error.doc[: error.pos].rstrip().endswith(",") and error.doc.startswith(
-        ("]", "}"), error.pos
-    ):
-        causes.append("take out the comma before it")
-    return "; ".join([fault, *causes])
+    return fault + likely_cause(error)
+
+
+def likely_cause(error: json.JSONDecodeError) -> str:
+    """A clause to add to the report of a syntax error, or ""."""
+    text, at = error.doc, error.pos
+    if text.startswith(("]", "}"), at) and text[:at].rstrip().endswith(","):
+        return "; take out the comma before it"
+    return next((f"; {cause}" for sign, cause in _CAUSES if re.compile(sign).match(text, at)), "")
 
 
 def parse_query(query: bytes) -> dict[str, Any]:
