@@ -29,7 +29,9 @@ class Archive:
 
     def row_counts(self):
         """Of the tables that have any."""
-        counts = {name: self.query(f"SELECT count(*) FROM {name}")[0][0] for name in METADATA.tables}
+        counts = {
+            name: self.query(f"SELECT count(*) FROM {name}")[0][0] for name in METADATA.tables
+        }
         return {name: count for name, count in counts.items() if count}
 
 

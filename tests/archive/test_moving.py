@@ -223,7 +223,9 @@ async def test_a_restored_table_that_ends_again_keeps_its_first_ending(
     first = await record(portal, table_id)
     await replica.archive_all()
     restore()
-    assert [t["status"] for t in (await portal.call("ListTables"))["tables"]] == ["TABLE_STATUS_READY"]
+    assert [t["status"] for t in (await portal.call("ListTables"))["tables"]] == [
+        "TABLE_STATUS_READY"
+    ]
     assert (await portal.call("ListTables", endedAfter=LONG_AGO))["tables"] == []
     await portal.call("CloseTable", tableId=table_id)
     assert len((await portal.call("ListTables", endedAfter=LONG_AGO))["tables"]) == 1

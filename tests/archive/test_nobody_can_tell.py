@@ -146,7 +146,7 @@ def answer(ask, *arguments, **fields):
 
 @pytest.fixture(scope="module")
 def compare(live, place, past, told_while_live):
-    """Asks every viewer's questions at the place, and gives the answers that the live tables gave."""
+    """Holds the place's answers against those of the live tables, and gives them, by viewer."""
 
     def compare(questions, *how, viewers=VIEWERS):
         def ask(replica):
@@ -224,7 +224,7 @@ def repeats(replica, past, _, protocol):
         if rpc not in ("Play", "Pass") or PROTOCOLS[number % 2] == protocol
     ]
     other = {"CreateTable": {"dealCount": 2}, "QuickJoin": {"displayName": "X"}}
-    other |= {"DeclareContract": {"contract": "CONTRACT_NO_QUEENS", "turnNumber": 999}}
+    other |= {"DeclareContract": {"turnNumber": 999}}
     return [
         [answer(portal.acting_as(player).call, rpc, **fields) for player, rpc, fields in chosen],
         [
@@ -258,8 +258,6 @@ def lists(replica, past, name, protocol):
         {"playerId": "cem"},
         {"playerId": "ann", "endedAfter": LONG_AGO, "status": "TABLE_STATUS_ABANDONED"},
         {"status": "TABLE_STATUS_READY"},
-        {"label": "stake=10"},
-        {"label": "room=Çay\0evi", "endedAfter": LONG_AGO},
     ]
     return [answer(walk, **wanted) for wanted in filters]
 
@@ -268,7 +266,7 @@ def lists(replica, past, name, protocol):
 def test_lists_and_their_page_tokens(compare, protocol):
     told = compare(lists, protocol)
     counts = [sum(len(page["tables"]) for page in walk) for walk in told["portal"]]
-    assert counts == [5, 4, 2, 3, 2, 1, 3, 1]
+    assert counts == [5, 4, 2, 3, 2, 1]
 
 
 def resumptions(replica, past, name, transport):

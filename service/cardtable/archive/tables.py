@@ -36,7 +36,7 @@ IS_KEPT = PACKED.state.is_not(None) & or_(
 CLAIMED = (
     select(claims.c.table_id)
     .join(packed_tables, PACKED.table_id == claims.c.table_id)
-    .where(claims.c.claim == bindparam("claim"), IS_KEPT)
+    .where(claims.c.claim.in_(bindparam("any", expanding=True)), IS_KEPT)
 )
 
 
@@ -100,9 +100,9 @@ class ArchivedTables:
             entries = connection.scalars(_ranges(len(names), newest_first), bounds)
             return sorted({entry[NAME_SIZE:] for entry in entries}, reverse=newest_first)[:count]
 
-    def claimed(self, claim: bytes, now: int) -> str | None:
+    def claimed(self, any_of: Sequence[bytes], now: int) -> str | None:
         with self._database.reading() as connection:
-            table_id: str | None = connection.scalar(CLAIMED, {"claim": claim, "now": moment(now)})
+            table_id: str | None = connection.scalar(CLAIMED, {"any": any_of, "now": moment(now)})
         return table_id
 
     def delete(self, table: Table) -> None:

@@ -178,7 +178,7 @@ async def wired(
     new_surveyor = partial(Surveyor, surveys, health.shards_up, clock)
     table_limits = TableLimits(config.limits, surveys, health.shards_up)
     lobby_deps = LobbyDeps(new_surveyor, table_limits, repository.claimed, parts.gate, index, clock)
-    lobby = Lobby(commit_loop, lobby_deps, health.shards_up)
+    lobby = Lobby(commit_loop, lobby_deps, parts.history.lookup, health.shards_up)
     listing = Listing(repository, index, parts.history.lookup, admission)
     rpcs = Rpcs(
         tables, repository, moves, lobby, listing, bot_moves, credentials, admission, pacer, clock

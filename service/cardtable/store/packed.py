@@ -3,6 +3,7 @@
 A packed table is its hash alone. One field stands for its log, and one for all its receipts.
 """
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from redis.exceptions import NoPermissionError
@@ -96,6 +97,10 @@ class PackedStore:
     async def postpone(self, table_id: str, queue: Queue, time: int) -> None:
         shard = table_keys(table_id).shard
         await self._client.call(shard, ("ZADD", _key(shard, queue), "XX", time, table_id))
+
+    async def claimed(self, shard: int, claims: Sequence[bytes]) -> str | None:
+        table_ids = await self._client.call(shard, ("HMGET", SHARD_KEYS[shard].claims, *claims))
+        return next((table_id.decode() for table_id in table_ids if table_id), None)
 
     async def has_archived(self, shard: int) -> bool:
         """Whether any table has left this shard for an archive."""

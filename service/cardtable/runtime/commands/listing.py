@@ -9,7 +9,7 @@ from cardtable.runtime.commit import index_entries
 from cardtable.runtime.commit.repository import TableRepository
 from cardtable.runtime.commit.snapshots import Snapshot
 from cardtable.runtime.history.lookup import ArchiveLookup
-from cardtable.store.index import POSITION_SIZE, Index, just_after, table_at
+from cardtable.store.index import POSITION_SIZE, Index, just_after, position, table_at
 from cardtable.store.keys import digest
 from cardtable.tables.callers import Caller
 from cardtable.tables.table import Status, Table
@@ -38,19 +38,23 @@ class Listing:
         """The tables of one page, and the token of the next."""
         after = _read_token(token, wanted) if token else None
         next_token = ""
+        places: list[bytes] = []
         if caller.only_table:
             table_ids = [caller.only_table]
         else:
             if after is None and wanted.ended_after is not None:
                 after = just_after(wanted.ended_after)
             places = await self._places(caller, wanted, size + 1, after)
-            table_ids = [table_at(place) for place in places[:size]]
+            table_ids = list(dict.fromkeys(map(table_at, places[:size])))
             if len(places) > size:
                 next_token = _write_token(places[size - 1], wanted)
         self._admission.spend(caller, len(table_ids) // TABLES_A_CALL)
         # A table may have changed since the index was read, so the filter has the last word.
         found = await self._repository.read_many(table_ids)
         shown = [s for s in found if caller.may_see(s.table) and _matches(s.table, wanted)]
+        if places and wanted.ended_after is not None:
+            # After a restore of Redis, the archive may list a table under an earlier ending too.
+            shown = _in_order_of_ending(shown, places[:size])
         return shown, next_token
 
     async def _places(
@@ -96,6 +100,13 @@ def _matches(table: Table, wanted: TableFilter) -> bool:
         and wanted.status in (None, table.status)
         and (wanted.player_id is None or table.has_player(wanted.player_id))
     )
+
+
+def _in_order_of_ending(snapshots: list[Snapshot], places: list[bytes]) -> list[Snapshot]:
+    at = {
+        position(s.table.ending.time, s.table.settings.id): s for s in snapshots if s.table.ending
+    }
+    return [at[place] for place in places if place in at]
 
 
 def _seal(place: bytes, wanted: TableFilter) -> bytes:

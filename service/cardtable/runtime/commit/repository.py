@@ -166,13 +166,6 @@ class TableRepository:
         """The table that answered a request which named none, if one did."""
         return await self._store.claimed(shard, claim)
 
-    async def archived_claim(self, shard: int, claim: bytes) -> str | None:
-        """As `claimed`, but also for a table that has left Redis. With no archive, it asks nobody,
-        since a commit checks its claim in Redis."""
-        if not self._archive.has_archive:
-            return None
-        return await self._store.claimed(shard, claim) or await self._archive.claimed(claim)
-
     async def delete(self, snapshot: Snapshot) -> bool:
         """Remove an ended table from everywhere. False if it has changed."""
         await self._archive.delete(snapshot.table)

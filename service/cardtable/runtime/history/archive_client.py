@@ -80,7 +80,7 @@ class ArchiveClient:
             partial(self._tables.positions, names, count, newest_first=newest_first, after=after)
         )
 
-    async def claimed_if_prompt(self, claim: bytes) -> str | None:
+    async def claimed_if_prompt(self, claims: Sequence[bytes]) -> str | None:
         """Nearly every request is new, so play does not wait for an archive that is down or slow.
 
         The price is that meanwhile the repeat of an archived table's request opens another table.
@@ -89,7 +89,7 @@ class ArchiveClient:
             with contextlib.suppress(ArchiveUnavailable, TimeoutError):
                 async with asyncio.timeout(PROMPT):
                     now = self._clock.settled_now()
-                    return await self._read(partial(self._tables.claimed, claim, now))
+                    return await self._read(partial(self._tables.claimed, claims, now))
             self._is_prompt = False
         metrics.UNCHECKED_REQUESTS.inc()
         return None

@@ -32,7 +32,6 @@ async def unpacked(found: Found, receipt_id: bytes, versions: range) -> Found:
 
 class ArchiveLookup:
     def __init__(self, archive: "ArchiveClient | None", store: PackedStore) -> None:
-        self.has_archive = archive is not None
         self._archive = archive
         self._store = store
 
@@ -78,8 +77,13 @@ class ArchiveLookup:
         rest = await self._archive.positions(names, count, newest_first=newest_first, after=after)
         return sorted({*in_redis, *rest}, reverse=newest_first)[:count]
 
-    async def claimed(self, claim: bytes) -> str | None:
-        return await self._archive.claimed_if_prompt(claim) if self._archive else None
+    async def claimed(self, shards: Iterable[int], claims: Sequence[bytes]) -> str | None:
+        """The table that has one of these claims. With no archive nobody is asked, since the lobby
+        finds a claim in Redis by itself."""
+        if self._archive is None:
+            return None
+        in_redis = await asyncio.gather(*(self._store.claimed(shard, claims) for shard in shards))
+        return next(filter(None, in_redis), None) or await self._archive.claimed_if_prompt(claims)
 
     async def delete(self, table: Table) -> None:
         """Also for a table that is in Redis, since it may be on its way, or in both."""

@@ -11,6 +11,7 @@ from cardtable.runtime.commands.lobby.table_limits import player_name
 from cardtable.runtime.commit.loop import CommitLoop, Outcome
 from cardtable.runtime.commit.policy import CallerPolicy
 from cardtable.runtime.commit.receipts import IdempotencyKey
+from cardtable.runtime.history.lookup import ArchiveLookup
 from cardtable.store.keys import SHARDS, shard_for
 from cardtable.tables.callers import Caller
 from cardtable.tables.seating import Join
@@ -23,10 +24,12 @@ class Lobby:
         self,
         commit_loop: CommitLoop,
         deps: policies.LobbyDeps,
+        archive: ArchiveLookup,
         shards_up: Callable[[], Sequence[int]],
     ) -> None:
         self._commit_loop = commit_loop
         self._deps = deps
+        self._archive = archive
         self._shards_up = shards_up
         self._queues = Queues()
 
@@ -37,6 +40,8 @@ class Lobby:
         has_id = bool(key.fingerprint)
         shard = shard_for(key.id) if has_id else random.choice(self._shards_up() or SHARDS)
         policy = policies.CreateTable(self._deps, caller, key, shard, settings, seats)
+        if repeat := await self._if_repeated(policy, [shard], [policy.claim]):
+            return repeat
         return await self._in_the_players_turn(policy)
 
     async def join(self, caller: Caller, key: IdempotencyKey, table_id: str, join: Join) -> Outcome:
@@ -50,9 +55,20 @@ class Lobby:
         caller.require_every_table()
         settings = replace(settings, tenant=caller.tenant)
         policy = policies.QuickJoin(self._deps, caller, key, settings, display_name)
+        if repeat := await self._if_repeated(policy, self._shards_up() or SHARDS, policy.claims):
+            return repeat
         # The player's turn comes first, so that their burst takes one place in the pool's queue.
         async with self._queues.turn(player_name(caller)), self._queues.turn(policy.pool):
             return await self._commit_loop.run(policy)
+
+    async def _if_repeated(
+        self, policy: CallerPolicy, shards: Sequence[int], claims: Sequence[bytes]
+    ) -> Outcome | None:
+        """The policies see only claims in Redis. This waits for the archive outside any queue."""
+        caller, key = policy.caller, policy.key
+        if key.fingerprint and (table_id := await self._archive.claimed(shards, claims)):
+            return await self._commit_loop.run(policies.RepeatedRequest(caller, key, table_id))
+        return None
 
     async def _in_the_players_turn(self, policy: CallerPolicy) -> Outcome:
         if policy.caller.is_portal:

@@ -45,6 +45,23 @@ class LobbyDeps(NamedTuple):
     clock: Clock
 
 
+class RepeatedRequest(CallerPolicy):
+    """A request that this table has answered already."""
+
+    may_guess = False
+
+    def __init__(self, caller: Caller, key: IdempotencyKey, table_id: str) -> None:
+        self.caller = caller
+        self.key = key
+        self._table_id = table_id
+
+    async def choose_table(self) -> str:
+        return self._table_id
+
+    async def propose(self, snapshot: Snapshot | None) -> Proposal:
+        raise no_such_table()  # It was erased a moment ago, or it would have had the receipt.
+
+
 class _TakingASeat(CallerPolicy):
     """Holds a player with a token to their limits on tables, however many calls they race."""
 
@@ -116,12 +133,12 @@ class CreateTable(_TakingASeat):
         self._shard = shard
         self._settings = settings
         self._seats = seats
-        self._claim = digest("create", key.id)
+        self.claim = digest("create", key.id)
         self._claimed_by: str | None = None
 
     async def choose_table(self) -> str | None:
         if not (self.caller.is_portal or self._claimed_by):
-            survey = await self._survey(Query(claims=(self._claim,)), self._shard)
+            survey = await self._survey(Query(claims=(self.claim,)), self._shard)
             self._claimed_by = survey.claimed_by
         return self._claimed_by
 
@@ -130,13 +147,13 @@ class CreateTable(_TakingASeat):
             raise no_such_table()  # It was erased a moment ago, or it would have had the receipt.
         change = await self._opening(self._shard, self._settings, self._seats)
         now = change.table.settings.create_time
-        return await self._within_limits(change, now, Extras(claim=self._claim))
+        return await self._within_limits(change, now, Extras(claim=self.claim))
 
     async def tries_elsewhere(self, obstacle: Exception) -> bool:
         """A request that would be refused now may be the repeat of one that was not."""
         if self._claimed_by or not isinstance(obstacle, Refusal) or is_outage(obstacle):
             return False
-        self._claimed_by = await self._claimed(self._shard, self._claim)
+        self._claimed_by = await self._claimed(self._shard, self.claim)
         return self._claimed_by is not None or await super().tries_elsewhere(obstacle)
 
 
@@ -180,7 +197,7 @@ class QuickJoin(_TakingASeat):
         self._own_list = index_entries.waiting_list(self.pool, self._seat.player_id)
         self._open_list = index_entries.waiting_list(self.pool)
         # A release that writes format 1 looks for the first, and only in the pool's own shard.
-        self._claims = (digest("quick-join", self.pool, key.id), digest("quick-join", key.id))
+        self.claims = (digest("quick-join", self.pool, key.id), digest("quick-join", key.id))
         self._unreadable: list[bytes] = []
         self._shards: list[int] = []
         self._waiting: bytes | None = None
@@ -189,7 +206,7 @@ class QuickJoin(_TakingASeat):
     async def choose_table(self) -> str | None:
         self._waiting, most = None, 1 + len(self._unreadable)
         ranges = (Range(self._own_list, most), Range(self._open_list, most))
-        survey = await self._survey(Query((self.pool,), self._claims, ranges))
+        survey = await self._survey(Query((self.pool,), self.claims, ranges))
         self._shards = survey.shards
         if survey.claimed_by:
             return survey.claimed_by
@@ -204,7 +221,7 @@ class QuickJoin(_TakingASeat):
             raise no_such_table()
         table = snapshot.table
         spread = await self._gate.allows(FAIR_FORMAT, shard_of(table.settings.id))
-        extras, now = Extras(claim=self._claims[spread]), self._clock.now()
+        extras, now = Extras(claim=self.claims[spread]), self._clock.now()
         if table.has_player(self._seat.player_id) and not table.ending:
             return Proposal(seating.stay(table, self.caller), now, self._fenced(extras))
         if table.settings.pool is None:
@@ -215,7 +232,7 @@ class QuickJoin(_TakingASeat):
     async def _open_a_table(self) -> Proposal:
         shard = random.choice(self._shards)
         spread = await self._gate.allows(FAIR_FORMAT, shard)
-        extras = Extras(claim=self._claims[spread], fences=(self.pool,))
+        extras = Extras(claim=self.claims[spread], fences=(self.pool,))
         if not spread:
             shard = shard_for(self.pool)
             # Such a release heeds no fence.
