@@ -56,6 +56,14 @@ async def test_an_empty_redis_starts_at_the_newest_format_with_its_first_table(m
     assert set(recorded(memory.redis, "migrated")) == {2}
 
 
+async def test_an_empty_redis_is_not_remembered_as_new_once_the_release_has_used_it(memory):
+    one = await memory.replica()
+    assert await one.parts.gate.allows(2)
+    hold_at_format_1(memory.redis)
+    assert not await one.parts.gate.allows(2)
+    assert format_of(memory.redis, await one.portal.new_table()) == 1
+
+
 async def test_a_call_that_needs_the_newest_format_starts_an_empty_redis(memory):
     await (await memory.replica()).parts.gate.require(2, "This call")
     assert set(recorded(memory.redis, "writable")) == {2}

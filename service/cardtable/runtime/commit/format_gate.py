@@ -111,5 +111,7 @@ class FormatGate:
             return None
 
     def _learn(self, shard: int, record: FormatRecord) -> None:
-        self._known[shard], self._read_at[shard] = record, time.monotonic()
+        self._known[shard] = record
+        # An earlier release may write to an empty shard at any moment.
+        self._read_at[shard] = time.monotonic() if record.writable else -math.inf
         self._last_seen = record.writable or self._last_seen
