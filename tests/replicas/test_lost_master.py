@@ -4,7 +4,7 @@ import pytest
 
 from cardtable.store.keys import SHARDS, new_table_id
 from tests.support.errors import refused
-from tests.support.tables import STEADY, new_table
+from tests.support.tables import KING, STEADY, new_table
 from tests.support.topologies import Cluster
 from tests.support.waiting import wait_until
 
@@ -31,6 +31,9 @@ def test_only_its_tables_stop(servers, fault):
 
     # A replica that starts now finds the time, and by its sweeps the table's timers.
     new = servers.replica(redis)
+    for number in range(8):
+        assert table_on(False)
+        new.caller().acting_as(f"p{number}").call("QuickJoin", game=KING, requestId="r")
     spared.deal()
     old.kill()
     assert spared.at(new).wait_for(lambda view: "result" in view)["dealResults"]
