@@ -58,7 +58,8 @@ class World:
         while True:
             step = min(duration, 20)
             self.skipped, duration = self.skipped + step, duration - step
-            for replica in self.replicas:
+            # Twice, since the first may only join a check that was under way.
+            for replica in self.replicas * 2:
                 assert await replica.service.ready()
             if not duration:
                 return
