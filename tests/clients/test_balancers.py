@@ -74,6 +74,29 @@ def test_a_quiet_table_is_followed_through_an_idle_limit(kit, balancer):
     assert portal.get_table(table).turn_number == dealt.table.turn_number + 1
 
 
+@pytest.fixture(scope="module")
+def ageing(module_servers, shared_redis):
+    return module_servers.replica(shared_redis, GRPC_CONNECTION_AGE="0.2s")
+
+
+@pytest.mark.parametrize("library", ["python", "python-async"], indirect=True)
+def test_calls_and_sessions_go_on_when_the_server_ages_out_their_connections(kit, ageing, servers):
+    proxy, connections = servers.proxy(ageing.grpc_port), []
+    serve = proxy._serve
+    proxy._serve = lambda client: (connections.append(client), serve(client))
+    portal = kit.portal(proxy)
+    table = create(portal)
+    session, states = kit.follow(portal.act_as("ann"), table)
+    next(session)
+    # The session's connection is the second, and has had its GOAWAY by the time of the fifth.
+    wait_until(lambda: portal.get_table(table) and len(connections) >= 5)
+    dealt = portal.deal(table, first_seat=0)
+    update = next(session)
+    assert update.events == dealt.events
+    session.move(update.table, update.table.you.legal_moves[0])
+    assert states == [("live", None)]
+
+
 def test_cloudflares_own_errors_are_retried(kit, balancer):
     table = create(kit.portal())
     assert kit.portal(balancer(CLOUDFLARE)).get_table(table).id == table.id

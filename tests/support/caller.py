@@ -36,6 +36,7 @@ ROUTES = {
     "CloseTable": ("POST", f"{_T}/close"),
     "DeleteTable": ("DELETE", _T),
     "ListEvents": ("GET", f"{_T}/events"),
+    "GetReplay": ("GET", _T + "/deals/{{dealNumber}}/replay"),
     "WatchTable": ("GET", f"{_T}/watch"),
 }
 
@@ -119,6 +120,8 @@ def _route(rpc, fields):
     rest = dict(fields)
     if "{}" in path:
         path = path.format(quote(rest.pop("tableId"), safe=""))
+    if "{dealNumber}" in path:
+        path = path.format(dealNumber=rest.pop("dealNumber"))
     return method, path, rest
 
 

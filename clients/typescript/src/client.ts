@@ -4,6 +4,7 @@ import {
   CardTableService,
   type CreateTableRequestSchema,
   type DealRequestSchema,
+  type GetReplayResponse,
   type ListEventsRequestSchema,
   type ListTablesRequestSchema,
 } from "./gen/cardtable/v1/service_pb.js";
@@ -61,7 +62,7 @@ export abstract class Client {
     } while (pageToken);
   }
 
-  /** A table's events so far, oldest first. Pages are fetched as you read. */
+  /** A table's events so far, or one deal's, oldest first. Pages are fetched as you read. */
   async *listEvents(
     table: Table | string,
     options: Fields<typeof ListEventsRequestSchema, "tableId"> = {},
@@ -69,11 +70,21 @@ export abstract class Client {
     const { signal, ...fields } = options;
     const request = { ...fields, pageSize: fields.pageSize ?? 1000, tableId: idOf(table) };
     for (;;) {
-      const { events, tableVersion } = await this.transport.call(rpc.listEvents, request, signal);
-      yield* events;
-      request.afterVersion = events.at(-1)?.version ?? tableVersion;
-      if (request.afterVersion >= tableVersion) return;
+      const page = await this.transport.call(rpc.listEvents, request, signal);
+      yield* page.events;
+      const last = page.lastVersion ?? page.tableVersion;
+      request.afterVersion = page.events.at(-1)?.version ?? last;
+      if (request.afterVersion >= last) return;
     }
+  }
+
+  /** A deal that is over: its opening position, and the position after each move. */
+  getReplay(
+    table: Table | string,
+    dealNumber: number,
+    { signal }: CallOptions = {},
+  ): Promise<GetReplayResponse> {
+    return this.transport.call(rpc.getReplay, { tableId: idOf(table), dealNumber }, signal);
   }
 
   /** Puts a bot in an open seat: the lowest, unless `seat` names one. */

@@ -11,11 +11,14 @@ export interface Route {
 /** Lays a request out as the RPC's `google.api.http` option says. */
 export function route(rpc: DescMethod, request: JsonObject): Route {
   const { pattern, body } = getOption(rpc, http);
-  const { tableId, ...others } = request;
-  const template = String(pattern.value);
-  const inPath = template.includes("{table_id}");
-  const path = inPath ? template.replace("{table_id}", segment(tableId)) : template;
-  const fields = inPath ? others : request;
+  const fields = { ...request };
+  const path = String(pattern.value).replace(/\{(\w+)\}/g, (_, name) => {
+    const key = rpc.input.fields.find((field) => field.name === name)?.jsonName ?? name;
+    const value = fields[key];
+    delete fields[key];
+    // Any other is a number, and JSON leaves out a zero.
+    return key === "tableId" ? segment(value) : String(value ?? 0);
+  });
   const method = String(pattern.case).toUpperCase();
   if (body) return { method, path, body: JSON.stringify(fields) };
   const query = new URLSearchParams(fields as Record<string, string>).toString();

@@ -5,7 +5,7 @@ from importlib import import_module
 
 import click
 
-COMMANDS = ("dev", "serve", "migrate", "reseed", "seed", "export", "verify", "arena")
+COMMANDS = ("dev", "serve", "migrate", "reseed", "seed", "export", "verify", "replay", "arena")
 
 
 class LazyCommands(click.Group):

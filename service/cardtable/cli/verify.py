@@ -5,7 +5,7 @@ import click
 from cardtable.cli.text_files import read_text
 from cardtable.records import replay
 from cardtable.records.faults import Fault
-from cardtable.records.record import DamagedRecord, read_record
+from cardtable.records.record import DamagedRecord, Record, read_record
 from cardtable.records.report import report
 
 
@@ -17,11 +17,14 @@ def verify(file: str) -> None:
     This checks the commitments, the shuffles, every move and the scores, with no server. It exits
     with 1 and names the first thing that is wrong, if anything is. FILE may be - for stdin.
     """
+    click.echo(report(*sound_record(file)))
+
+
+def sound_record(file: str) -> tuple[Record, list[replay.CheckedDeal]]:
     try:
         record = read_record(read_text(file))
-        deals = replay.verify(record)
+        return record, replay.verify(record)
     except DamagedRecord as damage:
         raise click.ClickException(f"Cannot read {file} as a record: {damage}") from None
     except Fault as fault:
         raise click.ClickException(f"{file} is wrong at {fault}") from None
-    click.echo(report(record, deals))

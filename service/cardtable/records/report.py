@@ -40,19 +40,31 @@ def report(record: Record, deals: Sequence[CheckedDeal]) -> str:
     return "\n\n".join("\n".join(lines) for lines in paragraphs)
 
 
-def _heading(table: table_pb2.Table) -> Iterator[str]:
+def table_name(table: table_pb2.Table) -> str:
+    return f"{read_game(table).name} table {quoted(table.id, 80)[1:-1]}"
+
+
+def house_rules(table: table_pb2.Table) -> Iterator[str]:
     game = read_game(table)
+    if rules := [field.json_name for field, _ in codec_of(game).rules(game).ListFields()]:
+        yield f"House rules: {', '.join(rules)}"
+
+
+def occupant(seat: table_pb2.Seat) -> str:
+    """Display names are left out because no event vouches for them."""
+    bot = BOTS.optional(seat.bot)
+    who = f"{bot.name.lower()} bot" if bot else seat.player_id or "open"
+    return f"{who}{' (left)' if seat.left else ''}"
+
+
+def _heading(table: table_pb2.Table) -> Iterator[str]:
     reason = END_REASONS.optional(table.result.end_reason)
     state = _ENDINGS[reason.name] if reason else "not yet ended"
     played = f"{len(table.deal_results)} of {_count(table.deal_count, 'deal')} played"
-    yield f"{game.name} table {quoted(table.id, 80)[1:-1]}: {state}, {played}"
-    if rules := [field.json_name for field, _ in codec_of(game).rules(game).ListFields()]:
-        yield f"House rules: {', '.join(rules)}"
-    # Display names are left out because no event vouches for them.
+    yield f"{table_name(table)}: {state}, {played}"
+    yield from house_rules(table)
     for number, seat in enumerate(table.seats):
-        bot = BOTS.optional(seat.bot)
-        who = f"{bot.name.lower()} bot" if bot else seat.player_id or "open"
-        yield f"Seat {number}: {who}{' (left)' if seat.left else ''}"
+        yield f"Seat {number}: {occupant(seat)}"
 
 
 def _sheet(table: table_pb2.Table) -> Iterator[str]:

@@ -6,10 +6,11 @@ from typing import Any, TypeAlias
 
 from cardtable.errors import Reason, Refusal
 from cardtable.runtime.access.credentials import Credentials
-from cardtable.runtime.access.limits import EVENTS_A_CALL, Admission
+from cardtable.runtime.access.limits import Admission
 from cardtable.runtime.bot_turns.bot_moves import BotMoves
 from cardtable.runtime.commands.listing import Listing
 from cardtable.runtime.commands.lobby.lobby import Lobby
+from cardtable.runtime.commands.log_reading import LogReading
 from cardtable.runtime.commands.moves import Moves
 from cardtable.runtime.commands.table_access import TableAccess
 from cardtable.runtime.commit.loop import Outcome, Repeat
@@ -45,6 +46,7 @@ class Rpcs:
         moves: Moves,
         lobby: Lobby,
         listing: Listing,
+        log: LogReading,
         bot_moves: BotMoves,
         credentials: Credentials,
         admission: Admission,
@@ -56,6 +58,7 @@ class Rpcs:
         self._moves = moves
         self._lobby = lobby
         self._listing = listing
+        self._log = log
         self._bot_moves = bot_moves
         self._credentials = credentials
         self._admission = admission
@@ -75,6 +78,7 @@ class Rpcs:
             "CloseTable": self._close_table,
             "DeleteTable": self._delete_table,
             "ListEvents": self._list_events,
+            "GetReplay": self._get_replay,
             **{rpc: partial(self._move, read) for rpc, read in MOVE_READERS.items()},
         }
 
@@ -167,12 +171,15 @@ class Rpcs:
                 return replies.MessageReply(pb.DeleteTableResponse())
 
     async def _list_events(self, caller: Caller, request: pb.ListEventsRequest) -> Reply:
-        first = requests.read_count(request.after_version, "afterVersion") + 1
+        after = requests.read_count(request.after_version, "afterVersion")
         size = requests.read_page_size(request.page_size, requests.MOST_EVENTS_A_PAGE)
-        versions = range(first, first + size)
-        found = await self._tables.look(caller, request.table_id, versions)
-        self._admission.spend(caller, len(found.events) // EVENTS_A_CALL)
-        return replies.EventPage(found.snapshot.views, caller, found.events)
+        by_deal = request.HasField("deal_number")
+        deal_number = requests.read_deal_number(request.deal_number) if by_deal else None
+        return await self._log.events(caller, request.table_id, after, size, deal_number)
+
+    async def _get_replay(self, caller: Caller, request: pb.GetReplayRequest) -> Reply:
+        deal_number = requests.read_deal_number(request.deal_number)
+        return await self._log.replay(caller, request.table_id, deal_number)
 
     async def _change(self, caller: Caller, request: Any, decide: Decide) -> Reply:
         key = call_key(caller, request.request_id, request)

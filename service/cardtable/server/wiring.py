@@ -18,6 +18,7 @@ from cardtable.runtime.commands.lobby.lobby import Lobby
 from cardtable.runtime.commands.lobby.policies import LobbyDeps
 from cardtable.runtime.commands.lobby.surveys import Surveyor
 from cardtable.runtime.commands.lobby.table_limits import TableLimits
+from cardtable.runtime.commands.log_reading import LogReading
 from cardtable.runtime.commands.moves import Moves
 from cardtable.runtime.commands.table_access import TableAccess
 from cardtable.runtime.commit.cache import SnapshotCache
@@ -179,9 +180,20 @@ async def wired(
     table_limits = TableLimits(config.limits, surveys, health.shards_up)
     lobby_deps = LobbyDeps(new_surveyor, table_limits, repository.claimed, parts.gate, index, clock)
     lobby = Lobby(commit_loop, lobby_deps, parts.history.lookup, health.shards_up)
-    listing = Listing(repository, index, parts.history.lookup, admission)
+    listing = Listing(repository, index, parts.history.lookup, parts.gate, admission)
+    log = LogReading(tables, admission, pacer)
     rpcs = Rpcs(
-        tables, repository, moves, lobby, listing, bot_moves, credentials, admission, pacer, clock
+        tables,
+        repository,
+        moves,
+        lobby,
+        listing,
+        log,
+        bot_moves,
+        credentials,
+        admission,
+        pacer,
+        clock,
     )
     calls = Calls(admission, tracer)
     session_deps = SessionDeps(

@@ -130,6 +130,12 @@ def read_count(count: int, field: str) -> int:
     return count
 
 
+def read_deal_number(number: int) -> int:
+    if number < 1:
+        raise invalid("dealNumber", "dealNumber must be 1 or more: deals count from 1")
+    return number
+
+
 def _read_seat(seat: int, field: str) -> int:
     if seat not in SEATS:
         raise invalid(field, f"{field} must be 0, 1, 2 or 3")

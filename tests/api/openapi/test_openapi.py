@@ -85,6 +85,7 @@ def test_a_whole_match_fits_the_schemas(rest, game):
     table.wait_for(lambda view: "result" in view)
     check("GetTableResponse", table.call(0, "GetTable"))
     check("ListEventsResponse", table.call(0, "ListEvents", pageSize=1000))
+    check("GetReplayResponse", table.call(0, "GetReplay", dealNumber=1))
 
 
 @pytest.mark.parametrize("rpc", ROUTES)
@@ -115,6 +116,7 @@ def test_no_generated_request_gets_a_500_or_an_undocumented_reply(portal, live, 
     # The documented example, sent the same way, shows that requests get as far as the table.
     example = {"body": EXAMPLES[f"{rpc}Request"]} if ROUTES[rpc][0] == "POST" else {}
     place = {"tableId": "replaced"} if "{}" in ROUTES[rpc][1] else {}
+    place |= {"dealNumber": 1} if "{dealNumber}" in ROUTES[rpc][1] else {}
     assert send(operation.Case(path_parameters=place, **example), 1, 0) in (200, 409)
     fuzz()
 

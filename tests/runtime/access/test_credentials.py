@@ -18,6 +18,7 @@ FIELDS = {
     "Play": {"cards": ["2C"]},
     "Interrupt": {"cards": ["8D", "8H"]},
     "SetAutopilot": {"enabled": True},
+    "GetReplay": {"dealNumber": 1},
 }
 TABLE_CALLS = [rpc for rpc, (_, path) in ROUTES.items() if "{}" in path]
 

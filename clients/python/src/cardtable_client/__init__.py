@@ -11,8 +11,9 @@ from .gen.cards_pb2 import Hand, Suit
 from .gen.event_pb2 import Actor, TableEvent
 from .gen.king_pb2 import Contract, KingRules
 from .gen.move_pb2 import Move, MoveKind
+from .gen.replay_pb2 import ReplayStep
 from .gen.sasakki_pb2 import Combination, SasakkiRules
-from .gen.service_pb2 import SeatAssignment
+from .gen.service_pb2 import GetReplayResponse, SeatAssignment
 from .gen.table_pb2 import Bot, EndReason, Game, Table, TableStatus, Timing, Visibility, WindowKind
 
 __all__ = [
@@ -26,12 +27,14 @@ __all__ = [
     "Contract",
     "EndReason",
     "Game",
+    "GetReplayResponse",
     "Hand",
     "KingRules",
     "Move",
     "MoveKind",
     "Player",
     "Portal",
+    "ReplayStep",
     "SasakkiRules",
     "SeatAssignment",
     "Session",

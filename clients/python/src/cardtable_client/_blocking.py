@@ -101,6 +101,7 @@ class Client(Closing):
     get_table = blocking(AsyncClient.get_table)
     list_tables = blocking_iterator(AsyncClient.list_tables)
     list_events = blocking_iterator(AsyncClient.list_events)
+    get_replay = blocking(AsyncClient.get_replay)
     add_bot = blocking(AsyncClient.add_bot)
     deal = blocking(AsyncClient.deal)
 

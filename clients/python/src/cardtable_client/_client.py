@@ -15,7 +15,7 @@ from .gen.cards_pb2 import Hand
 from .gen.event_pb2 import TableEvent
 from .gen.king_pb2 import KingRules
 from .gen.sasakki_pb2 import SasakkiRules
-from .gen.service_pb2 import SeatAssignment
+from .gen.service_pb2 import GetReplayResponse, SeatAssignment
 from .gen.table_pb2 import Bot, Game, Table, TableStatus, Timing, Visibility
 
 
@@ -73,9 +73,13 @@ class AsyncClient:
         status: TableStatus.ValueType | None = None,
         player_id: str | None = None,
         ended_after: datetime | Timestamp | None = None,
+        label: str | None = None,
         page_size: int | None = None,
     ) -> AsyncIterator[Table]:
-        """The tables that match, without hands. Pages are fetched as you read."""
+        """The tables that match, without hands. Pages are fetched as you read.
+
+        `label` is written "key=value", and needs an API key.
+        """
         if isinstance(ended_after, datetime):
             # Python reads a naive time as local, and protobuf as UTC.
             ended_after = ended_after.astimezone(UTC)
@@ -84,33 +88,54 @@ class AsyncClient:
             "status": status,
             "player_id": player_id,
             "ended_after": ended_after,
+            "label": label,
         }
+        wanted = label.partition("=")[::2] if isinstance(label, str) and label else None
         page_token = ""
         while True:
             page = await self._transport.call(
                 "ListTables", page_size=page_size, page_token=page_token, **filters
             )
             for table in page.tables:
+                # Over gRPC, an earlier release skips the field that it does not know.
+                if wanted and table.labels.get(wanted[0]) != wanted[1]:
+                    raise invalid("label", "This server cannot list tables by label: upgrade it")
                 yield table
             if not (page_token := page.next_page_token):
                 return
 
     async def list_events(
-        self, table: Table | str, *, after_version: int = 0, page_size: int = 1000
+        self,
+        table: Table | str,
+        *,
+        after_version: int = 0,
+        deal_number: int | None = None,
+        page_size: int = 1000,
     ) -> AsyncIterator[TableEvent]:
-        """A table's events so far, oldest first. Pages are fetched as you read."""
+        """A table's events so far, or one deal's, oldest first. Pages are fetched as you read."""
         while True:
             page = await self._transport.call(
                 "ListEvents",
                 table_id=id_of(table),
                 after_version=after_version,
+                deal_number=deal_number,
                 page_size=page_size,
             )
+            # Over gRPC, an earlier release skips the field that it does not know.
+            if deal_number is not None and not page.HasField("last_version"):
+                raise invalid("deal_number", "This server cannot list events by deal: upgrade it")
             for event in page.events:
                 after_version = event.version
                 yield event
-            if not page.events or after_version >= page.table_version:
+            if not page.events or after_version >= (page.last_version or page.table_version):
                 return
+
+    async def get_replay(self, table: Table | str, deal_number: int) -> GetReplayResponse:
+        """A deal that is over: its opening position, and the position after each move."""
+        replay: GetReplayResponse = await self._transport.call(
+            "GetReplay", table_id=id_of(table), deal_number=deal_number
+        )
+        return replay
 
     async def add_bot(
         self,

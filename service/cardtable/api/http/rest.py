@@ -94,9 +94,11 @@ class Endpoint:
                     raise given_twice(field)
                 fields[name] = value
         for name, value in scope["path_params"].items():
+            if name != "table_id":  # That is text, and any other is a number.
+                value = read_fields(message, {message.fields_by_name[name].json_name: value})[name]
             if (other := fields.get(name)) and other != value:
                 field = message.fields_by_name[name].json_name
-                detail = f"{field} is {quoted(other)}, but the path has {quoted(value)}"
+                detail = f"{field} is {quoted(str(other))}, but the path has {quoted(str(value))}"
                 raise invalid(field, detail)
             fields[name] = value
         return self._rpc.request(**fields)

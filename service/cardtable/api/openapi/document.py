@@ -74,9 +74,9 @@ def _operation(rpc: Rpc, rule: HttpRule) -> Json:
     in_path = [field for field in request.fields if f"{{{field.name}}}" in rule.path]
     in_query = [] if rule.has_body else [field for field in request.fields if field not in in_path]
     headers = ["Player", "RequestId", *(["LastEventId"] if rpc.server_streams else [])]
-    statuses = [400, 401, 403, 413, 429, 500, 503]
+    statuses = [400, 401, 403, 409, 413, 429, 500, 503]
     if in_path or rule.has_body:
-        statuses += [404, 409]
+        statuses.append(404)
     operation: Json = {
         "operationId": rpc.name,
         "tags": ["calls"],

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from cardtable.errors import invalid
 from cardtable.runtime.access.limits import TABLES_A_CALL, Admission
 from cardtable.runtime.commit import index_entries
+from cardtable.runtime.commit.format_gate import FormatGate
 from cardtable.runtime.commit.repository import TableRepository
 from cardtable.runtime.commit.snapshots import Snapshot
 from cardtable.runtime.history.lookup import ArchiveLookup
@@ -25,11 +26,13 @@ class Listing:
         repository: TableRepository,
         index: Index,
         archive: ArchiveLookup,
+        gate: FormatGate,
         admission: Admission,
     ) -> None:
         self._repository = repository
         self._index = index
         self._archive = archive
+        self._gate = gate
         self._admission = admission
 
     async def page(
@@ -37,6 +40,9 @@ class Listing:
     ) -> tuple[list[Snapshot], str]:
         """The tables of one page, and the token of the next."""
         after = _read_token(token, wanted) if token else None
+        if wanted.label:
+            caller.require_portal("list tables by label")
+            await self._gate.require(index_entries.LABELS_FORMAT, "Listing by label", migrated=True)
         next_token = ""
         places: list[bytes] = []
         if caller.only_table:
@@ -86,6 +92,7 @@ def _names(caller: Caller, wanted: TableFilter, among: Iterable[Status]) -> list
             game=wanted.game,
             statuses=statuses,
             by_end=by_end,
+            label=wanted.label,
         )
     ]
 
@@ -99,6 +106,7 @@ def _matches(table: Table, wanted: TableFilter) -> bool:
         wanted.game in (None, codec_of(table.settings.game).number)
         and wanted.status in (None, table.status)
         and (wanted.player_id is None or table.has_player(wanted.player_id))
+        and (wanted.label is None or wanted.label in table.settings.labels)
     )
 
 
@@ -113,7 +121,7 @@ def _seal(place: bytes, wanted: TableFilter) -> bytes:
     """Catches a token that was mangled, or is used with another filter. It is no secret."""
     status = wanted.status.name if wanted.status else ""
     terms = f"{wanted.game} {status} {wanted.ended_after} {wanted.player_id or ''}"
-    return digest(place, terms, size=SEAL_SIZE)
+    return digest(place, terms, *(wanted.label or ()), size=SEAL_SIZE)
 
 
 def _write_token(place: bytes, wanted: TableFilter) -> str:

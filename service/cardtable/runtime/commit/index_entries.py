@@ -11,6 +11,8 @@ from cardtable.wire.games.registry import BY_NUMBER, codec_of
 from cardtable.wire.values.enums import STATUSES
 
 ENDED = (Status.FINISHED, Status.ABANDONED)
+LABELS_FORMAT = 2
+"""A replica of an earlier format drops the entries for labels whenever it commits."""
 
 
 def names(
@@ -21,10 +23,16 @@ def names(
     game: int | None = None,
     statuses: Iterable[Status],
     by_end: bool = False,
+    label: tuple[str, str] | None = None,
 ) -> list[bytes]:
-    """There is a list for every filter, so that no page has to skip over tables."""
+    """There is a list for every filter, so that no page has to skip over tables.
+
+    The exception is a label with a player, whose lists would make a table's entries five times as
+    many. For that filter these are the player's lists.
+    """
+    whose = (player_id or "",) if player_id or label is None else ("", *label)
     return [
-        list_name(tenant, player_id or "", bytes((public, by_end, number, STATUSES.number(status))))
+        list_name(tenant, *whose, bytes((public, by_end, number, STATUSES.number(status))))
         for status in statuses
         for number in (BY_NUMBER if game is None else (game,))
     ]
@@ -46,14 +54,20 @@ def unfinished_list(tenant: str, player_id: str) -> bytes:
     return list_name("unfinished", tenant, player_id)
 
 
-def entries(table: Table) -> list[bytes]:
+def entries(table: Table, stored_format: int) -> list[bytes]:
     settings, status = table.settings, table.status
     anyone_and_players = ["", *(seat.player_id for seat in table.seats if seat.player_id)]
     times = {False: settings.create_time} | ({True: table.ending.time} if table.ending else {})
-    found = [
-        name + position(time, settings.id)
+    scopes: list[tuple[str, bool, tuple[str, str] | None]] = [
+        (player_id, public, None)
         for player_id in anyone_and_players
         for public in {False, settings.visibility is Visibility.PUBLIC}
+    ]
+    if stored_format >= LABELS_FORMAT:
+        scopes += (("", False, label) for label in settings.labels)
+    found = [
+        name + position(time, settings.id)
+        for player_id, public, label in scopes
         for by_end, time in times.items()
         for name in names(
             settings.tenant,
@@ -62,6 +76,7 @@ def entries(table: Table) -> list[bytes]:
             game=codec_of(settings.game).number,
             statuses=(status,),
             by_end=by_end,
+            label=label,
         )
     ]
     place = position(settings.create_time, settings.id)

@@ -193,7 +193,7 @@ class TableRepository:
             extras = extras._replace(webhook=Webhook(tenant, body, table.ending.time))
         if table.ending and snapshot.stored.format >= PACKING_FORMAT:
             extras = extras._replace(end_time=table.ending.time)
-        return extras._replace(entries=index_entries.entries(table))
+        return extras._replace(entries=index_entries.entries(table, snapshot.stored.format))
 
     def _reading(self, table_id: str, found: Found, guess: Snapshot | None) -> Reading:
         if found.revision is None:

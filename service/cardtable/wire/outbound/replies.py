@@ -127,14 +127,18 @@ class EventPage(Page):
     views: Views
     caller: Caller
     events: Events
+    last_version: int | None = None
+    """Of one deal's events, if only those were asked for."""
 
     def items(self, encoding: Encoding) -> Iterator[bytes]:
         hide_proofs = _hides_proofs(self.views, self.caller)
         return _event_items(encoding, PAGE_EVENTS, self.events, hide_proofs)
 
     def around(self, encoding: Encoding, items: Iterable[bytes]) -> bytes:
-        rest = pb.ListEventsResponse(table_version=self.views.table.version)
-        version = encoding.piece(rest, ("table_version",))
+        rest = pb.ListEventsResponse(
+            table_version=self.views.table.version, last_version=self.last_version
+        )
+        version = encoding.piece(rest, ("table_version", "last_version"))
         return encoding.repeated(PAGE_EVENTS, items) + encoding.separator + version
 
 

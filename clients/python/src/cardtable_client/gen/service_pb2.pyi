@@ -7,6 +7,7 @@ from cardtable_client.gen import cards_pb2 as _cards_pb2
 from cardtable_client.gen import event_pb2 as _event_pb2
 from cardtable_client.gen import king_pb2 as _king_pb2
 from cardtable_client.gen import move_pb2 as _move_pb2
+from cardtable_client.gen import replay_pb2 as _replay_pb2
 from cardtable_client.gen import sasakki_pb2 as _sasakki_pb2
 from cardtable_client.gen import table_pb2 as _table_pb2
 from collections import abc as _abc
@@ -1249,24 +1250,32 @@ class ListEventsRequest(_message.Message):
     TABLE_ID_FIELD_NUMBER: _builtins.int
     AFTER_VERSION_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    DEAL_NUMBER_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     """The table's id."""
     after_version: _builtins.int
     """Only events with a higher version. Default 0: from the first."""
     page_size: _builtins.int
     """The most events to return. Default 50; a number over 1,000 is cut to 1,000."""
+    deal_number: _builtins.int
+    """Only this deal's events: from its `dealt` to its `deal_finished`, or to the table's latest event
+    if it has not finished. Deals count from 1, and one that has not been dealt has no events.
+    """
     def __init__(
         self,
         *,
         table_id: _builtins.str = ...,
         after_version: _builtins.int = ...,
         page_size: _builtins.int = ...,
+        deal_number: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_deal_number", b"_deal_number", "deal_number", b"deal_number"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_version", b"after_version", "page_size", b"page_size", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deal_number", b"_deal_number", "after_version", b"after_version", "deal_number", b"deal_number", "page_size", b"page_size", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__deal_number: _TypeAlias = _typing.Literal["deal_number"]  # noqa: Y015
+    _WhichOneofArgType__deal_number: _TypeAlias = _typing.Literal["_deal_number", b"_deal_number"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__deal_number) -> _WhichOneofReturnType__deal_number | None: ...
 
 Global___ListEventsRequest: _TypeAlias = ListEventsRequest  # noqa: Y015
 
@@ -1278,8 +1287,15 @@ class ListEventsResponse(_message.Message):
 
     EVENTS_FIELD_NUMBER: _builtins.int
     TABLE_VERSION_FIELD_NUMBER: _builtins.int
+    LAST_VERSION_FIELD_NUMBER: _builtins.int
     table_version: _builtins.int
-    """The version of the table's latest event. There are more pages until you have that event."""
+    """The version of the table's latest event. Without `deal_number`, there are more pages until you
+    have that event.
+    """
+    last_version: _builtins.int
+    """Present only with `deal_number`: the version of that deal's latest event, or 0 if it has none.
+    There are more pages until you have that event.
+    """
     @_builtins.property
     def events(self) -> _containers.RepeatedCompositeFieldContainer[_event_pb2.TableEvent]:
         """The events, oldest first."""
@@ -1289,14 +1305,95 @@ class ListEventsResponse(_message.Message):
         *,
         events: _abc.Iterable[_event_pb2.TableEvent] | None = ...,
         table_version: _builtins.int = ...,
+        last_version: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_last_version", b"_last_version", "last_version", b"last_version"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_last_version", b"_last_version", "events", b"events", "last_version", b"last_version", "table_version", b"table_version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__last_version: _TypeAlias = _typing.Literal["last_version"]  # noqa: Y015
+    _WhichOneofArgType__last_version: _TypeAlias = _typing.Literal["_last_version", b"_last_version"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__last_version) -> _WhichOneofReturnType__last_version | None: ...
+
+Global___ListEventsResponse: _TypeAlias = ListEventsResponse  # noqa: Y015
+
+@_typing.final
+class GetReplayRequest(_message.Message):
+    """The request of GetReplay."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    DEAL_NUMBER_FIELD_NUMBER: _builtins.int
+    table_id: _builtins.str
+    """The table's id."""
+    deal_number: _builtins.int
+    """Which deal, counting from 1."""
+    def __init__(
+        self,
+        *,
+        table_id: _builtins.str = ...,
+        deal_number: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "table_version", b"table_version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deal_number", b"deal_number", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___ListEventsResponse: _TypeAlias = ListEventsResponse  # noqa: Y015
+Global___GetReplayRequest: _TypeAlias = GetReplayRequest  # noqa: Y015
+
+@_typing.final
+class GetReplayResponse(_message.Message):
+    """The reply to GetReplay. Draw the opening position from it, and then each step in turn."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HANDS_FIELD_NUMBER: _builtins.int
+    STEPS_FIELD_NUMBER: _builtins.int
+    FIRST_SEAT_FIELD_NUMBER: _builtins.int
+    KING_FIELD_NUMBER: _builtins.int
+    SASAKKI_FIELD_NUMBER: _builtins.int
+    RESULT_FIELD_NUMBER: _builtins.int
+    first_seat: _builtins.int
+    """The seat that declared (King) or had the first lead (Sasakki)."""
+    @_builtins.property
+    def hands(self) -> _containers.RepeatedCompositeFieldContainer[_cards_pb2.Hand]:
+        """The four hands as they were dealt, by seat, each sorted for display."""
+
+    @_builtins.property
+    def steps(self) -> _containers.RepeatedCompositeFieldContainer[_replay_pb2.ReplayStep]:
+        """One step for each move, in order."""
+
+    @_builtins.property
+    def king(self) -> _king_pb2.KingView:
+        """What everyone could see before the first move. Present only in King."""
+
+    @_builtins.property
+    def sasakki(self) -> _sasakki_pb2.SasakkiView:
+        """What everyone could see before the first move. Present only in Sasakki."""
+
+    @_builtins.property
+    def result(self) -> _table_pb2.DealResult:
+        """The deal's line on the score sheet. Absent if the deal was cut short."""
+
+    def __init__(
+        self,
+        *,
+        hands: _abc.Iterable[_cards_pb2.Hand] | None = ...,
+        steps: _abc.Iterable[_replay_pb2.ReplayStep] | None = ...,
+        first_seat: _builtins.int = ...,
+        king: _king_pb2.KingView | None = ...,
+        sasakki: _sasakki_pb2.SasakkiView | None = ...,
+        result: _table_pb2.DealResult | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["king", b"king", "result", b"result", "sasakki", b"sasakki"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["first_seat", b"first_seat", "hands", b"hands", "king", b"king", "result", b"result", "sasakki", b"sasakki", "steps", b"steps"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetReplayResponse: _TypeAlias = GetReplayResponse  # noqa: Y015
 
 @_typing.final
 class WatchTableRequest(_message.Message):

@@ -135,6 +135,11 @@ class CardTableServiceStub(object):
                 request_serializer=cardtable_dot_v1_dot_service__pb2.ListEventsRequest.SerializeToString,
                 response_deserializer=cardtable_dot_v1_dot_service__pb2.ListEventsResponse.FromString,
                 _registered_method=True)
+        self.GetReplay = channel.unary_unary(
+                '/cardtable.v1.CardTableService/GetReplay',
+                request_serializer=cardtable_dot_v1_dot_service__pb2.GetReplayRequest.SerializeToString,
+                response_deserializer=cardtable_dot_v1_dot_service__pb2.GetReplayResponse.FromString,
+                _registered_method=True)
         self.WatchTable = channel.unary_stream(
                 '/cardtable.v1.CardTableService/WatchTable',
                 request_serializer=cardtable_dot_v1_dot_service__pb2.WatchTableRequest.SerializeToString,
@@ -319,6 +324,17 @@ class CardTableServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetReplay(self, request, context):
+        """Returns a deal that is over, move by move and with every hand face up.
+
+        A deal that the table's end cut short is over too. One that is being played or has not been
+        dealt is WRONG_PHASE. It is for those who are sent the deal's proof: anyone who may see the
+        table, or with `hide_proofs`, only an API key.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def WatchTable(self, request, context):
         """Follows a table: its current state, and then every change, with no gap and no repeat.
 
@@ -432,6 +448,11 @@ def add_CardTableServiceServicer_to_server(servicer, server):
                     servicer.ListEvents,
                     request_deserializer=cardtable_dot_v1_dot_service__pb2.ListEventsRequest.FromString,
                     response_serializer=cardtable_dot_v1_dot_service__pb2.ListEventsResponse.SerializeToString,
+            ),
+            'GetReplay': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetReplay,
+                    request_deserializer=cardtable_dot_v1_dot_service__pb2.GetReplayRequest.FromString,
+                    response_serializer=cardtable_dot_v1_dot_service__pb2.GetReplayResponse.SerializeToString,
             ),
             'WatchTable': grpc.unary_stream_rpc_method_handler(
                     servicer.WatchTable,
@@ -940,6 +961,33 @@ class CardTableService(object):
             '/cardtable.v1.CardTableService/ListEvents',
             cardtable_dot_v1_dot_service__pb2.ListEventsRequest.SerializeToString,
             cardtable_dot_v1_dot_service__pb2.ListEventsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetReplay(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardtable.v1.CardTableService/GetReplay',
+            cardtable_dot_v1_dot_service__pb2.GetReplayRequest.SerializeToString,
+            cardtable_dot_v1_dot_service__pb2.GetReplayResponse.FromString,
             options,
             channel_credentials,
             insecure,

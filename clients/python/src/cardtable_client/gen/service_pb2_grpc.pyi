@@ -125,6 +125,13 @@ class CardTableServiceStub:
     """
     ListEvents: _grpc.UnaryUnaryMultiCallable[_service_pb2.ListEventsRequest, _service_pb2.ListEventsResponse]
     """Returns a page of a table's events, oldest first."""
+    GetReplay: _grpc.UnaryUnaryMultiCallable[_service_pb2.GetReplayRequest, _service_pb2.GetReplayResponse]
+    """Returns a deal that is over, move by move and with every hand face up.
+
+    A deal that the table's end cut short is over too. One that is being played or has not been
+    dealt is WRONG_PHASE. It is for those who are sent the deal's proof: anyone who may see the
+    table, or with `hide_proofs`, only an API key.
+    """
     WatchTable: _grpc.UnaryStreamMultiCallable[_service_pb2.WatchTableRequest, _service_pb2.WatchTableResponse]
     """Follows a table: its current state, and then every change, with no gap and no repeat.
 
@@ -235,6 +242,13 @@ class CardTableServiceAsyncStub(CardTableServiceStub):
     """
     ListEvents: _aio.UnaryUnaryMultiCallable[_service_pb2.ListEventsRequest, _service_pb2.ListEventsResponse]  # type: ignore[assignment]
     """Returns a page of a table's events, oldest first."""
+    GetReplay: _aio.UnaryUnaryMultiCallable[_service_pb2.GetReplayRequest, _service_pb2.GetReplayResponse]  # type: ignore[assignment]
+    """Returns a deal that is over, move by move and with every hand face up.
+
+    A deal that the table's end cut short is over too. One that is being played or has not been
+    dealt is WRONG_PHASE. It is for those who are sent the deal's proof: anyone who may see the
+    table, or with `hide_proofs`, only an API key.
+    """
     WatchTable: _aio.UnaryStreamMultiCallable[_service_pb2.WatchTableRequest, _service_pb2.WatchTableResponse]  # type: ignore[assignment]
     """Follows a table: its current state, and then every change, with no gap and no repeat.
 
@@ -450,6 +464,19 @@ class CardTableServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_service_pb2.ListEventsResponse, _abc.Awaitable[_service_pb2.ListEventsResponse]]:
         """Returns a page of a table's events, oldest first."""
+
+    @_abc_1.abstractmethod
+    def GetReplay(
+        self,
+        request: _service_pb2.GetReplayRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.GetReplayResponse, _abc.Awaitable[_service_pb2.GetReplayResponse]]:
+        """Returns a deal that is over, move by move and with every hand face up.
+
+        A deal that the table's end cut short is over too. One that is being played or has not been
+        dealt is WRONG_PHASE. It is for those who are sent the deal's proof: anyone who may see the
+        table, or with `hide_proofs`, only an API key.
+        """
 
     @_abc_1.abstractmethod
     def WatchTable(
