@@ -17,10 +17,20 @@ from bench import growth
 from bench.chart import chart
 from bench.comparison import PATHS, compare
 from bench.experts import beside_experts
+from bench.history.archiving import archiving
+from bench.history.reading import reading
 from cardtable.api.grpc.loop import GrpcLoop
 from cardtable.cli.dev_redis.local_redis import find_server
 
-PARTS = ("comparison", "match_length", "connected_tables", "stored_tables", "experts")
+PARTS = (
+    "comparison",
+    "match_length",
+    "connected_tables",
+    "stored_tables",
+    "experts",
+    "archiving",
+    "archive_reads",
+)
 
 
 @click.command(help=__doc__)
@@ -28,8 +38,30 @@ PARTS = ("comparison", "match_length", "connected_tables", "stored_tables", "exp
 @click.option("--rounds", type=click.IntRange(1), default=5, show_default=True)
 @click.option("--part", "parts", type=click.Choice(PARTS), multiple=True, help="Default: all.")
 @click.option("--path", "paths", type=click.Choice(PATHS), multiple=True, help="Default: all.")
+@click.option(
+    "--backlog",
+    type=click.IntRange(4),
+    default=400,
+    show_default=True,
+    help="Matches to archive in each round.",
+)
+@click.option(
+    "--archived",
+    type=click.IntRange(500),
+    default=100_000,
+    show_default=True,
+    help="Matches in the larger archive.",
+)
 @click.option("--out", type=click.Path(path_type=Path), default="build", show_default=True)
-def main(node: str, rounds: int, parts: tuple[str, ...], paths: tuple[str, ...], out: Path) -> None:
+def main(
+    node: str,
+    rounds: int,
+    parts: tuple[str, ...],
+    paths: tuple[str, ...],
+    backlog: int,
+    archived: int,
+    out: Path,
+) -> None:
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     jobs: dict[str, Callable[[], Coroutine[Any, Any, dict[str, Any]]]] = {
@@ -38,6 +70,8 @@ def main(node: str, rounds: int, parts: tuple[str, ...], paths: tuple[str, ...],
         "connected_tables": lambda: growth.connected_tables(node, rounds),
         "stored_tables": lambda: growth.stored_tables(rounds),
         "experts": lambda: beside_experts(rounds),
+        "archiving": lambda: archiving(rounds, backlog),
+        "archive_reads": lambda: reading(rounds, archived),
     }
     results: dict[str, Any] = {"machine": _machine(node), "rounds": rounds}
     out.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,1 @@
+"""What ended tables cost: their size, packing and archiving them, and reading them back."""

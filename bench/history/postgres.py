@@ -1,0 +1,82 @@
+"""A PostgreSQL with its default settings, in a folder of its own."""
+
+import asyncio
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+import psutil
+import psycopg
+
+from bench.servers import HOST, START_LIMIT, free_port
+
+NOBODY = 65534
+
+
+@dataclass
+class Postgres:
+    process: psutil.Process
+    port: int
+
+    def url(self, database: str) -> str:
+        return f"postgresql://bench@{HOST}:{self.port}/{database}"
+
+    def connect(self, database: str) -> psycopg.Connection[Any]:
+        return psycopg.connect(self.url(database), autocommit=True)
+
+    def new_database(self, name: str) -> str:
+        with self.connect("postgres") as connection:
+            connection.execute(f"CREATE DATABASE {name}".encode())
+        return self.url(name)
+
+    def cpu_seconds(self) -> float:
+        """A process that has ended is counted in its parent."""
+        total = 0.0
+        for process in (self.process, *self.process.children()):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                total += sum(process.cpu_times()[:4])
+        return total
+
+
+@contextlib.asynccontextmanager
+async def postgres() -> AsyncIterator[Postgres]:
+    programs, port = _programs(), free_port()
+    with tempfile.TemporaryDirectory() as folder:
+        how: dict[str, Any] = {"cwd": folder, "stdout": subprocess.DEVNULL}
+        if os.getuid() == 0:  # PostgreSQL refuses to run as root.
+            os.chown(folder, NOBODY, NOBODY)
+            how |= {"user": NOBODY, "group": NOBODY}
+        made = ["--no-sync", "--auth=trust", "--username=bench", "--no-locale", "-EUTF8", "data"]
+        await asyncio.to_thread(subprocess.run, [programs / "initdb", *made], check=True, **how)
+        flags = ["-D", "data", "-h", HOST, "-p", str(port), "-k", "", "--log_min_messages=panic"]
+        process = await asyncio.to_thread(subprocess.Popen, [programs / "postgres", *flags], **how)
+        try:
+            server = Postgres(psutil.Process(process.pid), port)
+            async with asyncio.timeout(START_LIMIT):
+                while not _answers(server):  # noqa: ASYNC110
+                    await asyncio.sleep(0.1)
+            yield server
+        finally:
+            process.send_signal(signal.SIGQUIT)
+            await asyncio.to_thread(process.wait)
+
+
+def _programs() -> Path:
+    debian = sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin")), reverse=True)
+    if found := shutil.which("initdb", path=os.pathsep.join([*debian, os.environ["PATH"]])):
+        return Path(found).parent
+    raise click.ClickException("The history parts need PostgreSQL: apt or brew install postgresql")
+
+
+def _answers(server: Postgres) -> bool:
+    with contextlib.suppress(psycopg.OperationalError), server.connect("postgres"):
+        return True
+    return False
