@@ -27,6 +27,7 @@ pytestmark = pytest.mark.parametrize("games", GAMES.values(), ids=GAMES)
 
 # Another value for each field whose own value does not show what else it could be.
 OTHER_VALUES = {
+    "reserved_for": "eve",
     "seat_changes_by": ((b"12345678", 3),),
     "auto_deal": 700,
     "bot_fill": 900,

@@ -1,6 +1,6 @@
 """Adding, finding and removing the archive's tables. All of this blocks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from enum import Enum, auto
 from functools import cache
@@ -27,6 +27,7 @@ from cardtable.store.packed import PackedTable
 from cardtable.store.tables import CLAIM_SIZE
 from cardtable.tables.settings import FOREVER
 from cardtable.tables.table import Table
+from cardtable.wire import stored
 
 PACKED = packed_tables.c
 CONTENTS = ("revision", "state", "entries", "claims", "log", "receipts")
@@ -43,7 +44,7 @@ CLAIMED = (
 class Arrival(Enum):
     ADDED = auto()
     KNOWN = auto()
-    """The archive has this table already, or knows that it was deleted."""
+    """The archive had this table already and keeps the later amendment, or it was deleted."""
     DIFFERENT = auto()
     """The archive keeps the table as it first ended, which this copy is not."""
 
@@ -64,21 +65,48 @@ class ArchivedTables:
 
     def add(self, packed: PackedTable, table: Table) -> Arrival:
         """Whatever it returns, the copy in Redis is then needed no more."""
-        table_id = packed.table_id
-        rows = plain_rows(table, packed.log)
-        rows[list_entries] = [{"entry": entry} for entry in _split(packed.entries, ENTRY_SIZE)]
         row = packed._asdict() | {"expire_time": _expiry(table)}
         with self._database.writing() as connection:
-            if not connection.scalar(self._add_packed, row):
-                kept = connection.scalar(select(PACKED.revision).where(PACKED.table_id == table_id))
-                return Arrival.KNOWN if kept in (None, packed.revision) else Arrival.DIFFERENT
-            for into, each in rows.items():
-                _for_each(connection, insert(into), each)
-            claimed = _split(packed.claims, CLAIM_SIZE)
-            _for_each(
-                connection, self._add_claims, [{"claim": c, "table_id": table_id} for c in claimed]
-            )
-        return Arrival.ADDED
+            if connection.scalar(self._add_packed, row):
+                self._add_rows_of(connection, packed, table)
+                return Arrival.ADDED
+            kept = _locked(connection, packed.table_id)
+            if kept is None or kept.revision == packed.revision:
+                return Arrival.KNOWN
+            earlier, later = stored.load(kept.state), stored.load(packed.state)
+            if earlier.mark != later.mark:
+                return Arrival.DIFFERENT
+            if later.table.amendments > earlier.table.amendments:
+                self._replace(connection, kept, packed, table)
+        return Arrival.KNOWN
+
+    def amend(
+        self, expected: bytes, table: Table, change: Callable[[PackedTable], PackedTable]
+    ) -> bool:
+        """Replace a table that is here at the `expected` revision. False if it is not."""
+        with self._database.writing() as connection:
+            kept = _locked(connection, table.settings.id)
+            if kept is None or kept.revision != expected:
+                return False
+            self._replace(connection, kept, change(kept), table)
+        return True
+
+    def _replace(
+        self, connection: Connection, kept: PackedTable, packed: PackedTable, table: Table
+    ) -> None:
+        _remove_rows_of(connection, [kept])
+        this = PACKED.table_id == kept.table_id
+        connection.execute(packed_tables.update().where(this).values(packed._asdict()))
+        self._add_rows_of(connection, packed, table)
+
+    def _add_rows_of(self, connection: Connection, packed: PackedTable, table: Table) -> None:
+        rows = plain_rows(table, packed.log)
+        rows[list_entries] = [{"entry": entry} for entry in _split(packed.entries, ENTRY_SIZE)]
+        for into, each in rows.items():
+            _for_each(connection, insert(into), each)
+        claimed = _split(packed.claims, CLAIM_SIZE)
+        claim_rows = [{"claim": claim, "table_id": packed.table_id} for claim in claimed]
+        _for_each(connection, self._add_claims, claim_rows)
 
     def find(
         self, table_ids: Sequence[str], now: int, *, log: bool = False, receipts: bool = False
@@ -128,6 +156,13 @@ class ArchivedTables:
                 table_ids = [row.table_id for row in found]
                 connection.execute(delete(packed_tables).where(PACKED.table_id.in_(table_ids)))
         return len(found)
+
+
+def _locked(connection: Connection, table_id: str) -> PackedTable | None:
+    """The whole table, which nobody else can then change. None also if it was deleted."""
+    whole = select(*(PACKED[name] for name in PackedTable._fields))
+    row = connection.execute(whole.where(PACKED.table_id == table_id).with_for_update()).first()
+    return PackedTable(*row) if row and row.state else None
 
 
 def _remove_rows_of(connection: Connection, found: Sequence[Any]) -> None:

@@ -181,6 +181,8 @@ def _compare_tables(recorded: table_pb2.Table, table: Table, commitment: str) ->
     replayed.commitment = commitment
     for seat, shown in zip(replayed.seats, recorded.seats, strict=False):
         seat.display_name = shown.display_name
+        if shown.HasField("reserved_for") and not (seat.player_id or seat.bot):
+            seat.reserved_for = shown.reserved_for
     if table.deal:
         # Without a proof the replay's hands are only partial, so count what has left them.
         size = table.settings.game.pack.bit_count() // len(SEATS)

@@ -13,8 +13,6 @@ from cardtable.runtime.commands.lobby.lobby import Lobby
 from cardtable.runtime.commands.log_reading import LogReading
 from cardtable.runtime.commands.moves import Moves
 from cardtable.runtime.commands.table_access import TableAccess
-from cardtable.runtime.commit.loop import Outcome, Repeat
-from cardtable.runtime.commit.policy import Decide
 from cardtable.runtime.commit.receipts import call_key, move_key
 from cardtable.runtime.commit.repository import TableRepository
 from cardtable.runtime.support.clock import Clock
@@ -22,15 +20,12 @@ from cardtable.runtime.support.pacer import Pacer
 from cardtable.runtime.support.randomness import new_shuffle_seed
 from cardtable.tables import dealing, ending, opening, playing, seating
 from cardtable.tables.callers import Caller
-from cardtable.tables.table import Table
 from cardtable.wire import requests
 from cardtable.wire.encoding.pieces import Encoding
 from cardtable.wire.games.registry import read_game
 from cardtable.wire.gen import service_pb2 as pb
 from cardtable.wire.outbound import replies
 from cardtable.wire.outbound.replies import Reply
-from cardtable.wire.outbound.views import Views
-from cardtable.wire.values.cursors import NOWHERE
 from cardtable.wire.values.moves import MOVE_READERS, move_message
 from cardtable.wire.values.text import read_ascii, read_display_name
 from cardtable.wire.values.times import timestamp
@@ -100,7 +95,7 @@ class Rpcs:
     async def _create_table(self, caller: Caller, request: pb.CreateTableRequest) -> Reply:
         settings, seats = requests.read_settings(request), requests.read_seats(request.seats)
         key = call_key(caller, request.request_id, request)
-        return self._changed(caller, await self._lobby.create(caller, key, settings, seats))
+        return self._tables.reply(caller, await self._lobby.create(caller, key, settings, seats))
 
     async def _get_table(self, caller: Caller, request: pb.GetTableRequest) -> Reply:
         snapshot = (await self._tables.look(caller, request.table_id)).snapshot
@@ -115,25 +110,27 @@ class Rpcs:
     async def _join_table(self, caller: Caller, request: pb.JoinTableRequest) -> Reply:
         join = requests.read_join(request)
         if join.bot:
-            return await self._change(
+            return await self._tables.answer_with_change(
                 caller, request, lambda t, now: seating.join(t, caller, join, now)
             )
         key = call_key(caller, request.request_id, request)
         outcome = await self._lobby.join(caller, key, request.table_id, join)
-        return self._changed(caller, outcome)
+        return self._tables.reply(caller, outcome)
 
     async def _quick_join(self, caller: Caller, request: pb.QuickJoinRequest) -> Reply:
         settings = opening.quick_join_settings(read_game(request), read_ascii(request.pool, "pool"))
         name = read_display_name(request.display_name)
         key = call_key(caller, request.request_id, request)
-        return self._changed(caller, await self._lobby.quick_join(caller, key, settings, name))
+        return self._tables.reply(caller, await self._lobby.quick_join(caller, key, settings, name))
 
     async def _leave_table(self, caller: Caller, request: pb.LeaveTableRequest) -> Reply:
-        return await self._change(caller, request, lambda t, now: seating.leave(t, caller, now))
+        return await self._tables.answer_with_change(
+            caller, request, lambda t, now: seating.leave(t, caller, now)
+        )
 
     async def _deal(self, caller: Caller, request: pb.DealRequest) -> Reply:
         wanted = requests.read_deal(request)
-        return await self._change(
+        return await self._tables.answer_with_change(
             caller, request, lambda t, now: dealing.deal(t, caller, wanted, now, new_shuffle_seed())
         )
 
@@ -142,11 +139,13 @@ class Rpcs:
     ) -> Reply:
         move = read(request)
         key = move_key(caller, request.request_id, move)
-        return self._changed(caller, await self._moves.make(caller, request.table_id, key, move))
+        return self._tables.reply(
+            caller, await self._moves.make(caller, request.table_id, key, move)
+        )
 
     async def _set_autopilot(self, caller: Caller, request: pb.SetAutopilotRequest) -> Reply:
         enabled = requests.read_enabled(request)
-        return await self._change(
+        return await self._tables.answer_with_change(
             caller, request, lambda t, _: seating.set_autopilot(t, caller, enabled)
         )
 
@@ -158,7 +157,9 @@ class Rpcs:
         )
 
     async def _close_table(self, caller: Caller, request: pb.CloseTableRequest) -> Reply:
-        return await self._change(caller, request, lambda t, now: ending.close(t, caller, now))
+        return await self._tables.answer_with_change(
+            caller, request, lambda t, now: ending.close(t, caller, now)
+        )
 
     async def _delete_table(self, caller: Caller, request: pb.DeleteTableRequest) -> Reply:
         read_ascii(request.request_id, "requestId")
@@ -180,16 +181,3 @@ class Rpcs:
     async def _get_replay(self, caller: Caller, request: pb.GetReplayRequest) -> Reply:
         deal_number = requests.read_deal_number(request.deal_number)
         return await self._log.replay(caller, request.table_id, deal_number)
-
-    async def _change(self, caller: Caller, request: Any, decide: Decide) -> Reply:
-        key = call_key(caller, request.request_id, request)
-        outcome = await self._tables.change(caller, request.table_id, key, decide)
-        return self._changed(caller, outcome)
-
-    def _changed(self, caller: Caller, outcome: Outcome) -> Reply:
-        snapshot = outcome.snapshot
-        views = snapshot.views
-        # A player who has left a private table could otherwise follow it by repeating a request.
-        if isinstance(outcome, Repeat) and not caller.may_see(snapshot.table):
-            views = Views(Table(snapshot.table.settings, next_seed=b""), NOWHERE)
-        return replies.ChangeReply(views, caller, self._clock.now(), outcome.events)

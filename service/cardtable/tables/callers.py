@@ -25,7 +25,7 @@ class Caller(Struct, frozen=True, gc=False):
             return False
         if self.is_portal or settings.visibility is not Visibility.PRIVATE:
             return True
-        return table.has_player(self.player_id)
+        return table.has_player(self.player_id) or table.expects(self.player_id)
 
     def require_sight(self, table: Table) -> None:
         if not self.may_see(table):

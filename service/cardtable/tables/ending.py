@@ -20,6 +20,11 @@ def close(table: Table, caller: Caller, now: int) -> Change:
     return Change(table, []) if table.ending else end(table, EndReason.CLOSED, now)
 
 
+def amend(ended: Table) -> Change:
+    """A change to an ended table, wherever it lies. Nobody is told, and its expiry stays."""
+    return Change(replace(ended, amendments=ended.amendments + 1), [])
+
+
 def winners(ending: Ending, scores: BySeat[int]) -> list[int]:
     if ending.reason is not EndReason.COMPLETED:
         return []

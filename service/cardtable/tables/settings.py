@@ -43,6 +43,10 @@ class Settings(Struct, frozen=True, gc=False):
     id: str = ""
     tenant: str = ""
     create_time: int = 0
+    pool_terms: bytes = b""
+    """A hash of the settings that QuickJoin was asked for, unless they were its defaults."""
+    join_code: str = ""
+    previous_table_id: str = ""
 
 
 FOREVER = 2**47

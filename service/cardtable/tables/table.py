@@ -42,6 +42,8 @@ class Seat(Struct, frozen=True, gc=False):
     bot_move_count: int = 0
     timeouts: int = 0
     """How many turn clocks have run out since the player last moved."""
+    reserved_for: str | None = None
+    """The player for whom an open seat is kept at a rematch."""
 
     @property
     def is_open(self) -> bool:
@@ -93,6 +95,9 @@ class Table(Struct, frozen=True, gc=False):
     seat_changes_by: tuple[tuple[bytes, int], ...] | None = None
     """Pairs of a hash of a player's id and their count, if the table counts by player."""
     ending: Ending | None = None
+    rematch_table_id: str = ""
+    amendments: int = 0
+    """How often it has been changed since it ended, which tells the later of two copies."""
 
     @property
     def status(self) -> Status:
@@ -135,6 +140,10 @@ class Table(Struct, frozen=True, gc=False):
 
     def has_player(self, player_id: str | None) -> bool:
         return bool(player_id) and player_id in map(PLAYER_ID, self.seats)
+
+    def expects(self, player_id: str | None) -> bool:
+        """Whether a seat is reserved for the player."""
+        return bool(player_id) and any(seat.reserved_for == player_id for seat in self.seats)
 
     def seating(self, number: int, seat: Seat) -> "Table":
         return replace(self, seats=with_seat(self.seats, number, seat))

@@ -142,7 +142,7 @@ def _load(body: bytes, stored_format: int, previous: Stored | None) -> Stored:
 def _dump_lasting(table: Table, previous: Stored | None) -> Lasting:
     if previous and previous.table.settings != table.settings:
         previous = None
-    settings = previous.lasting.settings if previous else _dump_settings(table.settings)
+    settings = previous.lasting.settings if previous else dump_settings(table.settings)
     sheet, known = b"", 0
     if previous and previous.table.results == table.results[: len(previous.table.results)]:
         sheet, known = previous.lasting.sheet, len(previous.table.results)
@@ -155,6 +155,8 @@ def _dump_lasting(table: Table, previous: Stored | None) -> Lasting:
         seats=list(map(_dump_seat, table.seats)),
         ready_time=table.ready_time,
         seat_changes=table.seat_changes,
+        amendments=table.amendments,
+        rematch_table_id=table.rematch_table_id,
         seat_changes_by=_dump_seat_changes(table.seat_changes_by),
         next_seed=table.next_seed,
         seed=table.shuffle.seed,
@@ -186,6 +188,8 @@ def _load_lasting(data: bytes, previous: Stored | None) -> tuple[Table, Lasting]
         shuffle=Shuffle(message.seed, message.entropy),
         ready_time=message.ready_time,
         seat_changes=message.seat_changes,
+        amendments=message.amendments,
+        rematch_table_id=message.rematch_table_id,
         seat_changes_by=_load_seat_changes(message),
         ending=Ending(message.end_time, reason) if reason else None,
     )
@@ -205,7 +209,7 @@ def _checked(data: bytes) -> tuple[int, bytes]:
     return found, body
 
 
-def _dump_settings(settings: Settings) -> bytes:
+def dump_settings(settings: Settings) -> bytes:
     codec = codec_of(settings.game)
     return stored_pb2.Settings(
         id=settings.id,
@@ -218,6 +222,9 @@ def _dump_settings(settings: Settings) -> bytes:
         hide_proofs=settings.hide_proofs,
         labels=dict(settings.labels),
         pool=settings.pool,
+        pool_terms=settings.pool_terms,
+        join_code=settings.join_code,
+        previous_table_id=settings.previous_table_id,
         create_time=settings.create_time,
         **asdict(settings.timing),
     ).SerializeToString(deterministic=True)
@@ -242,6 +249,9 @@ def _load_settings(data: bytes) -> Settings:
         hide_proofs=stored.hide_proofs,
         labels=tuple(sorted(stored.labels.items())),
         pool=stored.pool if stored.HasField("pool") else None,
+        pool_terms=stored.pool_terms,
+        join_code=stored.join_code,
+        previous_table_id=stored.previous_table_id,
         id=stored.id,
         tenant=stored.tenant,
         create_time=stored.create_time,
@@ -290,4 +300,5 @@ def _load_seat(data: bytes) -> Seat:
         seat.left,
         seat.bot_move_count,
         seat.timeouts,
+        seat.reserved_for if seat.HasField("reserved_for") else None,
     )

@@ -140,6 +140,11 @@ class TableRepository:
             self._listeners.in_doubt.tell(table_id)
             raise
 
+        has_left_redis = isinstance(obstacle, Found) and obstacle.revision is None
+        if has_left_redis and before and before.table.ending:
+            if not await self._archive.amend(commit, table):
+                return await self.read(table_id, key.id)
+            obstacle = None
         if obstacle is None:
             self._cache.put(snapshot)
             committed = Committed(previous, snapshot, events)

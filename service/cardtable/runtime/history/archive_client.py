@@ -97,6 +97,11 @@ class ArchiveClient:
     async def add(self, packed: PackedTable, table: Table) -> Arrival:
         return await self._write(partial(self._tables.add, packed, table))
 
+    async def amend(
+        self, expected: bytes, table: Table, change: Callable[[PackedTable], PackedTable]
+    ) -> bool:
+        return await self._write(partial(self._tables.amend, expected, table, change))
+
     async def delete(self, table: Table) -> None:
         await self._write(partial(self._tables.delete, table))
 

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 from cardtable.errors import Reason, Refusal
 from cardtable.runtime.history.packed_receipts import find_receipt
 from cardtable.store.keys import SHARDS, shard_of
-from cardtable.store.packed import PackedStore
-from cardtable.store.tables import Found
+from cardtable.store.packed import PackedStore, PackedTable
+from cardtable.store.tables import Commit, Found
 from cardtable.tables.table import Table
 from cardtable.wire.packed_log import unpack_log
 
@@ -84,6 +84,21 @@ class ArchiveLookup:
             return None
         in_redis = await asyncio.gather(*(self._store.claimed(shard, claims) for shard in shards))
         return next(filter(None, in_redis), None) or await self._archive.claimed_if_prompt(claims)
+
+    async def amend(self, commit: Commit, table: Table) -> bool:
+        """Store a commit with no events in the archive, since the table has left Redis.
+
+        It leaves no receipt, so an amendment must be one that changes nothing when it is repeated.
+        """
+        if self._archive is None:
+            return False
+        entries = commit.extras.entries if commit.extras else None
+
+        def amended(kept: PackedTable) -> PackedTable:
+            joined = kept.entries if entries is None else b"".join(entries)
+            return kept._replace(revision=commit.revision, state=commit.state, entries=joined)
+
+        return await self._archive.amend(commit.expected, table, amended)
 
     async def delete(self, table: Table) -> None:
         """Also for a table that is in Redis, since it may be on its way, or in both."""

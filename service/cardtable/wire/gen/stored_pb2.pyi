@@ -105,6 +105,8 @@ class Lasting(_message.Message):
     ENTROPY_FIELD_NUMBER: _builtins.int
     END_TIME_FIELD_NUMBER: _builtins.int
     END_REASON_FIELD_NUMBER: _builtins.int
+    AMENDMENTS_FIELD_NUMBER: _builtins.int
+    REMATCH_TABLE_ID_FIELD_NUMBER: _builtins.int
     settings: _builtins.bytes
     sheet: _builtins.bytes
     ready_time: _builtins.int
@@ -116,6 +118,8 @@ class Lasting(_message.Message):
     end_time: _builtins.int
     """Once the table has ended"""
     end_reason: _builtins.int
+    amendments: _builtins.int
+    rematch_table_id: _builtins.str
     @_builtins.property
     def seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]: ...
     @_builtins.property
@@ -136,10 +140,12 @@ class Lasting(_message.Message):
         entropy: _builtins.str = ...,
         end_time: _builtins.int = ...,
         end_reason: _builtins.int = ...,
+        amendments: _builtins.int = ...,
+        rematch_table_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["seat_changes_by", b"seat_changes_by"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["end_reason", b"end_reason", "end_time", b"end_time", "entropy", b"entropy", "next_seed", b"next_seed", "ready_time", b"ready_time", "seat_changes", b"seat_changes", "seat_changes_by", b"seat_changes_by", "seats", b"seats", "seed", b"seed", "settings", b"settings", "sheet", b"sheet"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amendments", b"amendments", "end_reason", b"end_reason", "end_time", b"end_time", "entropy", b"entropy", "next_seed", b"next_seed", "ready_time", b"ready_time", "rematch_table_id", b"rematch_table_id", "seat_changes", b"seat_changes", "seat_changes_by", b"seat_changes_by", "seats", b"seats", "seed", b"seed", "settings", b"settings", "sheet", b"sheet"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -212,6 +218,9 @@ class Settings(_message.Message):
     LABELS_FIELD_NUMBER: _builtins.int
     POOL_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
+    POOL_TERMS_FIELD_NUMBER: _builtins.int
+    JOIN_CODE_FIELD_NUMBER: _builtins.int
+    PREVIOUS_TABLE_ID_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     tenant: _builtins.str
     game: _builtins.int
@@ -228,6 +237,9 @@ class Settings(_message.Message):
     hide_proofs: _builtins.bool
     pool: _builtins.str
     create_time: _builtins.int
+    pool_terms: _builtins.bytes
+    join_code: _builtins.str
+    previous_table_id: _builtins.str
     @_builtins.property
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
     def __init__(
@@ -250,10 +262,13 @@ class Settings(_message.Message):
         labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         pool: _builtins.str | None = ...,
         create_time: _builtins.int = ...,
+        pool_terms: _builtins.bytes = ...,
+        join_code: _builtins.str = ...,
+        previous_table_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_auto_deal", b"_auto_deal", "_bot_fill", b"_bot_fill", "_pool", b"_pool", "auto_deal", b"auto_deal", "bot_fill", b"bot_fill", "pool", b"pool"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_auto_deal", b"_auto_deal", "_bot_fill", b"_bot_fill", "_pool", b"_pool", "auto_deal", b"auto_deal", "bot_delay", b"bot_delay", "bot_fill", b"bot_fill", "create_time", b"create_time", "deal_count", b"deal_count", "game", b"game", "hide_proofs", b"hide_proofs", "id", b"id", "interrupt_window", b"interrupt_window", "labels", b"labels", "managed", b"managed", "pool", b"pool", "reveal_window", b"reveal_window", "rules", b"rules", "tenant", b"tenant", "turn_timeout", b"turn_timeout", "visibility", b"visibility"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_auto_deal", b"_auto_deal", "_bot_fill", b"_bot_fill", "_pool", b"_pool", "auto_deal", b"auto_deal", "bot_delay", b"bot_delay", "bot_fill", b"bot_fill", "create_time", b"create_time", "deal_count", b"deal_count", "game", b"game", "hide_proofs", b"hide_proofs", "id", b"id", "interrupt_window", b"interrupt_window", "join_code", b"join_code", "labels", b"labels", "managed", b"managed", "pool", b"pool", "pool_terms", b"pool_terms", "previous_table_id", b"previous_table_id", "reveal_window", b"reveal_window", "rules", b"rules", "tenant", b"tenant", "turn_timeout", b"turn_timeout", "visibility", b"visibility"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__auto_deal: _TypeAlias = _typing.Literal["auto_deal"]  # noqa: Y015
     _WhichOneofArgType__auto_deal: _TypeAlias = _typing.Literal["_auto_deal", b"_auto_deal"]  # noqa: Y015
@@ -301,6 +316,7 @@ class Seat(_message.Message):
     LEFT_FIELD_NUMBER: _builtins.int
     BOT_MOVE_COUNT_FIELD_NUMBER: _builtins.int
     TIMEOUTS_FIELD_NUMBER: _builtins.int
+    RESERVED_FOR_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     display_name: _builtins.str
     bot: _builtins.int
@@ -308,6 +324,7 @@ class Seat(_message.Message):
     left: _builtins.bool
     bot_move_count: _builtins.int
     timeouts: _builtins.int
+    reserved_for: _builtins.str
     def __init__(
         self,
         *,
@@ -318,12 +335,15 @@ class Seat(_message.Message):
         left: _builtins.bool = ...,
         bot_move_count: _builtins.int = ...,
         timeouts: _builtins.int = ...,
+        reserved_for: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_reserved_for", b"_reserved_for", "reserved_for", b"reserved_for"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["autopilot", b"autopilot", "bot", b"bot", "bot_move_count", b"bot_move_count", "display_name", b"display_name", "left", b"left", "player_id", b"player_id", "timeouts", b"timeouts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_reserved_for", b"_reserved_for", "autopilot", b"autopilot", "bot", b"bot", "bot_move_count", b"bot_move_count", "display_name", b"display_name", "left", b"left", "player_id", b"player_id", "reserved_for", b"reserved_for", "timeouts", b"timeouts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__reserved_for: _TypeAlias = _typing.Literal["reserved_for"]  # noqa: Y015
+    _WhichOneofArgType__reserved_for: _TypeAlias = _typing.Literal["_reserved_for", b"_reserved_for"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__reserved_for) -> _WhichOneofReturnType__reserved_for | None: ...
 
 Global___Seat: _TypeAlias = Seat  # noqa: Y015
 

@@ -255,6 +255,9 @@ class Table(_message.Message):
     SASAKKI_FIELD_NUMBER: _builtins.int
     YOU_FIELD_NUMBER: _builtins.int
     LABELS_FIELD_NUMBER: _builtins.int
+    PREVIOUS_TABLE_ID_FIELD_NUMBER: _builtins.int
+    REMATCH_TABLE_ID_FIELD_NUMBER: _builtins.int
+    JOIN_CODE_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The table's id: opaque, unguessable and safe in a URL."""
     game: Global___Game.ValueType
@@ -289,6 +292,14 @@ class Table(_message.Message):
     """
     next_commitment: _builtins.str
     """The same for the next deal's seed. Empty when no deal is to come."""
+    previous_table_id: _builtins.str
+    """The table whose rematch this is. Absent unless Rematch opened it."""
+    rematch_table_id: _builtins.str
+    """The table that Rematch opened after this one. Setting it changes neither `version` nor `cursor`."""
+    join_code: _builtins.str
+    """What JoinByCode takes, at a table created `with_join_code`. Only its players and the portal see
+    it, and only while a seat is open.
+    """
     @_builtins.property
     def king_rules(self) -> _king_pb2.KingRules:
         """The house rules. Present only at a King table."""
@@ -381,13 +392,29 @@ class Table(_message.Message):
         sasakki: _sasakki_pb2.SasakkiView | None = ...,
         you: Global___PlayerView | None = ...,
         labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        previous_table_id: _builtins.str | None = ...,
+        rematch_table_id: _builtins.str | None = ...,
+        join_code: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_to_act", b"_to_act", "create_time", b"create_time", "deadline", b"deadline", "king", b"king", "king_rules", b"king_rules", "next_deal_time", b"next_deal_time", "result", b"result", "sasakki", b"sasakki", "sasakki_rules", b"sasakki_rules", "server_time", b"server_time", "timing", b"timing", "to_act", b"to_act", "window", b"window", "you", b"you"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_join_code", b"_join_code", "_previous_table_id", b"_previous_table_id", "_rematch_table_id", b"_rematch_table_id", "_to_act", b"_to_act", "create_time", b"create_time", "deadline", b"deadline", "join_code", b"join_code", "king", b"king", "king_rules", b"king_rules", "next_deal_time", b"next_deal_time", "previous_table_id", b"previous_table_id", "rematch_table_id", b"rematch_table_id", "result", b"result", "sasakki", b"sasakki", "sasakki_rules", b"sasakki_rules", "server_time", b"server_time", "timing", b"timing", "to_act", b"to_act", "window", b"window", "you", b"you"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_to_act", b"_to_act", "commitment", b"commitment", "create_time", b"create_time", "cursor", b"cursor", "deadline", b"deadline", "deal_count", b"deal_count", "deal_number", b"deal_number", "deal_results", b"deal_results", "game", b"game", "hide_proofs", b"hide_proofs", "id", b"id", "king", b"king", "king_rules", b"king_rules", "labels", b"labels", "managed", b"managed", "next_commitment", b"next_commitment", "next_deal_time", b"next_deal_time", "result", b"result", "sasakki", b"sasakki", "sasakki_rules", b"sasakki_rules", "seats", b"seats", "server_time", b"server_time", "status", b"status", "timing", b"timing", "to_act", b"to_act", "turn_number", b"turn_number", "version", b"version", "visibility", b"visibility", "window", b"window", "you", b"you"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_join_code", b"_join_code", "_previous_table_id", b"_previous_table_id", "_rematch_table_id", b"_rematch_table_id", "_to_act", b"_to_act", "commitment", b"commitment", "create_time", b"create_time", "cursor", b"cursor", "deadline", b"deadline", "deal_count", b"deal_count", "deal_number", b"deal_number", "deal_results", b"deal_results", "game", b"game", "hide_proofs", b"hide_proofs", "id", b"id", "join_code", b"join_code", "king", b"king", "king_rules", b"king_rules", "labels", b"labels", "managed", b"managed", "next_commitment", b"next_commitment", "next_deal_time", b"next_deal_time", "previous_table_id", b"previous_table_id", "rematch_table_id", b"rematch_table_id", "result", b"result", "sasakki", b"sasakki", "sasakki_rules", b"sasakki_rules", "seats", b"seats", "server_time", b"server_time", "status", b"status", "timing", b"timing", "to_act", b"to_act", "turn_number", b"turn_number", "version", b"version", "visibility", b"visibility", "window", b"window", "you", b"you"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__join_code: _TypeAlias = _typing.Literal["join_code"]  # noqa: Y015
+    _WhichOneofArgType__join_code: _TypeAlias = _typing.Literal["_join_code", b"_join_code"]  # noqa: Y015
+    _WhichOneofReturnType__previous_table_id: _TypeAlias = _typing.Literal["previous_table_id"]  # noqa: Y015
+    _WhichOneofArgType__previous_table_id: _TypeAlias = _typing.Literal["_previous_table_id", b"_previous_table_id"]  # noqa: Y015
+    _WhichOneofReturnType__rematch_table_id: _TypeAlias = _typing.Literal["rematch_table_id"]  # noqa: Y015
+    _WhichOneofArgType__rematch_table_id: _TypeAlias = _typing.Literal["_rematch_table_id", b"_rematch_table_id"]  # noqa: Y015
     _WhichOneofReturnType__to_act: _TypeAlias = _typing.Literal["to_act"]  # noqa: Y015
     _WhichOneofArgType__to_act: _TypeAlias = _typing.Literal["_to_act", b"_to_act"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__join_code) -> _WhichOneofReturnType__join_code | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__previous_table_id) -> _WhichOneofReturnType__previous_table_id | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__rematch_table_id) -> _WhichOneofReturnType__rematch_table_id | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__to_act) -> _WhichOneofReturnType__to_act | None: ...
 
 Global___Table: _TypeAlias = Table  # noqa: Y015
@@ -470,6 +497,7 @@ class Seat(_message.Message):
     BOT_MOVE_COUNT_FIELD_NUMBER: _builtins.int
     CARD_COUNT_FIELD_NUMBER: _builtins.int
     SCORE_FIELD_NUMBER: _builtins.int
+    RESERVED_FOR_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     """The portal's id for the person in this seat. Empty for a bot or an open seat."""
     display_name: _builtins.str
@@ -486,6 +514,10 @@ class Seat(_message.Message):
     """How many cards the seat holds."""
     score: _builtins.int
     """The seat's total over the finished deals."""
+    reserved_for: _builtins.str
+    """The person for whom this open seat is kept, at a table that Rematch opened. `display_name` is
+    theirs. Absent once the seat is taken.
+    """
     def __init__(
         self,
         *,
@@ -497,14 +529,20 @@ class Seat(_message.Message):
         bot_move_count: _builtins.int = ...,
         card_count: _builtins.int = ...,
         score: _builtins.int = ...,
+        reserved_for: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "bot", b"bot"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "_reserved_for", b"_reserved_for", "bot", b"bot", "reserved_for", b"reserved_for"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "autopilot", b"autopilot", "bot", b"bot", "bot_move_count", b"bot_move_count", "card_count", b"card_count", "display_name", b"display_name", "left", b"left", "player_id", b"player_id", "score", b"score"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "_reserved_for", b"_reserved_for", "autopilot", b"autopilot", "bot", b"bot", "bot_move_count", b"bot_move_count", "card_count", b"card_count", "display_name", b"display_name", "left", b"left", "player_id", b"player_id", "reserved_for", b"reserved_for", "score", b"score"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__bot: _TypeAlias = _typing.Literal["bot"]  # noqa: Y015
     _WhichOneofArgType__bot: _TypeAlias = _typing.Literal["_bot", b"_bot"]  # noqa: Y015
+    _WhichOneofReturnType__reserved_for: _TypeAlias = _typing.Literal["reserved_for"]  # noqa: Y015
+    _WhichOneofArgType__reserved_for: _TypeAlias = _typing.Literal["_reserved_for", b"_reserved_for"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__bot) -> _WhichOneofReturnType__bot | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__reserved_for) -> _WhichOneofReturnType__reserved_for | None: ...
 
 Global___Seat: _TypeAlias = Seat  # noqa: Y015
 

@@ -56,6 +56,7 @@ class SeatViews:
                 left=seat.left,
                 bot_move_count=seat.bot_move_count,
                 score=self._score,
+                reserved_for=seat.reserved_for,
             )
             self._occupant = encoding.piece(message, OCCUPANT_FIELDS) + encoding.separator
             self._seat, self._card_count = seat, None

@@ -82,5 +82,6 @@ def _settings(encoding: Encoding, settings: Settings) -> bytes:
         "managed": settings.managed,
         "hide_proofs": settings.hide_proofs,
         "create_time": timestamp(settings.create_time),
+        "previous_table_id": settings.previous_table_id or None,
     }
     return encoding.piece(pb.Table(**fields), tuple(fields))

@@ -19,6 +19,7 @@ from cardtable.wire.values.times import timestamp
 VERSION, CURSOR = Field(pb.Table, "version"), Field(pb.Table, "cursor")
 TURN_NUMBER, DEADLINE = Field(pb.Table, "turn_number"), Field(pb.Table, "deadline")
 NEXT_DEAL_TIME, SERVER_TIME = Field(pb.Table, "next_deal_time"), Field(pb.Table, "server_time")
+JOIN_CODE, REMATCH_TABLE_ID = Field(pb.Table, "join_code"), Field(pb.Table, "rematch_table_id")
 
 
 class Views:
@@ -42,6 +43,9 @@ class Views:
         public = self._public.get(encoding) or self._encode_public(encoding)
         own = _time_and_labels(encoding, now, table.settings.labels if caller.is_portal else ())
         seat = table.seat_of(caller.player_id)
+        code = table.settings.join_code
+        if code and (caller.is_portal or seat is not None) and table.status is Status.WAITING:
+            own += encoding.separator + encoding.text(JOIN_CODE, code)
         if seat is None or caller.tenant != table.settings.tenant:
             return encoding.separator.join((public, own))
         deal = table.deal
@@ -77,6 +81,8 @@ class Views:
         if table.ending:
             result = table_result(table.ending, settled.scores)
             pieces.append(encoding.piece(pb.Table(result=result), ("result",)))
+        if table.rematch_table_id:
+            pieces.append(encoding.text(REMATCH_TABLE_ID, table.rematch_table_id))
         public = self._public[encoding] = encoding.separator.join(pieces)
         return public
 
