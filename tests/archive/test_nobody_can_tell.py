@@ -174,6 +174,9 @@ def reads(replica, past, name, protocol):
         ("ListEvents", {"pageSize": 1000}),
         ("ListEvents", {"afterVersion": 2, "pageSize": 7}),
         ("ListEvents", {"afterVersion": 5000}),
+        ("ListEvents", {"dealNumber": 2}),
+        ("GetReplay", {"dealNumber": 1}),
+        ("GetReplay", {"dealNumber": 2}),
     ]
     return {
         table: [answer(call, rpc, tableId=table_id, **fields) for rpc, fields in questions]
@@ -188,7 +191,9 @@ def test_views_and_events(compare, protocol):
     assert told["stranger"]["hidden"][0][0] == "TABLE_NOT_FOUND"
     assert told["portal"]["unknown"][0][0] == "TABLE_NOT_FOUND"
     assert "hands" in json.dumps(told["portal"]["hidden"][2])
-    assert "hands" not in json.dumps(told["ann"]["hidden"][2])
+    assert "hands" not in json.dumps(told["ann"]["hidden"])
+    assert told["stranger"]["king"][6]["steps"]
+    assert told["portal"]["hidden"][7]["hands"]
 
 
 def changes(replica, past, name, protocol):
@@ -258,6 +263,8 @@ def lists(replica, past, name, protocol):
         {"playerId": "cem"},
         {"playerId": "ann", "endedAfter": LONG_AGO, "status": "TABLE_STATUS_ABANDONED"},
         {"status": "TABLE_STATUS_READY"},
+        {"label": "stake=10"},
+        {"label": "room=Çay\0evi", "endedAfter": LONG_AGO},
     ]
     return [answer(walk, **wanted) for wanted in filters]
 
@@ -266,7 +273,7 @@ def lists(replica, past, name, protocol):
 def test_lists_and_their_page_tokens(compare, protocol):
     told = compare(lists, protocol)
     counts = [sum(len(page["tables"]) for page in walk) for walk in told["portal"]]
-    assert counts == [5, 4, 2, 3, 2, 1]
+    assert counts == [5, 4, 2, 3, 2, 1, 3, 1]
 
 
 def resumptions(replica, past, name, transport):
