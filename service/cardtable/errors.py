@@ -43,6 +43,8 @@ class Reason(Enum):
     METHOD_NOT_ALLOWED = auto()
     IDENTITY_PROVIDER_UNAVAILABLE = auto()
     MIGRATION_NEEDED = auto()
+    READ_ONLY = auto()
+    PLAYER_BANNED = auto()
 
 
 class Refusal(Exception):

@@ -11,6 +11,7 @@ from cardtable.runtime.support import metrics
 from cardtable.runtime.support.error_reporting import as_refusal
 from cardtable.runtime.support.tracing import REQUEST_ID, Trace, Tracer
 from cardtable.tables.callers import Caller
+from cardtable.wire.encoding.descriptors import RPCS
 
 log = logging.getLogger(__name__)
 
@@ -19,6 +20,8 @@ T = TypeVar("T")
 
 # Logging a move would cost a good part of making it, so the rest are logged only for debugging.
 LOGGED_CALLS = frozenset({"CreateTable", "CloseTable", "DeleteTable"})
+READING_CALLS = frozenset(rpc.name for rpc in RPCS if rpc.only_reads)
+"""Any other, a new one too, is refused to read keys and spectator tokens."""
 
 
 class Calls:
@@ -47,6 +50,8 @@ class Calls:
         REQUEST_ID.set(trace.request_id)
         admission = self._admission
         try:
+            if caller.read_only and rpc not in READING_CALLS:
+                caller.require_writer("make this call")
             admission.begin_call()
             try:
                 if self._tracer is None:

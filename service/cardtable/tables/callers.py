@@ -10,7 +10,7 @@ from cardtable.tables.table import Table
 class Caller(Struct, frozen=True, gc=False):
     tenant: str
     is_portal: bool
-    """The caller has an API key."""
+    """The caller has an API key or a read key."""
     player_id: str | None = None
     display_name: str = ""
     only_table: str = ""
@@ -18,18 +18,35 @@ class Caller(Struct, frozen=True, gc=False):
     expire_time: int | None = None
     key_fingerprint: bytes = b""
     """Stands for the key or secret that vouched for the caller, so that it can be withdrawn."""
+    read_only: bool = False
+    """A read key or a spectator token. It has no `player_id`, so no seat is ever its own."""
+    spectator_id: str | None = None
+
+    @property
+    def person(self) -> str | None:
+        """Whose limits and bans apply."""
+        return self.player_id or self.spectator_id
+
+    @property
+    def has_api_key(self) -> bool:
+        return self.is_portal and not self.read_only
 
     def may_see(self, table: Table) -> bool:
         settings = table.settings
         if settings.tenant != self.tenant or self.only_table not in ("", settings.id):
             return False
-        if self.is_portal or settings.visibility is not Visibility.PRIVATE:
+        if self.is_portal or self.spectator_id or settings.visibility is not Visibility.PRIVATE:
             return True
         return table.has_player(self.player_id) or table.expects(self.player_id)
 
     def require_sight(self, table: Table) -> None:
         if not self.may_see(table):
             raise no_such_table()
+
+    def require_writer(self, action: str) -> None:
+        if self.read_only:
+            credential = "read key" if self.is_portal else "spectator token"
+            raise Refusal(Reason.READ_ONLY, f"A {credential} only reads, and cannot {action}")
 
     def require_portal(self, action: str) -> None:
         if not self.is_portal:
@@ -47,6 +64,7 @@ class Caller(Struct, frozen=True, gc=False):
 
     def require_player(self) -> str:
         if self.player_id is None:
+            self.require_writer("act as a player")
             raise Refusal(
                 Reason.NOT_SEATED,
                 "This call is a player's: with an API key, name one in the cardtable-player header",

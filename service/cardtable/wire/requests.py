@@ -30,6 +30,7 @@ class TokenRequest(NamedTuple):
     display_name: str
     table_id: str
     life: int
+    spectate: bool
 
 
 class TableFilter(NamedTuple):
@@ -49,7 +50,10 @@ def read_token_request(request: pb.IssueTokenRequest) -> TokenRequest:
         if not life:
             raise invalid("ttl", "ttl must be more than 0s")
     name = read_display_name(request.display_name)
-    return TokenRequest(player_id, name, read_ascii(request.table_id, "tableId"), life)
+    table_id = read_ascii(request.table_id, "tableId")
+    if request.spectate and not table_id:
+        raise invalid("tableId", "A spectator token is for one table: send tableId with spectate")
+    return TokenRequest(player_id, name, table_id, life, request.spectate)
 
 
 def read_settings(request: pb.CreateTableRequest) -> Settings:

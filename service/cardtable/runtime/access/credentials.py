@@ -1,4 +1,4 @@
-"""API keys and player tokens."""
+"""API keys, read keys, and the tokens of players and spectators."""
 
 import hashlib
 import hmac
@@ -32,6 +32,7 @@ def _fingerprint(secret: str) -> bytes:
 def acting_as(caller: Caller, player_id: str | None) -> Caller:
     if player_id is None or player_id == caller.player_id:
         return caller
+    caller.require_writer("act as a player")
     caller.require_portal("act as another player")
     return replace(caller, player_id=read_player_id(player_id, "cardtable-player"))
 
@@ -46,14 +47,17 @@ class Credentials:
         self.keyring = keyring
         self._verified: TTLCache[bytes, Caller] = TTLCache(REMEMBERED_TOKENS, VERIFIED_SECONDS)
         self._portals = [
-            Caller(tenant, is_portal=True, key_fingerprint=_fingerprint(key))
-            for tenant, key in keyring.api_keys
+            Caller(tenant, is_portal=True, key_fingerprint=_fingerprint(key), read_only=read_only)
+            for keys, read_only in ((keyring.api_keys, False), (keyring.read_keys, True))
+            for tenant, key in keys
         ]
         self._secrets = {_fingerprint(secret): secret for secret in keyring.token_secrets}
-        self._valid = {(portal.tenant, portal.key_fingerprint) for portal in self._portals} | {
-            (portal.tenant, key_fingerprint)
-            for portal in self._portals
+        # The kind counts, or an API key's open session would outlive its becoming a read key.
+        self._valid = {(p.tenant, p.key_fingerprint, p.read_only) for p in self._portals} | {
+            (tenant, key_fingerprint, read_only)
+            for tenant, _ in keyring.api_keys
             for key_fingerprint in self._secrets
+            for read_only in (False, True)
         }
 
     async def identify(self, credential: str, player_id: str | None) -> Caller:
@@ -76,7 +80,8 @@ class Credentials:
         self._verified.expire()
 
     def require_still_valid(self, caller: Caller) -> None:
-        if caller.key_fingerprint and (caller.tenant, caller.key_fingerprint) not in self._valid:
+        vouched_by = (caller.tenant, caller.key_fingerprint, caller.read_only)
+        if caller.key_fingerprint and vouched_by not in self._valid:
             raise Refusal(Reason.BAD_CREDENTIAL, "This credential is no longer accepted here")
         if caller.expire_time is not None and self._clock.now() >= caller.expire_time:
             raise Refusal(Reason.TOKEN_EXPIRED, "This token has expired: get a new one")
@@ -84,7 +89,9 @@ class Credentials:
     def issue(self, tenant: str, request: TokenRequest) -> tuple[str, int]:
         """A token, and when it expires."""
         expires = math.ceil((self._clock.now() + request.life) / 1000)
-        claims = {"iss": ISSUER, "sub": request.player_id, "exp": expires, "tenant": tenant}
+        # With no `sub`, a release that knows no spectators cannot take one for the player.
+        subject = "spectator" if request.spectate else "sub"
+        claims = {"iss": ISSUER, subject: request.player_id, "exp": expires, "tenant": tenant}
         extra = {"name": request.display_name, "table": request.table_id}
         claims |= {name: value for name, value in extra.items() if value}
         return jwt.encode(claims, self.keyring.token_secrets[0], ALGORITHM), expires * 1000
@@ -111,9 +118,18 @@ class Credentials:
                 claims = jwt.decode(token, secret, [ALGORITHM], options=LEAVE_TIMES_TO_US)
             except jwt.PyJWTError:
                 continue
-            tenant, table = claims.get("tenant"), claims.get("table", "")
-            if not (isinstance(tenant, str) and isinstance(table, str)):
-                raise bad_token("its tenant or table is not a string")
-            caller = caller_from_claims(tenant, claims, self._clock.now())
-            return replace(caller, only_table=table, key_fingerprint=key_fingerprint)
+            return replace(self._holder(claims), key_fingerprint=key_fingerprint)
         raise bad_token("its signature is not this service's")
+
+    def _holder(self, claims: dict[str, Any]) -> Caller:
+        tenant, table = claims.get("tenant"), claims.get("table", "")
+        if not (isinstance(tenant, str) and isinstance(table, str)):
+            raise bad_token("its tenant or table is not a string")
+        if "spectator" not in claims:
+            return replace(caller_from_claims(tenant, claims, self._clock.now()), only_table=table)
+        if not table:
+            raise bad_token("it is a spectator's, and names no table")
+        who = caller_from_claims(tenant, claims | {"sub": claims["spectator"]}, self._clock.now())
+        return replace(
+            who, player_id=None, spectator_id=who.player_id, only_table=table, read_only=True
+        )

@@ -11,3 +11,5 @@ class Keyring:
     """The first signs tokens, and any of them verifies one."""
     webhook_secrets: tuple[tuple[str, bytes], ...] = field(default=(), repr=False)
     """Pairs of a tenant and a secret. A webhook is signed with each of its tenant's."""
+    read_keys: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    """Pairs of a tenant and a key."""

@@ -50,7 +50,7 @@ class Admission:
         """Pay for coming work that is worth this many calls, or be refused."""
         if caller.is_portal or not calls:
             return
-        if not self._rate_limiter.spend((caller.tenant, caller.player_id), calls):
+        if not self._rate_limiter.spend((caller.tenant, caller.person), calls):
             raise Refusal(
                 Reason.RATE_LIMITED,
                 f"A player may make {self._limits.player_rate} calls a second, and a large request "
@@ -61,7 +61,7 @@ class Admission:
     def owe(self, caller: Caller, calls: int) -> None:
         """Pay for work that is not to be refused. The player's next calls wait for it."""
         if not caller.is_portal:
-            self._rate_limiter.owe((caller.tenant, caller.player_id), calls)
+            self._rate_limiter.owe((caller.tenant, caller.person), calls)
 
     def begin_call(self) -> None:
         self._calls += 1
@@ -77,7 +77,7 @@ class Admission:
         if limits.max_streams and self._streams >= limits.max_streams:
             raise _overloaded("streams")
         if not caller.is_portal:
-            player = (caller.tenant, caller.player_id)
+            player = (caller.tenant, caller.person)
             if limits.player_streams and self._player_streams[player] >= limits.player_streams:
                 raise Refusal(
                     Reason.RATE_LIMITED,
@@ -92,7 +92,7 @@ class Admission:
         self._streams -= 1
         metrics.STREAMS.dec()
         if not caller.is_portal:
-            player = (caller.tenant, caller.player_id)
+            player = (caller.tenant, caller.person)
             self._player_streams[player] -= 1
             if not self._player_streams[player]:
                 del self._player_streams[player]

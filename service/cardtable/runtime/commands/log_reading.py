@@ -43,8 +43,12 @@ class LogReading:
     async def replay(self, caller: Caller, table_id: str, number: int) -> Replay:
         snapshot = (await self._tables.look(caller, table_id)).snapshot
         settings = snapshot.table.settings
-        if settings.hide_proofs:
-            caller.require_portal("replay a deal at a table that hides its proofs")
+        if settings.hide_proofs and not caller.has_api_key:
+            raise Refusal(
+                Reason.PORTAL_ONLY,
+                "Only the portal, with an API key, may replay a deal at a table that hides its "
+                "proofs",
+            )
         if number > (count := settings.deal_count):
             raise invalid("dealNumber", f"dealNumber must be 1 to {count} at this table")
         snapshot, deal, read = await self._find(caller, snapshot, number)

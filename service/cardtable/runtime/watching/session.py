@@ -165,7 +165,7 @@ class Session:
         caller = await self._deps.credentials.identify(token, None)
         if caller.is_portal or before.is_portal:
             raise invalid("renewal", "Only a player token can be renewed, and only by another")
-        if (caller.tenant, caller.player_id) != (before.tenant, before.player_id):
+        if (caller.tenant, caller.person) != (before.tenant, before.person):
             raise Refusal(Reason.BAD_CREDENTIAL, "The new token is for another player")
         if self._state is State.LIVE:
             stream.act_as(caller)

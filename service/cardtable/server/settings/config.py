@@ -61,7 +61,11 @@ def read_config(options: Mapping[str, Any]) -> Config:
         redis=redis_url.read(values.redis_url),
         commit_wait=options["commit_wait"],
         secrets=KeyringSources(
-            api_keys, token_secret, source(options, "webhook_secrets"), tuple(webhooks)
+            api_keys,
+            token_secret,
+            source(options, "webhook_secrets"),
+            tuple(webhooks),
+            source(options, "read_keys"),
         ),
         webhooks=webhooks,
         identity_providers=options["identity_providers"] or (),
@@ -107,8 +111,10 @@ def _archive(url: Source) -> "ArchiveUrl | None":
 
 
 def _check_tenants(config: Config) -> None:
-    tenants = dict(config.secrets.read().api_keys).keys()
+    keyring = config.secrets.read()
+    tenants = dict(keyring.api_keys).keys()
     named = {
+        "read-keys": set(dict(keyring.read_keys)),
         "webhooks": set(config.webhooks),
         "identity-providers": {provider.tenant for provider in config.identity_providers},
         "guest-tenant": {config.guest_tenant} if config.guest_tenant else set(),

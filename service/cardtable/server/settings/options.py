@@ -75,6 +75,8 @@ def server_settings(*, dev: bool) -> Callable[[F], F]:
         setting("redis-url-file", "A file that holds the URL.", FILE),
         setting("api-keys", "tenant:key,tenant:key, with keys of 32 characters or more."),
         setting("api-keys-file", "A file of API keys, read again when it changes.", FILE),
+        setting("read-keys", "As the API keys, but they only read, and see no hand in play."),
+        setting("read-keys-file", "A file of read keys, read again when it changes.", FILE),
         setting("token-secret", "Signs player tokens. Further ones, after commas, only verify."),
         setting("token-secret-file", "A file of token secrets, read again when it changes.", FILE),
         setting("host", "The address to listen on; :: is every one.", default="127.0.0.1"),

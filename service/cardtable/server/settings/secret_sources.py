@@ -57,13 +57,20 @@ class KeyringSources:
     token_secret: Source
     webhook_secrets: Source
     webhook_tenants: Collection[str]
+    read_keys: Source
 
     def read(self) -> Keyring:
         keyring = Keyring(
             self.api_keys.read(values.api_keys),
             self.token_secret.read(values.token_secrets),
             self.webhook_secrets.read(values.webhook_secrets, required=False),
+            self.read_keys.read(values.api_keys, required=False),
         )
+        api_keys = {key for _, key in keyring.api_keys}
+        if doubled := [tenant for tenant, key in keyring.read_keys if key in api_keys]:
+            raise click.UsageError(
+                f"{spelt('read-keys')}: a key of {doubled[0]} is also an API key"
+            )
         if unsigned := set(self.webhook_tenants) - dict(keyring.webhook_secrets).keys():
             raise click.UsageError(
                 f"{spelt('webhook-secrets')} has no secret for {min(unsigned)}, which has a webhook"
@@ -84,7 +91,8 @@ class Reloader:
 
     def reload(self) -> None:
         sources = self._sources
-        if not (sources.api_keys.path or sources.token_secret.path or sources.webhook_secrets.path):
+        each = (sources.api_keys, sources.read_keys, sources.token_secret, sources.webhook_secrets)
+        if not any(source.path for source in each):
             return
         try:
             keyring = sources.read()

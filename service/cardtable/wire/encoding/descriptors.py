@@ -35,6 +35,8 @@ class Rpc:
     client_streams: bool
     server_streams: bool
     http: HttpRule | None
+    only_reads: bool
+    """The proto marks it NO_SIDE_EFFECTS."""
 
 
 def _http_rule(method: Descriptor) -> HttpRule | None:
@@ -51,6 +53,7 @@ RPCS = tuple(
         method.client_streaming,
         method.server_streaming,
         _http_rule(method),
+        method.GetOptions().idempotency_level == descriptor_pb2.MethodOptions.NO_SIDE_EFFECTS,
     )
     for method in SERVICE.methods
 )

@@ -16,7 +16,12 @@ class Status(NamedTuple):
 _NOT_A_RULE = {
     Status(code_pb2.INVALID_ARGUMENT, 400): (Reason.INVALID_REQUEST, Reason.INVALID_CARD),
     Status(code_pb2.UNAUTHENTICATED, 401): (Reason.BAD_CREDENTIAL, Reason.TOKEN_EXPIRED),
-    Status(code_pb2.PERMISSION_DENIED, 403): (Reason.NOT_SEATED, Reason.PORTAL_ONLY),
+    Status(code_pb2.PERMISSION_DENIED, 403): (
+        Reason.NOT_SEATED,
+        Reason.PORTAL_ONLY,
+        Reason.READ_ONLY,
+        Reason.PLAYER_BANNED,
+    ),
     Status(code_pb2.NOT_FOUND, 404): (Reason.TABLE_NOT_FOUND, Reason.ROUTE_NOT_FOUND),
     Status(code_pb2.UNIMPLEMENTED, 405): (Reason.METHOD_NOT_ALLOWED,),
     Status(code_pb2.ABORTED, 409): (Reason.STALE_TURN,),

@@ -148,7 +148,8 @@ def whole(encoding: Encoding, fields: bytes) -> bytes:
 
 
 def _hides_proofs(views: Views, caller: Caller) -> bool:
-    return views.table.settings.hide_proofs and not caller.is_portal
+    """From a read key too: in duplicate play, those hands are still in play at another table."""
+    return views.table.settings.hide_proofs and not caller.has_api_key
 
 
 def _events(

@@ -111,6 +111,12 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """FAILED_PRECONDITION, 409. The call uses a feature that is off until the operator has finished
     an upgrade with `cardtable migrate`. Nothing was changed.
     """
+    ERROR_REASON_READ_ONLY: _ErrorReason.ValueType  # 40
+    """PERMISSION_DENIED, 403. A read key or a spectator token cannot change anything, make a token
+    or act as a player.
+    """
+    ERROR_REASON_PLAYER_BANNED: _ErrorReason.ValueType  # 41
+    """PERMISSION_DENIED, 403. The portal has banned the player who calls, or whom the call names."""
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """The list of reasons, each with its gRPC code and HTTP status. They travel as strings, without
@@ -206,6 +212,12 @@ ERROR_REASON_MIGRATION_NEEDED: ErrorReason.ValueType  # 39
 """FAILED_PRECONDITION, 409. The call uses a feature that is off until the operator has finished
 an upgrade with `cardtable migrate`. Nothing was changed.
 """
+ERROR_REASON_READ_ONLY: ErrorReason.ValueType  # 40
+"""PERMISSION_DENIED, 403. A read key or a spectator token cannot change anything, make a token
+or act as a player.
+"""
+ERROR_REASON_PLAYER_BANNED: ErrorReason.ValueType  # 41
+"""PERMISSION_DENIED, 403. The portal has banned the player who calls, or whom the call names."""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015
 
 @_typing.final

@@ -37,6 +37,7 @@ class IssueTokenRequest(_message.Message):
     DISPLAY_NAME_FIELD_NUMBER: _builtins.int
     TABLE_ID_FIELD_NUMBER: _builtins.int
     TTL_FIELD_NUMBER: _builtins.int
+    SPECTATE_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     """Your own id for the player: 1 to 128 printable ASCII characters, with no space at either end.
     Everyone who may see a table sees its players' ids.
@@ -46,6 +47,10 @@ class IssueTokenRequest(_message.Message):
     table_id: _builtins.str
     """If set, the token works at this table only, and cannot create or list others. It does not by
     itself admit the player to a private table.
+    """
+    spectate: _builtins.bool
+    """Makes a spectator token, which needs `table_id`. It watches that table, even a private one. It
+    sees no hand, not even this player's own, and any change gets READ_ONLY.
     """
     @_builtins.property
     def ttl(self) -> _duration_pb2.Duration:
@@ -58,10 +63,11 @@ class IssueTokenRequest(_message.Message):
         display_name: _builtins.str = ...,
         table_id: _builtins.str = ...,
         ttl: _duration_pb2.Duration | None = ...,
+        spectate: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["ttl", b"ttl"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["display_name", b"display_name", "player_id", b"player_id", "table_id", b"table_id", "ttl", b"ttl"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["display_name", b"display_name", "player_id", b"player_id", "spectate", b"spectate", "table_id", b"table_id", "ttl", b"ttl"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -33,7 +33,8 @@ class CardTableServiceStub(object):
     API key, which belongs to a portal's back end and can do anything in its tenant, or a player token
     from IssueToken, which acts as one player. An API key acts as a player too, and sees that player's
     hand, when `cardtable-player: <player id>` is sent with it. No request names the seat that moves:
-    it follows from the player.
+    it follows from the player. A read key, and a spectator token, may only watch and make the calls
+    that are marked NO_SIDE_EFFECTS.
 
     Any replica takes any call. After a time-out or UNAVAILABLE a change may have been made, so send
     the same `request_id` again. Ignore fields and enum values that you do not know.
@@ -159,7 +160,8 @@ class CardTableServiceServicer(object):
     API key, which belongs to a portal's back end and can do anything in its tenant, or a player token
     from IssueToken, which acts as one player. An API key acts as a player too, and sees that player's
     hand, when `cardtable-player: <player id>` is sent with it. No request names the seat that moves:
-    it follows from the player.
+    it follows from the player. A read key, and a spectator token, may only watch and make the calls
+    that are marked NO_SIDE_EFFECTS.
 
     Any replica takes any call. After a time-out or UNAVAILABLE a change may have been made, so send
     the same `request_id` again. Ignore fields and enum values that you do not know.
@@ -479,7 +481,8 @@ class CardTableService(object):
     API key, which belongs to a portal's back end and can do anything in its tenant, or a player token
     from IssueToken, which acts as one player. An API key acts as a player too, and sees that player's
     hand, when `cardtable-player: <player id>` is sent with it. No request names the seat that moves:
-    it follows from the player.
+    it follows from the player. A read key, and a spectator token, may only watch and make the calls
+    that are marked NO_SIDE_EFFECTS.
 
     Any replica takes any call. After a time-out or UNAVAILABLE a change may have been made, so send
     the same `request_id` again. Ignore fields and enum values that you do not know.

@@ -34,7 +34,8 @@ class CardTableServiceStub:
     API key, which belongs to a portal's back end and can do anything in its tenant, or a player token
     from IssueToken, which acts as one player. An API key acts as a player too, and sees that player's
     hand, when `cardtable-player: <player id>` is sent with it. No request names the seat that moves:
-    it follows from the player.
+    it follows from the player. A read key, and a spectator token, may only watch and make the calls
+    that are marked NO_SIDE_EFFECTS.
 
     Any replica takes any call. After a time-out or UNAVAILABLE a change may have been made, so send
     the same `request_id` again. Ignore fields and enum values that you do not know.
@@ -154,7 +155,8 @@ class CardTableServiceAsyncStub(CardTableServiceStub):
     API key, which belongs to a portal's back end and can do anything in its tenant, or a player token
     from IssueToken, which acts as one player. An API key acts as a player too, and sees that player's
     hand, when `cardtable-player: <player id>` is sent with it. No request names the seat that moves:
-    it follows from the player.
+    it follows from the player. A read key, and a spectator token, may only watch and make the calls
+    that are marked NO_SIDE_EFFECTS.
 
     Any replica takes any call. After a time-out or UNAVAILABLE a change may have been made, so send
     the same `request_id` again. Ignore fields and enum values that you do not know.
@@ -270,7 +272,8 @@ class CardTableServiceServicer(metaclass=_abc_1.ABCMeta):
     API key, which belongs to a portal's back end and can do anything in its tenant, or a player token
     from IssueToken, which acts as one player. An API key acts as a player too, and sees that player's
     hand, when `cardtable-player: <player id>` is sent with it. No request names the seat that moves:
-    it follows from the player.
+    it follows from the player. A read key, and a spectator token, may only watch and make the calls
+    that are marked NO_SIDE_EFFECTS.
 
     Any replica takes any call. After a time-out or UNAVAILABLE a change may have been made, so send
     the same `request_id` again. Ignore fields and enum values that you do not know.
