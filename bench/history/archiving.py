@@ -24,7 +24,7 @@ async def archiving(rounds: int, backlog: int) -> dict[str, Any]:
     match = play_a_match("bench")
     async with cardtable(ARCHIVE_AFTER="0s") as stack:
         figures = await _sizes_in_redis(stack, match, min(backlog, SIZED_MATCHES))
-    async with postgres() as database:
+    with postgres() as database:
         url = database.new_database("archive")
         async with cardtable(ARCHIVE_AFTER="0s", ARCHIVE_URL=url) as stack:
             figures |= await _beside_people(stack, database, match, rounds, backlog)

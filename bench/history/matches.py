@@ -22,6 +22,7 @@ from cardtable.tables.playing import make_move
 from cardtable.tables.settings import Lifetimes, Settings
 from cardtable.tables.table import Change, Seat, Table
 from cardtable.wire import stored
+from cardtable.wire.formats.schemas import NEWEST_FORMAT
 from cardtable.wire.outbound.events import encode_events
 
 HOUR = 3_600_000
@@ -80,7 +81,7 @@ def store_in_redis(client: redis.Redis, matches: Sequence[Match]) -> None:
     for match in matches:
         shard, table, log, _ = table_keys(match.id)
         keys, claim = SHARD_KEYS[shard], secrets.token_bytes(16)
-        entries = index_entries.entries(match.table)
+        entries = index_entries.entries(match.table, NEWEST_FORMAT)
         fields = (b"revision", match.revision, b"state", match.state, b"claims", claim)
         receipts = (part for receipt in match.receipts.items() for part in receipt)
         with client.pipeline(transaction=False) as calls:

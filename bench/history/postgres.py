@@ -1,13 +1,13 @@
 """A PostgreSQL with its default settings, in a folder of its own."""
 
-import asyncio
 import contextlib
 import os
 import shutil
 import signal
 import subprocess
 import tempfile
-from collections.abc import AsyncIterator
+import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -46,8 +46,8 @@ class Postgres:
         return total
 
 
-@contextlib.asynccontextmanager
-async def postgres() -> AsyncIterator[Postgres]:
+@contextlib.contextmanager
+def postgres() -> Iterator[Postgres]:
     programs, port = _programs(), free_port()
     with tempfile.TemporaryDirectory() as folder:
         how: dict[str, Any] = {"cwd": folder, "stdout": subprocess.DEVNULL}
@@ -55,18 +55,19 @@ async def postgres() -> AsyncIterator[Postgres]:
             os.chown(folder, NOBODY, NOBODY)
             how |= {"user": NOBODY, "group": NOBODY}
         made = ["--no-sync", "--auth=trust", "--username=bench", "--no-locale", "-EUTF8", "data"]
-        await asyncio.to_thread(subprocess.run, [programs / "initdb", *made], check=True, **how)
+        subprocess.run([str(programs / "initdb"), *made], check=True, **how)
         flags = ["-D", "data", "-h", HOST, "-p", str(port), "-k", "", "--log_min_messages=panic"]
-        process = await asyncio.to_thread(subprocess.Popen, [programs / "postgres", *flags], **how)
-        try:
-            server = Postgres(psutil.Process(process.pid), port)
-            async with asyncio.timeout(START_LIMIT):
-                while not _answers(server):  # noqa: ASYNC110
-                    await asyncio.sleep(0.1)
-            yield server
-        finally:
-            process.send_signal(signal.SIGQUIT)
-            await asyncio.to_thread(process.wait)
+        with subprocess.Popen([str(programs / "postgres"), *flags], **how) as process:
+            try:
+                server = Postgres(psutil.Process(process.pid), port)
+                give_up = time.monotonic() + START_LIMIT
+                while not _answers(server):
+                    if process.poll() is not None or time.monotonic() > give_up:
+                        raise RuntimeError("PostgreSQL did not start")
+                    time.sleep(0.1)
+                yield server
+            finally:
+                process.send_signal(signal.SIGQUIT)
 
 
 def _programs() -> Path:

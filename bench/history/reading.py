@@ -16,6 +16,7 @@ from bench.measure import say, spread
 from bench.servers import cardtable
 from cardtable.runtime.commit import index_entries
 from cardtable.runtime.history.packed_receipts import pack_receipts
+from cardtable.wire.formats.schemas import NEWEST_FORMAT
 from cardtable.wire.packed_log import pack_log
 
 MATCHES_A_PLAYER = 50
@@ -41,7 +42,8 @@ READS: dict[str, Callable[[Archive], str]] = {
 
 async def reading(rounds: int, matches: int) -> dict[str, Any]:
     match, sizes = play_a_match("bench"), (matches // 10, matches)
-    async with postgres() as database, contextlib.AsyncExitStack() as stacks:
+    async with contextlib.AsyncExitStack() as stacks:
+        database = stacks.enter_context(postgres())
         archives = []
         for count in sizes:
             name = f"archive{count}"
@@ -81,7 +83,7 @@ def _fill(database: Postgres, name: str, match: Match, count: int) -> tuple[list
         ) as rows:
             rows.set_types(["text", *["bytea"] * 5])
             for copy in islice(copies(match, cycle(groups).__next__), count):
-                own = index_entries.entries(copy.table)
+                own = index_entries.entries(copy.table, NEWEST_FORMAT)
                 rows.write_row((copy.id, copy.revision, copy.state, b"".join(own), log, receipts))
                 table_ids.append(copy.id)
                 entries += own

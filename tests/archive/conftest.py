@@ -1,15 +1,9 @@
 """An empty archive of each kind, and replicas in memory whose jobs the test runs step by step."""
 
-from dataclasses import dataclass
-from unittest import mock
-
 import pytest
 
 from cardtable.runtime.history import archive_client, backlog
-from cardtable.server import wiring
-from cardtable.server.history import History
 from tests.archive.databases import DATABASES, new_archive
-from tests.support.in_memory import MemoryReplica
 from tests.support.postgres_server import PostgresServer
 from tests.support.waiting import PATIENCE
 
@@ -24,13 +18,15 @@ def archive(request, tmp_path):
     return new_archive(request, request.param, tmp_path)
 
 
-@dataclass
 class HistoryReplica:
-    replica: MemoryReplica
-    history: History
+    """A replica in memory, with its history jobs at hand."""
+
+    def __init__(self, replica):
+        self._replica = replica
+        self.history = replica.parts.history
 
     def __getattr__(self, name):
-        return getattr(self.replica, name)
+        return getattr(self._replica, name)
 
     async def pack(self):
         await self.history.packer.sweep()
@@ -48,18 +44,12 @@ def start(memory, monkeypatch):
     """Starts a replica on the test's Redis, with the archive that it is given, if any."""
     # What a killed replica had taken comes up again at once, and a busy machine is no outage.
     monkeypatch.setattr(backlog, "LEASE", 0)
+    monkeypatch.setattr(backlog, "MOST_A_SECOND", 10_000)
     monkeypatch.setattr(archive_client, "PROMPT", PATIENCE)
     monkeypatch.setattr(archive_client, "PATIENCE", PATIENCE)
 
     async def start(archive=None, **settings):
-        made = []
-
-        def remembered(*arguments):
-            made.append(History(*arguments))
-            return made[0]
-
         given = {"ARCHIVE_AFTER": "0s"} | ({"ARCHIVE_URL": archive.url} if archive else {})
-        with mock.patch.object(wiring, "History", remembered):
-            return HistoryReplica(await memory.replica(**given | settings), made[0])
+        return HistoryReplica(await memory.replica(**given | settings))
 
     return start

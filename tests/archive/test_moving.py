@@ -11,6 +11,7 @@ from cardtable.archive.database import DatabaseError
 from cardtable.runtime.support.clock import Clock
 from cardtable.store.connection import lua
 from cardtable.store.keys import FORMAT_KEYS, table_keys
+from cardtable.store.packed import PackedStore
 from tests.support.tables import KING
 
 DAY = 86_400_000
@@ -128,20 +129,25 @@ async def test_a_slow_packer_cannot_bring_back_a_deleted_table(memory, start):
 async def test_delete_table_wins_against_the_move(memory, start, archive, moment):
     mover, other = await start(archive), await start(archive)
     table_id = await ended_table(other.portal, requestId="create")
-    add = mover.history.archiver._archive.add
+    await mover.pack()
+    stop = mover.stop_before(lua.ERASE)
+    read_packed = PackedStore.read_packed
 
     async def delete_if(now):
         if now == moment:
             assert await other.portal.call("DeleteTable", tableId=table_id) == {}
 
-    async def add_with_a_delete(*arguments):
+    async def read_and_dawdle(*arguments):
+        packed = await read_packed(*arguments)
         await delete_if("before the insert")
-        arrival = await add(*arguments)
-        await delete_if("after the insert")
-        return arrival
+        return packed
 
-    with mock.patch.object(mover.history.archiver._archive, "add", add_with_a_delete):
-        await mover.archive_all()
+    with mock.patch.object(PackedStore, "read_packed", read_and_dawdle):
+        moving = asyncio.create_task(mover.move())
+        await stop.reached()
+    await delete_if("after the insert")
+    stop.resume()
+    await moving
     await delete_if("after the move")
     for rpc in ("GetTable", "DeleteTable"):
         assert await other.portal.attempt(rpc, tableId=table_id) == "TABLE_NOT_FOUND"

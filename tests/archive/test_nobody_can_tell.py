@@ -265,6 +265,7 @@ def lists(replica, past, name, protocol):
         {"status": "TABLE_STATUS_READY"},
         {"label": "stake=10"},
         {"label": "room=Çay\0evi", "endedAfter": LONG_AGO},
+        {"label": "stake=10", "playerId": "cem", "game": SASAKKI},
     ]
     return [answer(walk, **wanted) for wanted in filters]
 
@@ -273,7 +274,7 @@ def lists(replica, past, name, protocol):
 def test_lists_and_their_page_tokens(compare, protocol):
     told = compare(lists, protocol)
     counts = [sum(len(page["tables"]) for page in walk) for walk in told["portal"]]
-    assert counts == [5, 4, 2, 3, 2, 1, 3, 1]
+    assert counts == [5, 4, 2, 3, 2, 1, 3, 1, 1]
 
 
 def resumptions(replica, past, name, transport):

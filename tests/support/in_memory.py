@@ -29,8 +29,9 @@ from redis.exceptions import ConnectionError
 
 from cardtable.cli.serve import serve
 from cardtable.errors import Refusal
+from cardtable.runtime.history.steps import Steps
 from cardtable.runtime.support.tracing import Trace
-from cardtable.server import wiring
+from cardtable.server import history, wiring
 from cardtable.server.settings.config import read_config
 from cardtable.store.connection.client import Client, StoreUnavailable
 from cardtable.store.connection.health import Verdict
@@ -245,7 +246,10 @@ class Memory:
         client = _Client(config.redis, config.commit_wait)
         # Without its jobs, a replica would never learn that the others have no webhooks either.
         tenants = wiring.WebhookTenants if jobs else lambda own, *_: own
-        with mock.patch.multiple(wiring, Client=lambda *_: client, WebhookTenants=tenants):
+        with (
+            mock.patch.multiple(wiring, Client=lambda *_: client, WebhookTenants=tenants),
+            mock.patch.multiple(history, HistoryProcess=lambda *_: Steps(client, config.archive)),
+        ):
             parts = wiring._store_parts(config)
         with mock.patch.object(wiring, "_store_parts", return_value=parts):
             wired = await self._replicas.enter_async_context(wiring.wired(config, None, _unfit))

@@ -3,34 +3,35 @@
 from typing import TYPE_CHECKING
 
 from cardtable.runtime.history.backlog import sweep_interval
+from cardtable.runtime.history.jobs import Archiver, Packer
 from cardtable.runtime.history.lookup import ArchiveLookup
-from cardtable.runtime.history.packer import Packer
+from cardtable.runtime.history.steps import StepRunner
 from cardtable.runtime.support.clock import Clock
 from cardtable.runtime.support.tasks import Tasks
+from cardtable.server.history_process import HistoryProcess
 from cardtable.server.settings.config import Config
 from cardtable.store.connection.client import Client
 from cardtable.store.packed import PackedStore
-from cardtable.store.tables import TableStore
 
 if TYPE_CHECKING:
     from cardtable.runtime.history.archive_client import ArchiveClient
-    from cardtable.runtime.history.archiver import Archiver
 
 CHECK_INTERVAL = 1.0
 
 
 class History:
-    def __init__(self, config: Config, client: Client, tables: TableStore, clock: Clock) -> None:
+    def __init__(self, config: Config, client: Client, clock: Clock) -> None:
         store = PackedStore(client)
-        self.packer = Packer(tables, store, clock, config.archive_after)
+        self._steps: StepRunner = HistoryProcess(config.redis, config.commit_wait, config.archive)
+        self.packer = Packer(self._steps, store, clock, config.archive_after)
         self.archiver: Archiver | None = None
         self._archive: ArchiveClient | None = None
         self._interval = sweep_interval(config.archive_after)
         if config.archive:
-            from cardtable.runtime.history import archive_client, archiver
+            from cardtable.runtime.history import archive_client
 
             self._archive = archive_client.ArchiveClient(config.archive, clock)
-            self.archiver = archiver.Archiver(tables, store, self._archive, clock)
+            self.archiver = Archiver(self._steps, store, self._archive, clock)
         self.lookup = ArchiveLookup(self._archive, store)
 
     async def check(self) -> None:
@@ -46,5 +47,6 @@ class History:
             tasks.every(CHECK_INTERVAL, self.archiver.erase_expired)
 
     async def close(self) -> None:
+        await self._steps.close()
         if self._archive:
             await self._archive.close()

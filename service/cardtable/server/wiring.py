@@ -93,7 +93,7 @@ def _store_parts(config: Config) -> StoreParts:
     clock = Clock(client)
     store = TableStore(client, subscriber.own_suffix)
     records = FormatRecords(client)
-    history = History(config, client, store, clock)
+    history = History(config, client, clock)
     gate = FormatGate(records)
     cache = SnapshotCache()
     listeners = CommitListeners()

@@ -15,7 +15,6 @@ from typing import TypeVar
 
 from cardtable.archive.database import READERS, WRITERS, Database, DatabaseError
 from cardtable.archive.tables import ArchivedTables
-from cardtable.archive.tables import Arrival as Arrival
 from cardtable.archive.urls import ArchiveUrl
 from cardtable.errors import Reason, Refusal
 from cardtable.runtime.support import metrics
@@ -94,9 +93,6 @@ class ArchiveClient:
         metrics.UNCHECKED_REQUESTS.inc()
         return None
 
-    async def add(self, packed: PackedTable, table: Table) -> Arrival:
-        return await self._write(partial(self._tables.add, packed, table))
-
     async def amend(
         self, expected: bytes, table: Table, change: Callable[[PackedTable], PackedTable]
     ) -> bool:
@@ -108,6 +104,12 @@ class ArchiveClient:
     async def erase_expired(self, most: int) -> int:
         now = self._clock.settled_now()
         return await self._write(partial(self._tables.erase_expired, now, most))
+
+    def report_failure(self, cause: str) -> None:
+        metrics.ARCHIVE_FAILURES.inc()
+        if time.monotonic() - self._warned >= WARNING_INTERVAL:
+            self._warned = time.monotonic()
+            log.warning("The archive is failing: %s", cause)
 
     async def close(self) -> None:
         def finish() -> None:
@@ -133,8 +135,5 @@ class ArchiveClient:
             async with asyncio.timeout(PATIENCE):
                 return await asyncio.get_running_loop().run_in_executor(threads, work)
         except (DatabaseError, TimeoutError) as error:
-            metrics.ARCHIVE_FAILURES.inc()
-            if time.monotonic() - self._warned >= WARNING_INTERVAL:
-                self._warned = time.monotonic()
-                log.warning("The archive is failing: %s", str(error) or "it gives no answer")
+            self.report_failure(str(error) or "it gives no answer")
             raise ArchiveUnavailable from None
