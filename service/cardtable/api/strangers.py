@@ -12,12 +12,16 @@ from contextlib import asynccontextmanager
 from itertools import islice
 from typing import Protocol
 
+from cardtable.errors import Refusal
 from cardtable.runtime.support import metrics
 
 # More than this is more than a connection and an ordinary request.
 _HEAVY_BYTES = 64 * 1024
 # For this long, a queue for turns is taken for an honest burst that will pass by itself.
 _QUEUE_SECONDS = 2.0
+# A turn that ends in a refusal has inflated a large message on the event loop. Taken back to back,
+# such turns would keep gRPC, which picks up one call in each round of the loop, from later calls.
+_REST_SECONDS = 0.1
 
 
 class Stranger(Protocol):
@@ -77,13 +81,21 @@ class Turns:
         if self._free.locked() and self._timer is None:
             self._move_queue()
         try:
-            async with self._free:
-                del self._waiting[stranger]
-                self._inside[stranger] = time.monotonic()
-                yield
+            await self._free.acquire()
         finally:
-            self._waiting.pop(stranger, None)
+            del self._waiting[stranger]
+        self._inside[stranger], is_refused = time.monotonic(), False
+        try:
+            yield
+        except Refusal:
+            is_refused = True
+            raise
+        finally:
             self._inside.pop(stranger, None)
+            if is_refused:
+                asyncio.get_running_loop().call_later(_REST_SECONDS, self._free.release)
+            else:
+                self._free.release()
 
     def _move_queue(self) -> None:
         self._timer = None
