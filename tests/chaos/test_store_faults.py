@@ -10,7 +10,7 @@ from redis import ResponseError
 from cardtable.store.connection.pipeline import CommitWait
 from cardtable.store.connection.urls import Address
 from cardtable.store.index import list_name, position
-from cardtable.store.keys import SHARD_KEYS
+from cardtable.store.keys import FORMAT_KEYS, SHARD_KEYS, new_table_id
 from tests.chaos.play.crowd import until
 from tests.store.stores import change, connected, creation
 from tests.support.topologies import OPEN, SERVICE, Cluster, SentinelSet
@@ -20,7 +20,11 @@ CALM = 60_000
 
 @pytest.fixture(scope="module")
 def cluster(module_servers):
-    return Cluster(module_servers, patience=CALM)
+    cluster = Cluster(module_servers, patience=CALM)
+    # A replica writes these before its first commit. A migrating slot refuses a key that it lacks.
+    for shard, key in enumerate(FORMAT_KEYS):
+        cluster.master(new_table_id(shard)).client.hset(key, "writable", 0)
+    return cluster
 
 
 async def test_a_migrating_slot_does_not_fail_the_commit_wait(cluster):

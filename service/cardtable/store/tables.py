@@ -179,7 +179,9 @@ class TableStore:
 def _pack_extras(table_id: str, extras: Extras, keys: list[bytes]) -> list[bytes | str | int]:
     """The script's pairs of names and values. Adds the keys that they need."""
     shard = table_keys(table_id).shard
-    keys += (SHARD_KEYS[shard].lists, SHARD_KEYS[shard].claims, SHARD_KEYS[shard].unpacked)
+    own = SHARD_KEYS[shard]
+    # A migrating slot refuses a script that names a missing key, as `unpacked` often is.
+    keys += (own.lists, own.claims, own.lists if extras.end_time is None else own.unpacked)
     pairs: list[bytes | str | int] = []
     if extras.entries is not None:
         pairs += ("index", b"".join(extras.entries), "entry_size", ENTRY_SIZE)
