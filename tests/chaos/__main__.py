@@ -1,10 +1,9 @@
 import gc
 import shutil
-import statistics
 import sys
 import tempfile
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from pathlib import Path
 
 import click
@@ -12,46 +11,60 @@ import pytest
 
 from tests.chaos import plans
 from tests.chaos.faults.replicas import faketime_library
+from tests.chaos.figures import figures
+from tests.chaos.network.isolation import require_namespaces
 from tests.chaos.running import run_plan
 from tests.chaos.soak import FULL_SOAK, SHORT_SOAK, run_soak
 from tests.support.processes import require_program
 from tests.support.servers import Servers
 
 SHOWN_OF_A_KIND = 10
+FAULTS = {fault.__name__: fault for plan in plans.FULL.values() for fault in plan.faults}
 
 
-@click.command()
-@click.argument("names", nargs=-1, type=click.Choice([*plans.FULL, "soak"]))
+@click.command(
+    epilog=f"Arrangements: {', '.join(plans.FULL)}.\n\nFaults: {', '.join(sorted(FAULTS))}."
+)
+@click.argument("names", nargs=-1, type=click.Choice([*plans.FULL, "soak"]), metavar="[NAME]...")
+@click.option(
+    "--fault",
+    "faults",
+    multiple=True,
+    type=click.Choice(FAULTS),
+    metavar="FAULT",
+    help="Bring on only this fault, once in each arrangement that has it. Repeat it to ask for "
+    "more faults, or for one more often.",
+)
+@click.option("--tables", type=click.IntRange(1, 1000), help="How many tables are in play.")
 @click.option("--short", is_flag=True, help="The sizes that the tests use.")
-def main(names, short):
-    """Run the fault suite, or only the named arrangements, or the soak."""
-    chosen = plans.SHORT if short else plans.FULL
-    if unknown := set(names) - {*chosen, "soak"}:
-        raise click.UsageError(f"{min(unknown)} has no short run")
+def main(names, faults, tables, short):
+    """Run the fault suite, or only the named arrangements. The name `soak` runs the soak."""
+    chosen = _choose(names, Counter(FAULTS[name] for name in faults), tables, short)
     try:
         require_program("haproxy")
         faketime_library()
+        if any(plan and plan.has_network for plan in chosen.values()):
+            require_namespaces()
     except pytest.skip.Exception as missing:
         raise click.ClickException(f"The fault suite {missing}") from None
-    gc.set_threshold(100_000)  # The journal is millions of objects, none of them garbage.
-    directory, started, outcomes = Path(tempfile.mkdtemp(prefix="chaos-")), time.monotonic(), []
-    for name in names or chosen:
+    directory, started, outcomes = Path(tempfile.mkdtemp(prefix="chaos-")), time.monotonic(), {}
+    for name, plan in chosen.items():
         say(f"== {name}")
-        (directory / name).mkdir(exist_ok=True)
+        (directory / name).mkdir()
+        began = time.monotonic()
         with Servers(directory / name) as servers:
-            if name == "soak":
-                outcome = run_soak(servers, SHORT_SOAK if short else FULL_SOAK, say)
+            if plan:
+                outcome = outcomes[name] = run_plan(servers, plan, say)
             else:
-                outcome = run_plan(servers, chosen[name], say)
-        outcomes.append(outcome)
-        say(_listed({"acknowledged moves": outcome.moves.total(), **outcome.counts}))
-        shown = Counter()
-        for kind, table_id, detail in outcome.findings:
-            shown[kind] += 1
-            if shown[kind] <= SHOWN_OF_A_KIND:
-                say(f"FOUND {kind} {table_id}: {detail}")
-    _sum_up(outcomes, time.monotonic() - started)
-    if findings := Counter(finding.kind for outcome in outcomes for finding in outcome.findings):
+                outcome = outcomes[name] = run_soak(
+                    servers, SHORT_SOAK if short else FULL_SOAK, say
+                )
+        counts = _listed({"acknowledged moves": outcome.moves.total(), **outcome.counts})
+        say(f"{counts}, in {time.monotonic() - began:.0f} s")
+        _show(outcome.findings)
+    if played := {name: outcome for name, outcome in outcomes.items() if chosen[name]}:
+        say(f"== Figures\n\n{figures(played, time.monotonic() - started)}\n")
+    if findings := Counter(found.kind for each in outcomes.values() for found in each.findings):
         say(f"FAILED: {_listed(findings)}. The logs and Redis's files are in {directory}")
         sys.exit(1)
     shutil.rmtree(directory)
@@ -62,22 +75,37 @@ def say(line):
     click.echo(line)
 
 
-def _sum_up(outcomes, seconds):
-    stalls = defaultdict(list)
-    for outcome in outcomes:
-        for fault, times in outcome.stalls.items():
-            stalls[fault] += times
-    say("== all")
-    for fault, times in sorted(stalls.items()):
-        middle, longest = statistics.median(times), max(times)
-        say(f"{len(times):3} x {fault}: stall {middle:.1f} s median, {longest:.1f} s longest")
-    moves = sum((outcome.moves for outcome in outcomes), Counter())
-    totals = {"faults": sum(map(len, stalls.values())), "acknowledged moves": moves.total()}
-    say(f"{_listed(totals)} ({_listed(moves)}), in {seconds:.0f} s")
+def _choose(names, faults, tables, short):
+    """Each plan to run, by name. The soak's is None."""
+    known = plans.SHORT if short else plans.FULL
+    if unknown := set(names) - {*known, "soak"}:
+        raise click.UsageError(f"{min(unknown)} has no short run")
+    chosen = {}
+    for name in names or known:
+        if plan := known.get(name):
+            plan = plan._replace(tables=tables or plan.tables)
+            if faults:
+                own = {fault: times for fault, times in faults.items() if fault in plan.faults}
+                plan = plan._replace(faults=own, moves=0)
+        if plan is None or plan.faults:
+            chosen[name] = plan
+    if absent := set(faults).difference(*(plan.faults for plan in chosen.values() if plan)):
+        raise click.UsageError(f"None of those arrangements has the fault {absent.pop().__name__}")
+    return chosen
+
+
+def _show(findings):
+    shown = Counter()
+    for kind, table_id, detail in findings:
+        shown[kind] += 1
+        if shown[kind] <= SHOWN_OF_A_KIND:
+            say(f"FOUND {kind} {table_id}: {detail}")
 
 
 def _listed(counts):
     return ", ".join(f"{count:,} {name}" for name, count in counts.items())
 
 
-main()
+if __name__ == "__main__":
+    gc.set_threshold(100_000)  # The journal is millions of objects, none of them garbage.
+    main()

@@ -1,13 +1,30 @@
 """Which faults are brought on in which arrangement."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
 
 from tests.chaos.faults.clients import cancel_calls, reconnect_storm, stall_readers
 from tests.chaos.faults.failovers import kill_master, migrate_slot, pause_master, switch_master
+from tests.chaos.faults.hostile_player import (
+    ask_for_much,
+    create_and_leave,
+    double_tap,
+    plant_bots,
+    use_up_seat_changes,
+)
+from tests.chaos.faults.lost_master import BareCluster, lose_master
+from tests.chaos.faults.one_address import OneAddress, demote_behind_address, kill_behind_address
+from tests.chaos.faults.partitions import (
+    cut_off_replica,
+    cut_replica_from_redis,
+    lose_packets,
+    split_brain,
+)
+from tests.chaos.faults.redis_clock import WithOwnClock, jump_clock_ahead, step_clock_back
 from tests.chaos.faults.replicas import kill_replica, pause_replica, restart_replica, skew_clock
+from tests.chaos.faults.restore import restore_backup
 from tests.chaos.faults.single_redis import (
     damage_table,
     delay_replies,
@@ -16,6 +33,7 @@ from tests.chaos.faults.single_redis import (
     flush_scripts,
     kill_redis,
 )
+from tests.chaos.faults.strangers import flood_grpc, flood_http
 from tests.support.topologies import Cluster, SentinelSet, Single
 
 FSYNC_ALWAYS = partial(Single, options=["--appendfsync", "always"])
@@ -32,6 +50,12 @@ class Plan(NamedTuple):
     deals: int = 4
     storm: int = 5_000
     is_short: bool = False
+    has_network: bool = False
+    """Whether each server is on a host of its own, in a network namespace."""
+    has_limits: bool = False
+    """Whether players have the limits that they have by default."""
+    settings: Mapping = {}
+    """More of the replicas'."""
 
     def some_time(self, least, most):
         return least if self.is_short else random.uniform(least, most)
@@ -42,29 +66,45 @@ class Plan(NamedTuple):
 
 
 _OF_ONE_REDIS = {
-    flush_scripts: 6,
-    delay_replies: 6,
-    drop_replies: 8,
-    fill_memory: 6,
-    damage_table: 4,
-    kill_redis: 8,
-    cancel_calls: 6,
-    stall_readers: 3,
-    reconnect_storm: 2,
-    pause_replica: 6,
-    kill_replica: 9,
-    restart_replica: 6,
+    flush_scripts: 2,
+    delay_replies: 2,
+    drop_replies: 3,
+    fill_memory: 2,
+    damage_table: 2,
+    kill_redis: 4,
+    cancel_calls: 3,
+    stall_readers: 1,
+    reconnect_storm: 1,
+    pause_replica: 3,
+    kill_replica: 3,
+    restart_replica: 3,
     skew_clock: 2,
 }
-_OF_SENTINEL = {kill_master: 2, pause_master: 1, switch_master: 2, kill_replica: 1}
-_OF_CLUSTER = {kill_master: 2, pause_master: 1, switch_master: 1, migrate_slot: 5, kill_replica: 1}
+_OF_SENTINEL = {kill_master: 1, pause_master: 1, switch_master: 1}
+_OF_CLUSTER = {kill_master: 1, pause_master: 1, switch_master: 1, migrate_slot: 2, kill_replica: 1}
+_OF_ONE_ADDRESS = {demote_behind_address: 2, kill_behind_address: 2}
+_OF_A_NETWORK = {cut_replica_from_redis: 1, cut_off_replica: 1, lose_packets: 1, split_brain: 1}
+_OF_CALLERS = dict.fromkeys(
+    [ask_for_much, create_and_leave, use_up_seat_changes, double_tap, plant_bots], 1
+) | {flood_http: 1, flood_grpc: 1}
+_SOONER_MET = {"PLAYER_DAILY_TABLES": 100}
 
+_smaller = partial(Plan, tables=30, deals=2)
+_partitioned = partial(_smaller, has_network=True)
 FULL = {
-    "sentinel": Plan(SentinelSet, _OF_SENTINEL, moves=30_000),
-    "sentinel-wait": Plan(SentinelSet, _OF_SENTINEL, "replica", moves=20_000),
-    "cluster": Plan(Cluster, _OF_CLUSTER, moves=30_000),
-    "cluster-wait": Plan(Cluster, _OF_CLUSTER, "replica", moves=20_000),
-    "single": Plan(FSYNC_ALWAYS, _OF_ONE_REDIS, moves=100_000),
+    "sentinel": Plan(SentinelSet, _OF_SENTINEL, moves=10_000),
+    "sentinel-wait": _smaller(SentinelSet, _OF_SENTINEL, "replica"),
+    "cluster": Plan(Cluster, _OF_CLUSTER, moves=10_000),
+    "cluster-wait": _smaller(Cluster, _OF_CLUSTER, "replica"),
+    "cluster-bare": _smaller(BareCluster, {lose_master: 2}),
+    "one-address": _smaller(OneAddress, _OF_ONE_ADDRESS),
+    "sentinel-network": _partitioned(SentinelSet, _OF_A_NETWORK),
+    "cluster-network": _partitioned(Cluster, {split_brain: 1}),
+    "cluster-wait-network": _partitioned(Cluster, {split_brain: 1}, "replica"),
+    "clock": _smaller(WithOwnClock, {step_clock_back: 1, jump_clock_ahead: 1}),
+    "restore": _smaller(Single, {restore_backup: 2}),
+    "hostile": _smaller(Single, _OF_CALLERS, has_limits=True, settings=_SOONER_MET),
+    "single": Plan(FSYNC_ALWAYS, _OF_ONE_REDIS, moves=40_000),
 }
 
 _short = partial(Plan, tables=12, deals=1, storm=200, is_short=True)
@@ -73,4 +113,6 @@ SHORT = {
     "single": _short(FSYNC_ALWAYS, {f: 1 for f in _OF_ONE_REDIS if f is not restart_replica}),
     "sentinel": _short(SentinelSet, {kill_master: 1}),
     "cluster-wait": _short(Cluster, {migrate_slot: 1, kill_master: 1}, "replica"),
+    "cluster-network": _short(Cluster, {split_brain: 1}, tables=6, has_network=True),
+    "hostile": _short(Single, {double_tap: 1, plant_bots: 1}, tables=2, has_limits=True),
 }

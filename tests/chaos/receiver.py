@@ -17,8 +17,8 @@ REFUSED_ONE_IN = 20
 class Receiver(WebServer):
     """Takes only what is signed, and turns away some first attempts."""
 
-    def __init__(self):
-        super().__init__()
+    def __init__(self, address):
+        super().__init__(address)
         self.deliveries = defaultdict(list)
         """By table."""
         self.settings = {

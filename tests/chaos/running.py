@@ -5,12 +5,18 @@ import contextlib
 import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from functools import partial
 
 from cardtable.api.grpc.loop import GrpcLoop
-from tests.chaos.checks.checker import Finding, check, during, undone_moves
+from tests.chaos.checks.checker import Finding, affecting, check, during, undone_moves
 from tests.chaos.faults.effects import NoEffect
+from tests.chaos.network.isolation import in_own_network
 from tests.chaos.play.crowd import PATIENCE, Stuck, until
+from tests.chaos.play.http_client import Failure
 from tests.chaos.stage import Stage
+from tests.support.replica import DEFAULT_SETTINGS
+
+USUAL_LIMITS = {name: None for name in DEFAULT_SETTINGS if name.startswith("PLAYER_")}
 
 
 @dataclass
@@ -27,7 +33,14 @@ class Outcome:
 
 
 def run_plan(servers, plan, say=print):
-    stage = Stage(servers, plan.redis(servers), COMMIT_WAIT=plan.commit_wait)
+    if plan.has_network:
+        return in_own_network(servers, partial(_run_plan, plan=plan), say)
+    return _run_plan(servers, plan, say)
+
+
+def _run_plan(servers, plan, say):
+    settings = (USUAL_LIMITS if plan.has_limits else {}) | plan.settings
+    stage = Stage(servers, plan.redis(servers), COMMIT_WAIT=plan.commit_wait, **settings)
     stage.plan = plan
     return perform(stage, lambda outcome: _run(stage, outcome, say))
 
@@ -41,6 +54,10 @@ def perform(stage, run):
         for error in errors.exceptions:
             kind = "stuck" if isinstance(error, Stuck) else "no effect"
             outcome.findings.append(Finding(kind, "", f"{stage.doing}: {error}"))
+    except* (Failure, TimeoutError) as errors:
+        for error in errors.exceptions:
+            outcome.findings.append(Finding("error", "", f"{stage.doing}: a call got {error!r}"))
+    outcome.findings += [Finding("spoilt", "", what) for what in stage.crowd.spoilt]
     outcome.findings += [Finding("error", "", line) for line in stage.logged_errors()]
     return outcome
 
@@ -49,11 +66,12 @@ async def _run(stage, outcome, say):
     plan = stage.plan
     async with stage.open() as crowd:
         outcome.moves = crowd.moves
-        await crowd.arrive(plan.tables, plan.deals)
+        await crowd.arrive(plan.tables, plan.deals, within_limits=plan.has_limits)
         await crowd.play_resumes()
         faults = plan.schedule()
         for number, fault in enumerate(faults, 1):
             stage.doing, crowd.longest_stall, started = fault.__doc__, 0, time.monotonic()
+            stage.times_done = faults[: number - 1].count(fault)
             await fault(stage)
             await crowd.play_resumes()
             outcome.stalls[stage.doing].append(crowd.longest_stall)
@@ -76,10 +94,10 @@ async def _audit(stage, outcome):
         history = await audit_table(stage, match, outcome)
         if history is None:
             gone.add(match.table_id)
-        if stage.plan.is_short:
+        if stage.plan.is_short and not stage.plan.has_network:
             outcome.tables.append((match.journal, history))
     audit_surprises(stage, outcome, gone)
-    listed = Counter(await stage.listed_tables())
+    listed = Counter(each for each in await stage.listed_tables() if each not in crowd.side_tables)
     for table_id in listed - Counter(match.table_id for match in crowd.matches):
         outcome.findings.append(Finding("twice", table_id, "nobody was told of this table"))
     if listed.total() < outcome.counts["tables"]:
@@ -89,7 +107,9 @@ async def _audit(stage, outcome):
 def audit_surprises(stage, outcome, gone=()):
     """Whether a table may be `gone` is the checker's question. To say that it is, is no error."""
     for when, table_id, what in stage.crowd.surprises:
-        may_be_missing = table_id in gone or during(stage.failovers, when)
+        # A CreateTable that fails names no table, and so no shard.
+        failovers = affecting(table_id, stage.failovers) if table_id else stage.failovers
+        may_be_missing = table_id in gone or during(failovers, when)
         if not (what.endswith("TABLE_NOT_FOUND") and may_be_missing):
             outcome.findings.append(Finding("error", table_id, what))
 

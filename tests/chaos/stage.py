@@ -18,9 +18,11 @@ from tests.chaos.checks.journal import History
 from tests.chaos.play.crowd import Crowd
 from tests.chaos.receiver import Receiver
 from tests.support.ports import free_port
+from tests.support.processes import LOOPBACK
 from tests.support.topologies import Single, start_balancer
 
 EVERY_VERSION = range(1, 1_000_000)
+NO_PROXY = {"no_proxy": "*"}
 
 
 class Stage:
@@ -29,6 +31,7 @@ class Stage:
     def __init__(self, servers, redis, **settings):
         _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+        self.servers = servers
         self.redis = redis
         self.may_undo = settings.get("COMMIT_WAIT", "none") == "none"
         """Whether a failover may."""
@@ -36,11 +39,13 @@ class Stage:
         self.damaged_tables = []
         self.turns = 0
         self.doing = "Starting"
-        self.receiver = servers.add(Receiver())
+        self.times_done = 0
+        """How often the fault that is being brought on has been already."""
+        self.receiver = servers.add(Receiver(getattr(servers, "own_host", LOOPBACK).address))
         self.proxy = servers.proxy(redis.master()) if isinstance(redis, Single) else None
         settings |= self.receiver.settings
         self.replicas = [
-            servers.replica(way, wait=False, METRICS_PORT=free_port(), **settings)
+            servers.replica(way, wait=False, env=NO_PROXY, METRICS_PORT=free_port(), **settings)
             for way in (self.proxy or redis, redis, redis)
         ]
         for replica in self.replicas:
@@ -67,7 +72,7 @@ class Stage:
 
     async def metric(self, replica, name, **labels):
         """The sum of the samples that have these labels."""
-        url = f"http://127.0.0.1:{replica.env['CARDTABLE_METRICS_PORT']}/metrics"
+        url = f"http://{replica.host.address}:{replica.env['CARDTABLE_METRICS_PORT']}/metrics"
         reply = await asyncio.to_thread(httpx.get, url, timeout=30, trust_env=False, verify=False)
         return sum(
             sample.value

@@ -2,12 +2,14 @@
 
 import pytest
 
+from cardtable.store.keys import SHARDS
 from tests.chaos.faults.replicas import faketime_library, pause_replica
+from tests.chaos.network import hosts
 from tests.chaos.plans import SHORT
 from tests.chaos.play.transports import TRANSPORTS
 from tests.chaos.running import run_plan
 from tests.chaos.soak import SHORT_SOAK, run_soak
-from tests.support.processes import Process
+from tests.support.processes import Process, require_program
 
 
 @pytest.mark.parametrize("name", ["single", "cluster-wait"])
@@ -19,6 +21,30 @@ def test_nothing_is_lost(servers, name):
     assert len(outcome.stalls) == len(plan.faults)
     assert outcome.counts["undone moves"] == 0
     assert outcome.moves.keys() == {transport.name for transport in TRANSPORTS}
+
+
+def test_a_partition_that_leaves_two_masters_undoes_only_the_old_ones_moves(servers):
+    require_program("haproxy")
+    outcome = run_plan(servers, SHORT["cluster-network"])
+    assert outcome.findings == []
+    assert outcome.counts["resets"] > 0
+    (failover,) = outcome.failovers
+    assert 0 < len(failover.shards) < len(SHARDS)
+
+
+def test_no_network_is_built_in_a_namespace_that_is_in_use(tmp_path, monkeypatch):
+    changes = []
+    monkeypatch.setattr(hosts, "_ip", lambda *words: changes.append(words))
+    require_program("ip")
+    with pytest.raises(RuntimeError, match="only in a new namespace"):
+        hosts.Network(tmp_path)
+    assert changes == []
+
+
+def test_a_hostile_player_spoils_nothing(servers):
+    outcome = run_plan(servers, SHORT["hostile"])
+    assert outcome.findings == []
+    assert len(outcome.stalls) == len(SHORT["hostile"].faults)
 
 
 def test_a_fault_that_has_no_effect_fails_the_run(servers, monkeypatch):

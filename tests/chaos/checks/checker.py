@@ -1,7 +1,7 @@
 """Holds one table's journal against its stored history and the rules.
 
-`failovers` are the spans of time in which the arrangement may have undone what it had shown. There
-are none where it promises to lose nothing, and then nothing is excused.
+Only `failovers` excuse anything, each for its own time and its own shards. There are none where the
+arrangement promises to lose nothing.
 """
 
 from collections import Counter
@@ -13,6 +13,7 @@ from cardtable.records.faults import Fault
 from cardtable.records.hands import proof_in
 from cardtable.records.record import Record
 from cardtable.records.replay import verify
+from cardtable.store.keys import shard_of
 from cardtable.wire.encoding.json_out import to_json
 from cardtable.wire.gen import event_pb2, table_pb2
 from cardtable.wire.outbound.problems import STATUSES
@@ -30,12 +31,17 @@ class Finding(NamedTuple):
     detail: str
 
 
+def affecting(table_id, failovers):
+    return [failover for failover in failovers if shard_of(table_id) in failover.shards]
+
+
 def during(failovers, time):
-    return any(start <= time <= end for start, end in failovers)
+    return any(failover.start <= time <= failover.end for failover in failovers)
 
 
 def check(journal, history, failovers=()):
     """`history` is None if Redis has no such table."""
+    failovers = affecting(journal.table_id, failovers)
     if history is None:
         found = []
         if not during(failovers, journal.asked_time):
@@ -45,6 +51,7 @@ def check(journal, history, failovers=()):
         found = list(checker.rules()) or [
             *checker.moves(),
             *checker.clocks(),
+            *checker.shuffles(),
             *checker.webhook(),
             *(finding for stream in journal.streams for finding in checker.stream(stream)),
         ]
@@ -127,6 +134,16 @@ class _Checker:
                 yield "clock", f"the turn clock ran out early at event {event.version}"
             if event.HasField("moved") or event.HasField("dealt"):
                 turn_start = now
+
+    def shuffles(self):
+        """After a reseed, no deal uses a shuffle seed that an undone deal has used."""
+        updates = [update for stream in self._journal.streams for update in stream.updates]
+        for time in filter(None, (failover.reseed_time for failover in self._failovers)):
+            shown = b"".join(data for u in updates if u.time < time for _, data in u.events)
+            for event in self._events:
+                is_later = event.HasField("dealt") and event.time.ToMilliseconds() / 1000 > time
+                if is_later and event.dealt.commitment.encode() in shown:
+                    yield "shuffle", f"deal {event.dealt.deal_number} has a known shuffle seed"
 
     def webhook(self):
         deliveries = self._journal.deliveries

@@ -1,5 +1,6 @@
 """What the clients saw and were told, and what Redis has at the end."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -61,6 +62,16 @@ class History(NamedTuple):
     events: list
     cursors: list[str]
     """The cursor of each event."""
+
+
+class Failover(NamedTuple):
+    """A time in which Redis may have undone what it had shown, on these shards and no others."""
+
+    start: float
+    end: float
+    shards: Container[int]
+    reseed_time: float | None = None
+    """When the tables were given new shuffle seeds, if they were."""
 
 
 def move_key(move):

@@ -4,9 +4,11 @@ import copy
 
 import pytest
 
+from cardtable.store.keys import SHARDS, shard_of
 from cardtable.wire.gen.event_pb2 import ACTOR_PLAYER
 from cardtable.wire.gen.table_pb2 import END_REASON_IDLE
 from tests.chaos.checks.checker import check, during, undone_moves
+from tests.chaos.checks.journal import Failover, Stream
 from tests.chaos.plans import SHORT
 from tests.chaos.running import run_plan
 
@@ -31,7 +33,17 @@ def test_the_same_failover_is_a_loss_where_nothing_may_be_lost(run):
     assert harmed
     for journal, history in harmed:
         assert "lost" in kinds(journal, history, [])
-        assert "lost" in kinds(journal, history, [(0, run.failovers[0][0])])
+        assert "lost" in kinds(journal, history, [Failover(0, run.failovers[0].start, SHARDS)])
+
+
+def test_a_failover_excuses_a_loss_only_on_its_own_shards(run):
+    (failover,) = run.failovers
+    harmed = [table for table in run.tables if undone_moves(*table)]
+    assert harmed
+    for journal, history in harmed:
+        own = {shard_of(journal.table_id)}
+        assert kinds(journal, history, [failover._replace(shards=own)]) == set()
+        assert "lost" in kinds(journal, history, [failover._replace(shards=set(SHARDS) - own)])
 
 
 def test_a_reset_that_is_left_out_is_a_fork(run):
@@ -177,5 +189,22 @@ def test_a_planted_fault_is_caught(run, planter, plant):
 def test_a_reset_during_a_failover_needs_no_other_cause(planter):
     planter.needless_reset()
     time = planter.updates[planter.at].time
-    assert kinds(planter.journal, planter.history, [(time - 1, time + 1)]) == set()
-    assert kinds(planter.journal, planter.history, [(time - 2, time - 1)]) == {"gap"}
+    own = {shard_of(planter.journal.table_id)}
+    for failover, found in [
+        (Failover(time - 1, time + 1, own), set()),
+        (Failover(time - 2, time - 1, own), {"gap"}),
+        (Failover(time - 1, time + 1, set(SHARDS) - own), {"gap"}),
+    ]:
+        assert kinds(planter.journal, planter.history, [failover]) == found
+
+
+def test_a_deal_from_a_shuffle_seed_that_was_shown_before_a_reseed_is_caught(planter):
+    dealt = next(event for event in planter.history.events if event.HasField("dealt"))
+    time = dealt.time.ToMilliseconds() / 1000 - 1
+    restore = Failover(time - 9, time, SHARDS, reseed_time=time)
+    assert kinds(planter.journal, planter.history, [restore]) == set()
+
+    events = ((dealt.version, dealt.SerializeToString()),)
+    undone = planter.updates[0]._replace(time=time - 1, cursor="9-" + "0" * 16, events=events)
+    planter.journal.streams.append(Stream("before the restore", None, [undone]))
+    assert "shuffle" in kinds(planter.journal, planter.history, [restore])

@@ -1,6 +1,10 @@
-"""A fault counts only if there is evidence that it took effect."""
+"""A fault counts only if there is evidence that it took effect. Some must have no other."""
+
+import contextlib
 
 from tests.chaos.play.crowd import Stuck, until
+
+LONGEST_HONEST_STALL = 5.0
 
 
 class NoEffect(Exception):
@@ -27,3 +31,18 @@ def growth(counter, *keys):
 
     before = total()
     return lambda: total() - before
+
+
+@contextlib.asynccontextmanager
+async def sparing_the_honest(stage):
+    """For a block in which one caller misbehaves. The crowd must not be made to pay for it."""
+    crowd = stage.crowd
+    refused = growth(crowd.refusals, "STORE_UNAVAILABLE", "OVERLOADED")
+    cut = growth(crowd.stream_ends, "BROKEN", "OVERLOADED")
+    yield
+    await crowd.play_resumes()
+    if refused() or cut():
+        crowd.spoil(f"{refused()} honest moves were turned away, and {cut()} streams cut")
+    # A short run shares its machine with other tests, so it is not timed.
+    if crowd.longest_stall > LONGEST_HONEST_STALL and not stage.plan.is_short:
+        crowd.spoil(f"an honest table stalled for {crowd.longest_stall:.1f} s")

@@ -22,9 +22,18 @@ def faketime_library():
     return pytest.skip("needs libfaketime, which is not under /usr/lib")
 
 
+def faked_time(**variables):
+    """The environment in which libfaketime moves a process's time of day, and no other clock."""
+    return variables | {
+        "LD_PRELOAD": faketime_library(),
+        "FAKETIME_DONT_FAKE_MONOTONIC": "1",
+        "FAKETIME_FORCE_MONOTONIC_FIX": "0",
+    }
+
+
 async def kill_replica(stage):
     """A replica is killed"""
-    replica = await _busy(stage, stage.next_replica())
+    replica = await make_busy(stage, stage.next_replica())
     broken = growth(stage.crowd.stream_ends, "BROKEN")
     replica.kill()
     await stage.crowd.play_resumes()
@@ -34,7 +43,7 @@ async def kill_replica(stage):
 
 async def pause_replica(stage):
     """A replica is paused and resumed"""
-    replica = await _busy(stage, stage.next_replica())
+    replica = await make_busy(stage, stage.next_replica())
     replica.pause()
     # Some pauses outlast a lease on a timer, and some a client's patience.
     await asyncio.sleep(stage.plan.some_time(2.5, 6))
@@ -45,30 +54,25 @@ async def pause_replica(stage):
 
 async def restart_replica(stage):
     """A replica is restarted"""
-    await _restart(stage, stage.next_replica())
+    await restart(stage, stage.next_replica())
 
 
 async def skew_clock(stage):
     """A replica's clock is a minute off"""
     replica = stage.replicas[1]
     skew = -60 if replica.env.get("FAKETIME") == "+60" else 60
-    replica.env |= {
-        "LD_PRELOAD": faketime_library(),
-        "FAKETIME": f"{skew:+}",
-        "FAKETIME_DONT_FAKE_MONOTONIC": "1",
-        "FAKETIME_FORCE_MONOTONIC_FIX": "0",
-    }
-    await _restart(stage, replica)
+    replica.env |= faked_time(FAKETIME=f"{skew:+}")
+    await restart(stage, replica)
     request = {"game": "GAME_KING"}
     match = await stage.crowd.create(request, at=replica)
     logged = datetime.fromisoformat(log_lines(replica)[-1]["time"]).timestamp()
     require(abs(logged - time.time() - skew) < 20, "of the wrong time in its log")
     await stage.crowd.close_table(match)
-    await _busy(stage, replica)
+    await make_busy(stage, replica)
 
 
-async def _restart(stage, replica):
-    await _busy(stage, replica)
+async def restart(stage, replica):
+    await make_busy(stage, replica)
     # A table of its own, since those in play may all end while the replica drains.
     match = await stage.crowd.create({"game": "GAME_KING"})
     watcher = match.add(route=match.route_to(replica))
@@ -82,7 +86,7 @@ async def _restart(stage, replica):
     await asyncio.to_thread(replica.start)
 
 
-async def _busy(stage, replica):
+async def make_busy(stage, replica):
     """Wait until the replica has its share of streams, and is taking moves."""
 
     async def has_work():

@@ -36,10 +36,10 @@ async def kill_redis(stage):
 async def flush_scripts(stage):
     """Redis's scripts are flushed"""
     nodes = stage.redis.masters()
-    before = _errors(nodes, "NOSCRIPT")
+    before = errors(nodes, "NOSCRIPT")
     for node in nodes:
         node.client.script_flush()
-    await await_sign(lambda: _errors(nodes, "NOSCRIPT") > before, "of NOSCRIPT")
+    await await_sign(lambda: errors(nodes, "NOSCRIPT") > before, "of NOSCRIPT")
 
 
 async def delay_replies(stage):
@@ -64,7 +64,7 @@ async def fill_memory(stage):
     """Redis's memory is filled"""
     client = stage.redis.master().client
     refused = growth(stage.crowd.refusals, "STORE_UNAVAILABLE")
-    before = _errors(stage.redis.nodes, "OOM")
+    before = errors(stage.redis.nodes, "OOM")
 
     def is_felt():
         # Memory hovers at the limit, so some commits get through between those that are refused.
@@ -76,7 +76,7 @@ async def fill_memory(stage):
     client.config_set("maxmemory", client.info("memory")["used_memory"] + (1 << 20))
     await await_sign(is_felt, "of STORE_UNAVAILABLE")
     await asyncio.sleep(stage.plan.some_time(0, 2))
-    require(_errors(stage.redis.nodes, "OOM") > before, "of OOM")
+    require(errors(stage.redis.nodes, "OOM") > before, "of OOM")
     client.config_set("maxmemory", 0)
     client.delete("filler")
 
@@ -111,6 +111,6 @@ async def damage_table(stage):
     client.zadd(SHARD_KEYS[shard].timers, {match.table_id: 0})
 
 
-def _errors(nodes, code):
+def errors(nodes, code):
     counts = (node.client.info("errorstats").get(f"errorstat_{code}", {}) for node in nodes)
     return sum(count.get("count", 0) for count in counts)

@@ -112,6 +112,8 @@ class Client:
             if request := _choose(view):
                 async with self._moving:
                     await self._make(request)
+                if self._crowd.pause:
+                    await asyncio.sleep(self._crowd.pause)
                 moved = True
 
     async def _make(self, request):

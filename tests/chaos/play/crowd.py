@@ -7,6 +7,8 @@ import time
 import uuid
 from collections import Counter
 
+from cardtable.runtime.access.limits import Limits
+from cardtable.store.keys import SHARDS, shard_of
 from tests.chaos.checks.journal import Journal
 from tests.chaos.play.clients import CALL_LIMIT, PASSING, Client, back_off
 from tests.chaos.play.http_client import Connection, Failure
@@ -127,13 +129,18 @@ class Crowd:
         self.refusals, self.stream_ends = Counter(), Counter()
         """By reason."""
         self.surprises = []
+        self.spoilt = []
+        """What one caller's or one master's trouble did to the others."""
+        self.side_tables = set()
+        """The ids of tables that a fault made for itself, and that have no journal."""
+        self.pause = 0.0
+        """After each of a player's moves."""
         self._is_leaving = False
         self._hosts = []
 
     async def call(self, path, body=None, *, at=None):
         """As the portal, until there is an answer."""
-        port = (at or self.stage.balancer).http_port
-        with contextlib.closing(Connection(port, api_key())) as connection:
+        with contextlib.closing(Connection.to(at or self.stage.balancer, api_key())) as connection:
             for failures in range(200):
                 try:
                     async with asyncio.timeout(CALL_LIMIT):
@@ -161,10 +168,14 @@ class Crowd:
         reply = await self.call(f"/v1/tables/{match.table_id}/close", {})
         match.journal.end_reason = reply["table"]["result"]["endReason"]
 
-    async def arrive(self, tables, deals):
-        """Keep this many tables in play, until `leave`."""
+    async def arrive(self, tables, deals, *, within_limits=False):
+        """Keep this many tables in play, until `leave`.
+
+        To stay `within_limits`, each seat has a player of its own, who pauses between moves.
+        """
+        self.pause = 1 / Limits().player_rate if within_limits else 0.0
         self.tokens = {name: await self.token(name) for name in PLAYERS}
-        self._hosts = [self.start(self._host(deals)) for _ in range(tables)]
+        self._hosts = [self.start(self._host(deals, within_limits)) for _ in range(tables)]
         await until(lambda: len(self.matches) >= tables, "the first tables")
 
     async def leave(self):
@@ -176,14 +187,15 @@ class Crowd:
 
         await until(all_over, lambda: self._laggards(time.time()), 4 * PATIENCE)
 
-    async def play_resumes(self, *, recall=False):
-        """Wait until every table has moved again, or has ended."""
+    async def play_resumes(self, *, recall=False, shards=SHARDS):
+        """Wait until every table of these shards has moved again, or has ended."""
         since = nudged = time.time()
         moves_before = self.moves.total()
 
         def resumed():
             nonlocal nudged
             waiting = [match for match in self.in_play if match.moved_time < since]
+            waiting = [match for match in waiting if shard_of(match.table_id) in shards]
             if recall and time.time() > nudged + 1:
                 nudged = time.time()
                 for match in waiting:
@@ -203,19 +215,33 @@ class Crowd:
     def surprise(self, table_id, what):
         self.surprises.append((time.time(), table_id, what))
 
-    async def _host(self, deals):
+    def spoil(self, what):
+        self.spoilt.append(f"{self.stage.doing}: {what}")
+
+    async def _host(self, deals, within_limits):
         while not self._is_leaving:
+            request = random_table(deals)
             try:
-                match = await self.create(random_table(deals))
+                tokens = await self._seat_newcomers(request) if within_limits else self.tokens
+                match = await self.create(request)
             except Failure as failure:
                 self.surprise("", f"CreateTable failed with {failure.reason}")
                 continue
-            match.seat_players(self.tokens)
+            match.seat_players(tokens)
             if random.random() < 0.1:
                 match.add()
             self.in_play.add(match)
             await match.wait()
             self.in_play.remove(match)
+
+    async def _seat_newcomers(self, request):
+        """Make the table public, and give its seats to new players. Returns their tokens."""
+        request["visibility"], tokens = "VISIBILITY_PUBLIC", {}
+        for seat in request["seats"]:
+            if seat.get("playerId") in PLAYERS:
+                name = seat["playerId"] = uuid.uuid4().hex
+                tokens[name] = await self.token(name)
+        return tokens
 
     def _laggards(self, since):
         late = [match for match in self.matches if not match.is_over and match.moved_time < since]

@@ -9,12 +9,13 @@ import msgspec
 class Failure(Exception):
     """A call or a stream failed. `reason` is the service's, or BROKEN if it gave none."""
 
-    def __init__(self, reason="BROKEN"):
+    def __init__(self, reason="BROKEN", limit=""):
         super().__init__(reason)
         self.reason = reason
+        self.limit = limit
 
 
-async def connected_socket(port, *, narrow=False):
+async def connected_socket(port, *, address="127.0.0.1", narrow=False):
     """With `narrow`, the kernel buffers little at either end, so the server feels a stall."""
     made = socket.socket()
     try:
@@ -23,7 +24,7 @@ async def connected_socket(port, *, narrow=False):
         if narrow:
             made.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 2048)
             made.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 536)
-        await asyncio.get_running_loop().sock_connect(made, ("127.0.0.1", port))
+        await asyncio.get_running_loop().sock_connect(made, (address, port))
     except BaseException:
         made.close()
         raise
@@ -33,11 +34,16 @@ async def connected_socket(port, *, narrow=False):
 class Connection:
     """For one request at a time. It connects when it must, and hangs up on any failure."""
 
-    def __init__(self, port, credential, *, narrow=False):
+    def __init__(self, port, credential, *, address="127.0.0.1", narrow=False):
+        self._address = address
         self._port = port
         self._credential = credential
         self._narrow = narrow
         self._reader = self._writer = None
+
+    @classmethod
+    def to(cls, endpoint, credential, **options):
+        return cls(endpoint.http_port, credential, address=endpoint.host.address, **options)
 
     def close(self):
         if self._writer:
@@ -77,7 +83,7 @@ class Connection:
 
     async def _request(self, path, body, more_headers=""):
         if self._writer is None or self._writer.is_closing():
-            made = await connected_socket(self._port, narrow=self._narrow)
+            made = await connected_socket(self._port, address=self._address, narrow=self._narrow)
             limit = 2048 if self._narrow else 1 << 16
             self._reader, self._writer = await asyncio.open_connection(sock=made, limit=limit)
         method, data = ("GET", b"") if body is None else ("POST", msgspec.json.encode(body))
@@ -92,7 +98,8 @@ class Connection:
             return headers
         if headers.get("content-type") != "application/problem+json":
             raise Failure  # The balancer's own page.
-        raise Failure(msgspec.json.decode(await self._body(headers))["reason"])
+        problem = msgspec.json.decode(await self._body(headers))
+        raise Failure(problem["reason"], problem["metadata"].get("limit", ""))
 
     async def _body(self, headers):
         return await self._reader.readexactly(int(headers["content-length"]))

@@ -44,9 +44,8 @@ class Route:
     """The way to a balancer or a replica, for the clients of one table."""
 
     def __init__(self, endpoint, *, narrow=False):
-        self.port = endpoint.http_port
+        self.endpoint = endpoint
         self.narrow = narrow
-        self._grpc_address = endpoint.grpc_address
         self._channel = None
 
     @property
@@ -60,7 +59,8 @@ class Route:
                 "grpc.max_reconnect_backoff_ms": 500,
                 "grpc.http2.bdp_probe": 0,
             }
-            self._channel = grpc.aio.insecure_channel(self._grpc_address, list(options.items()))
+            address = self.endpoint.grpc_address
+            self._channel = grpc.aio.insecure_channel(address, list(options.items()))
         return self._channel
 
     async def close(self):
@@ -85,10 +85,10 @@ class Rest(Transport):
 
     def __init__(self, route, table_id, credential):
         super().__init__(route, table_id, credential)
-        self._calls = Connection(route.port, credential)
+        self._calls = Connection.to(route.endpoint, credential)
 
     async def updates(self, cursor):
-        connection = Connection(self.route.port, self.credential, narrow=self.route.narrow)
+        connection = Connection.to(self.route.endpoint, self.credential, narrow=self.route.narrow)
         events = connection.events(f"/v1/tables/{self.table_id}/watch", cursor)
         with contextlib.closing(connection):
             async with contextlib.aclosing(events):
@@ -177,7 +177,8 @@ class WebSocket(Session):
     @contextlib.asynccontextmanager
     async def _connection(self):
         try:
-            made = await connected_socket(self.route.port, narrow=self.route.narrow)
+            port, address = self.route.endpoint.http_port, self.route.endpoint.host.address
+            made = await connected_socket(port, address=address, narrow=self.route.narrow)
             line = await connect(
                 "ws://cardtable/v1/session",
                 sock=made,
