@@ -7,8 +7,9 @@ RUN sh deploy/install.sh /opt/cardtable
 
 FROM python:3.11-slim
 COPY --from=build /opt/cardtable /opt/cardtable
+# "::" is every address, IPv4 as well, even where IPv6 is off.
 ENV PATH=/opt/cardtable/bin:$PATH \
-    CARDTABLE_HOST=0.0.0.0
+    CARDTABLE_HOST=::
 USER 10001:10001
 EXPOSE 8080 50051
 ENTRYPOINT ["cardtable"]

@@ -49,6 +49,7 @@ def cluster(port: int, data_dir: Path) -> None:
             "CARDTABLE_API_KEYS": f"{DEV_TENANT}:{key}",
             "CARDTABLE_TOKEN_SECRET": token_secret,
             "CARDTABLE_HOST": "127.0.0.1",
+            "CARDTABLE_TRUSTED_PROXIES": "127.0.0.1",
         }
         started = {}
         for number in REPLICAS:

@@ -16,6 +16,8 @@ x-replica: &replica
     CARDTABLE_TOKEN_SECRET: ${CARDTABLE_TOKEN_SECRET:?set it to 32 or more random characters}
     CARDTABLE_ALLOWED_ORIGINS: ${CARDTABLE_ALLOWED_ORIGINS:-}
     CARDTABLE_METRICS_PORT: "9090"
+    # Docker picks HAProxy's address from these ranges. Only HAProxy and Redis can reach a replica.
+    CARDTABLE_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
   networks: [front, store]
   depends_on:
     redis:

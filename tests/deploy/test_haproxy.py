@@ -10,14 +10,15 @@ import pytest
 from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from grpc_health.v1.health_pb2_grpc import HealthStub
 
+from cardtable.wire.gen.service_pb2 import WatchTableRequest
 from tests.api.sessions import GrpcSession, WebSocketSession
 from tests.api.test_listening import write_certificate
-from tests.support.caller import PROTOCOLS
+from tests.support.caller import PROTOCOLS, SERVICE
 from tests.support.errors import refused
 from tests.support.ports import free_port
 from tests.support.probes import metric
 from tests.support.tables import new_table
-from tests.support.topologies import start_balancer
+from tests.support.topologies import HAPROXY_CONFIG, Balancer, start_balancer
 from tests.support.waiting import PATIENCE, wait_until
 
 
@@ -129,3 +130,36 @@ def test_with_a_nameserver_and_four_replicas_the_file_still_runs(servers, replic
         balancer = start_balancer(servers, replicas * 2, NAMESERVER=address)
         wait_for_states(balancer, *["UP"] * 4)
         assert new_table(balancer.caller("grpc")).view()
+
+
+def test_one_grpc_connection_carries_hundreds_of_streams(balancer):
+    table = new_table(balancer.caller("grpc"))
+    watch = balancer.channel.unary_stream(f"/{SERVICE}/WatchTable")
+    request = WatchTableRequest(table_id=table.id).SerializeToString()
+    metadata = list(table.portal.headers.items())
+    streams = [watch(request, metadata=metadata, timeout=PATIENCE) for _ in range(300)]
+    assert all(table.id.encode() in next(stream) for stream in streams)
+
+
+def test_a_replica_found_by_name_is_also_its_own_backup(servers, replicas):
+    with socket.socket(type=socket.SOCK_DGRAM) as nameserver:
+        nameserver.bind(("127.0.0.1", 0))
+        nameserver.settimeout(PATIENCE)
+        ports = {"HTTP": replicas[0].http_port, "GRPC": replicas[0].grpc_port}
+        config = servers._new_directory("named") / "haproxy.cfg"
+        # So that the name is put to no resolver but the one here.
+        config.write_text(HAPROXY_CONFIG.read_text().replace("last,libc,none", "none"))
+        variables = {f"REPLICA_1_{kind}": f"replica.test:{port}" for kind, port in ports.items()}
+        variables["NAMESERVER"] = f"127.0.0.1:{nameserver.getsockname()[1]}"
+        balancer = servers.add(Balancer(config.parent, [], **variables))
+        balancer.command[-1] = str(config)
+        balancer.launch()
+
+        def answer_a_query():
+            query, sender = nameserver.recvfrom(512)
+            question = query[12 : query.index(b"\0", 12) + 5]
+            record = b"\xc0\x0c\0\1\0\1\0\0\0\5\0\4" + socket.inet_aton("127.0.0.1")
+            nameserver.sendto(query[:2] + b"\x81\x80\0\1\0\1\0\0\0\0" + question + record, sender)
+            return balancer.logs().count("changed its IP") == 4
+
+        wait_until(answer_a_query, "both servers of both backends to have the address")

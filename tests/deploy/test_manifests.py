@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import tomllib
+from ipaddress import ip_address
 from pathlib import Path
 
 import pytest
@@ -100,7 +101,10 @@ def test_the_chart_makes_a_pod_that_the_service_accepts(render, config_from, tmp
     version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
     assert container["image"] == f"registry.example/cardtable:{version}"
     user = "USER {runAsUser}:{runAsGroup}\n".format(**pod["securityContext"])
-    assert user in (ROOT / "deploy" / "Dockerfile").read_text()
+    dockerfile = (ROOT / "deploy" / "Dockerfile").read_text()
+    assert user in dockerfile
+    assert "CARDTABLE_HOST=::\n" in dockerfile
+    assert made["Service"]["ipFamilyPolicy"] == "PreferDualStack"
 
 
 def test_the_chart_with_everything_turned_on(render, config_from, tmp_path):
@@ -146,6 +150,7 @@ def test_the_compose_file_joins_haproxy_to_three_replicas_and_exposes_nothing_el
     for number in (1, 2, 3):
         name = f"replica{number}"
         api = config_from(services[name]["environment"]).api
+        assert any(ip_address("172.18.0.2") in network for network in api.trusted_proxies)
         assert haproxy["environment"][f"REPLICA_{number}_HTTP"] == f"{name}:{api.http_port}"
         assert haproxy["environment"][f"REPLICA_{number}_GRPC"] == f"{name}:{api.grpc_port}"
         assert Path(

@@ -40,6 +40,8 @@ resources:
 
 service:
   type: ClusterIP
+  # The image listens on IPv4 and IPv6. A cluster with only one of them uses that one.
+  ipFamilyPolicy: PreferDualStack
   annotations: {}
 
 # For the Prometheus operator. Metrics are on each pod's port 9090, and not in the Service.

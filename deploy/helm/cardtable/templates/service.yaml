@@ -5,6 +5,7 @@ metadata:
   annotations: {{ toJson .Values.service.annotations }}
 spec:
   type: {{ .Values.service.type }}
+  ipFamilyPolicy: {{ .Values.service.ipFamilyPolicy }}
   selector:
     {{- include "cardtable.selector" . | nindent 4 }}
   ports:
