@@ -1,6 +1,5 @@
 """More than a good client would send, with no credential, at a replica on loopback."""
 
-import gzip
 import resource
 import selectors
 import socket
@@ -11,10 +10,20 @@ from contextlib import contextmanager, suppress
 
 import psutil
 
+from tests.api import raw
+from tests.api.sessions import narrow_channel
+
 MB = 1024 * 1024
 # A replica that passes this is stopped, so that a failing test cannot harm the machine.
 MEMORY_CAP = 400 * MB
 SECONDS_CAP = 20
+WEBSOCKET_UPGRADE = raw.head(
+    "GET /v1/session",
+    "connection: upgrade",
+    "upgrade: websocket",
+    "sec-websocket-version: 13",
+    "sec-websocket-key: dGhlIHNhbXBsZSBub25jZQ==",
+)
 
 
 def allow_many_sockets():
@@ -95,42 +104,33 @@ def flood(port, count, data, *, first=b"", secure=None):
             sock.close()
 
 
-def websocket_frame(size, sent, kind=0x82):
+def websocket_frame(size, sent):
     """A frame that announces `size` bytes, of which it has `sent`."""
-    return bytes([kind, 0xFF]) + size.to_bytes(8) + bytes(4 + sent)
+    return b"\x82\xff" + size.to_bytes(8) + bytes(4 + sent)
 
 
-def h2_frame(kind, flags, stream, payload=b""):
-    return len(payload).to_bytes(3) + bytes([kind, flags]) + stream.to_bytes(4) + payload
+@contextmanager
+def grpc_flood(server, method, count, message, **options):
+    """Open calls that each send one message, on one connection, and read nothing."""
+    with narrow_channel(server) as channel:
+        send = channel.unary_stream(method)
+        # A call that nothing refers to is cancelled.
+        kept = [send(message, timeout=6 * SECONDS_CAP, **options) for _ in range(count)]
+        yield kept
 
 
-H2_PREFACE = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + h2_frame(4, 0, 0)
-H2_SETTINGS_ACK = h2_frame(4, 1, 0)
-
-
-def _hpack_string(text):
-    size, prefix = len(text) - 127, [min(len(text), 127)]
-    while size >= 0:
-        prefix.append(size % 128 + (128 if size >= 128 else 0))
-        size = size // 128 if size >= 128 else -1
-    return bytes(prefix) + text.encode()
-
-
-def grpc_calls(method, count, message=None, metadata=None, *, first_id=1):
-    """The frames that open calls and leave them open. A message is sent compressed."""
+def silent_grpc_flood(server, method, count):
+    """Open calls that send no message. gRPC's own client would take a thread for each."""
     headers = {":method": "POST", ":scheme": "http", ":path": method, ":authority": "test"}
-    headers |= {"content-type": "application/grpc", "te": "trailers", "grpc-encoding": "gzip"}
+    headers |= {"content-type": "application/grpc", "te": "trailers"}
     block = b"".join(
-        b"\0" + _hpack_string(name) + _hpack_string(value)
-        for name, value in (headers | (metadata or {})).items()
+        b"\0%c%b%c%b" % (len(name), name.encode(), len(value), value.encode())
+        for name, value in headers.items()
     )
-    pieces = [block[start : start + 16_384] for start in range(0, len(block), 16_384)]
-    packed = None if message is None else gzip.compress(message)
-    frames = []
-    for stream in range(first_id, first_id + 2 * count, 2):
-        for number, piece in enumerate(pieces, 1):
-            flags = 4 if number == len(pieces) else 0
-            frames.append(h2_frame(1 if number == 1 else 9, flags, stream, piece))
-        if packed is not None:
-            frames.append(h2_frame(0, 0, stream, b"\1" + len(packed).to_bytes(4) + packed))
-    return b"".join(frames)
+    calls = b"".join(_h2_frame(1, 4, 2 * number + 1, block) for number in range(count))
+    preface = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + _h2_frame(4, 0, 0)
+    return flood(server.grpc_port, 1, _h2_frame(4, 1, 0) + calls, first=preface)
+
+
+def _h2_frame(kind, flags, stream, payload=b""):
+    return len(payload).to_bytes(3) + bytes([kind, flags]) + stream.to_bytes(4) + payload

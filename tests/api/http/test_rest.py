@@ -177,3 +177,11 @@ def test_what_is_not_a_request_gets_a_problem_too(replica, data, reason):
     with raw.connect(replica) as sock:
         sock.sendall(data)
         assert raw.read_reply(sock)[1]["reason"] == reason
+
+
+def test_a_long_pipeline_is_answered_whole(replica):
+    request = raw.head("POST /v1/tables/none/deal", raw.AUTHORIZATION, "content-length: 2") + b"{}"
+    with raw.connect(replica) as sock:
+        sock.sendall(request * 300 + raw.head("GET /healthz", "connection: close"))
+        statuses = [reply[:3] for reply in raw.read_to_end(sock).split(b"HTTP/1.1 ")[1:]]
+    assert statuses == [b"404"] * 300 + [b"200"]

@@ -47,6 +47,7 @@ class GrpcServer:
         )
         health = health_handler(self._service, new_call)
         handlers = [self._calls(new_call), health, *reflection_handlers(new_call)]
+        handlers.insert(0, internals.MetadataCollector())
         with _unhurried_threads():
             server = grpc.aio.server(handlers=handlers, options=_channel_options(options))
         address = listening.address(options.host, options.grpc_port)

@@ -8,10 +8,10 @@ from typing import Self
 from cardtable.api.strangers import Strangers, Turns
 from cardtable.errors import Reason, Refusal
 
-# What gRPC sends ahead on a stream before the server reads from it.
-WINDOW_BYTES = 8 * 1024
+# What a client may send ahead on a stream before the server reads from it.
+WINDOW_BYTES = 16 * 1024
 # An open call, in gRPC's core and in Python, with a full window.
-CALL_BYTES = 32 * 1024 + WINDOW_BYTES
+CALL_BYTES = 24 * 1024 + WINDOW_BYTES
 # gRPC gathers and inflates a message of up to 1 MiB before it shows any of it.
 READS_AT_ONCE = 16
 SHORTEST_READ_SECONDS = 0.05
