@@ -52,7 +52,8 @@ def main():
     client = redis.Redis.from_url(sys.argv[1])
     keys = client.keys()
     ids = [key.decode().rpartition(":")[2] for key in keys if b":table:" in key]
-    others = {key.decode().split(":")[2] for key in keys if not KNOWN_KEY.fullmatch(key)}
+    lasting = [key for key in keys if client.ttl(key) == -1]  # The rest expire by themselves.
+    others = {key.decode().split(":")[2] for key in lasting if not KNOWN_KEY.fullmatch(key)}
     report = {
         "tables": len(ids),
         "differences": [[what, each] for each in ids for what in differences(client, each)],
