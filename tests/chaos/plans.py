@@ -34,6 +34,7 @@ from tests.chaos.faults.single_redis import (
     kill_redis,
 )
 from tests.chaos.faults.strangers import flood_grpc, flood_http
+from tests.chaos.faults.upgrade import NotMigrated, upgrade
 from tests.support.topologies import Cluster, SentinelSet, Single
 
 FSYNC_ALWAYS = partial(Single, options=["--appendfsync", "always"])
@@ -103,6 +104,7 @@ FULL = {
     "cluster-wait-network": _partitioned(Cluster, {split_brain: 1}, "replica"),
     "clock": _smaller(WithOwnClock, {step_clock_back: 1, jump_clock_ahead: 1}),
     "restore": _smaller(Single, {restore_backup: 2}),
+    "upgrade": _smaller(NotMigrated, {upgrade: 1}),
     "hostile": _smaller(Single, _OF_CALLERS, has_limits=True, settings=_SOONER_MET),
     "single": Plan(FSYNC_ALWAYS, _OF_ONE_REDIS, moves=40_000),
 }
