@@ -2,9 +2,11 @@
 
 import pytest
 
-from cardtable_client import Bot, Game
+from cardtable_client import Bot, Game, Portal
 from tests.clients.kit import create, fails
+from tests.support.replica import api_key
 from tests.support.tables import new_table
+from tests.upgrades import release
 
 BOTS = 4 * [{"bot": Bot.BOT_RANDOM}]
 
@@ -37,6 +39,19 @@ def test_tables_by_label(kit, new_tenant):
     table = create(portal, labels={"sipariş": "a=b & c+d"})
     create(portal, labels={"sipariş": "a"})
     assert [found.id for found in portal.list_tables(label="sipariş=a=b & c+d")] == [table.id]
+
+
+def test_a_filter_that_a_released_server_skips_gives_no_wrong_answer(servers):
+    old = release.replica(servers, servers.redis())
+    with Portal(f"http://{old.grpc_address}", api_key()) as portal:
+        table = create(portal, labels={"league": "silver"})
+        for found in (
+            portal.list_tables(label="league=gold"),
+            portal.list_events(table, deal_number=1),
+        ):
+            with fails("INVALID_REQUEST") as caught:
+                next(found)
+            assert "upgrade it" in caught.value.message
 
 
 @pytest.mark.parametrize(

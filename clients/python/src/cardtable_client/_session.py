@@ -31,7 +31,7 @@ class AsyncSession:
         self._live = LiveTable(transport, table_id, cursor, silence, on_state)
         # Weakly, because the task's result may be this session.
         self._opener = weakref.WeakSet(filter(None, [asyncio.current_task()]))
-        self._finalizer: object = None
+        self._closes_when_dropped = False
         # A session that nobody reads may have been opened for `on_state` alone.
         if on_state is None:
             self._close_when_dropped()
@@ -82,4 +82,7 @@ class AsyncSession:
         await self.close()
 
     def _close_when_dropped(self) -> None:
-        self._finalizer = self._finalizer or weakref.finalize(self, self._live.abandon)
+        if not self._closes_when_dropped:
+            self._closes_when_dropped = True
+            # Not at exit, which would send a thread into gRPC while Python shuts down.
+            weakref.finalize(self, self._live.abandon).atexit = False
