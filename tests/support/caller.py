@@ -24,6 +24,8 @@ ROUTES = {
     "ListTables": ("GET", "/v1/tables"),
     "JoinTable": ("POST", f"{_T}/join"),
     "QuickJoin": ("POST", "/v1/quick-join"),
+    "JoinByCode": ("POST", "/v1/join"),
+    "Rematch": ("POST", f"{_T}/rematch"),
     "LeaveTable": ("POST", f"{_T}/leave"),
     "Deal": ("POST", f"{_T}/deal"),
     "DeclareContract": ("POST", f"{_T}/declare-contract"),

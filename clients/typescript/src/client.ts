@@ -7,6 +7,7 @@ import {
   type GetReplayResponse,
   type ListEventsRequestSchema,
   type ListTablesRequestSchema,
+  type RematchRequestSchema,
 } from "./gen/cardtable/v1/service_pb.js";
 import type { Bot, Table } from "./gen/cardtable/v1/table_pb.js";
 import type { ChangeOptions } from "./moves.js";
@@ -41,6 +42,15 @@ export abstract class Client {
     ...fields
   }: Fields<typeof CreateTableRequestSchema>): Promise<Update> {
     return toUpdate(await this.transport.call(rpc.createTable, fields, signal));
+  }
+
+  /** Plays again after a table has ended. A player takes their seat, and a portal seats all. */
+  async rematch(
+    table: Table | string,
+    { signal, ...fields }: Fields<typeof RematchRequestSchema, "tableId"> = {},
+  ): Promise<Update> {
+    const request = { ...fields, tableId: idOf(table) };
+    return toUpdate(await this.transport.call(rpc.rematch, request, signal));
   }
 
   /** The table as the caller may see it now. */

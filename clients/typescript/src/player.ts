@@ -2,6 +2,7 @@ import { Client, type Fields, idOf, rpc } from "./client.js";
 import { Credential, type Token } from "./credential.js";
 import type { Move } from "./gen/cardtable/v1/move_pb.js";
 import type {
+  JoinByCodeRequestSchema,
   JoinTableRequestSchema,
   QuickJoinRequestSchema,
 } from "./gen/cardtable/v1/service_pb.js";
@@ -34,7 +35,15 @@ export class Player extends Client {
     return toUpdate(await this.transport.call(rpc.joinTable, request, signal));
   }
 
-  /** Sits down with others who asked for the same game, rules and pool. */
+  /** Takes an open seat at the table that has this join code. */
+  async joinByCode(
+    code: string,
+    { signal, ...fields }: Fields<typeof JoinByCodeRequestSchema, "code"> = {},
+  ): Promise<Update> {
+    return toUpdate(await this.transport.call(rpc.joinByCode, { ...fields, code }, signal));
+  }
+
+  /** Sits down with others who asked for the same. */
   async quickJoin({ signal, ...fields }: Fields<typeof QuickJoinRequestSchema>): Promise<Update> {
     return toUpdate(await this.transport.call(rpc.quickJoin, fields, signal));
   }

@@ -16,7 +16,9 @@ export function fromProblem({ reason, detail, metadata, status }: Problem): Card
 /** Whether the same request may succeed if it is sent again later. */
 export function isTransient(error: CardTableError): boolean {
   // A table's allowance of seat changes never comes back.
-  if (error.reason === "RATE_LIMITED") return error.metadata.limit !== "seatChanges";
+  if (error.reason === "RATE_LIMITED") {
+    return !["seatChanges", "joinCodeGuesses"].includes(error.metadata.limit ?? "");
+  }
   return unavailable.has(error) || ["UNREACHABLE", "TOKEN_UNAVAILABLE"].includes(error.reason);
 }
 

@@ -17,6 +17,7 @@ EVENT_STREAM = "text/event-stream"
 
 # A reply may hold a hand or a token.
 NO_STORE = (b"cache-control", b"no-store")
+_LASTING_LIMITS = ("seatChanges", "joinCodeGuesses")
 _JSON_TYPE = (b"content-type", JSON.encode())
 
 
@@ -38,7 +39,8 @@ def problem_reply(refusal: Refusal) -> tuple[int, list[Header], bytes]:
     if status == 401:
         headers.append((b"www-authenticate", b"Bearer"))
     elif status == 503 or (
-        refusal.reason is Reason.RATE_LIMITED and refusal.metadata.get("limit") != "seatChanges"
+        refusal.reason is Reason.RATE_LIMITED
+        and refusal.metadata.get("limit") not in _LASTING_LIMITS
     ):
         headers.append((b"retry-after", b"1"))
     return status, headers, body

@@ -9,25 +9,24 @@ from cardtable.runtime.access.credentials import Credentials
 from cardtable.runtime.access.limits import Admission
 from cardtable.runtime.bot_turns.bot_moves import BotMoves
 from cardtable.runtime.commands.listing import Listing
-from cardtable.runtime.commands.lobby.lobby import Lobby
+from cardtable.runtime.commands.lobby.handlers import LobbyHandlers
 from cardtable.runtime.commands.log_reading import LogReading
 from cardtable.runtime.commands.moves import Moves
 from cardtable.runtime.commands.table_access import TableAccess
-from cardtable.runtime.commit.receipts import call_key, move_key
+from cardtable.runtime.commit.receipts import move_key
 from cardtable.runtime.commit.repository import TableRepository
 from cardtable.runtime.support.clock import Clock
 from cardtable.runtime.support.pacer import Pacer
 from cardtable.runtime.support.randomness import new_shuffle_seed
-from cardtable.tables import dealing, ending, opening, playing, seating
+from cardtable.tables import dealing, ending, playing, seating
 from cardtable.tables.callers import Caller
 from cardtable.wire import requests
 from cardtable.wire.encoding.pieces import Encoding
-from cardtable.wire.games.registry import read_game
 from cardtable.wire.gen import service_pb2 as pb
 from cardtable.wire.outbound import replies
 from cardtable.wire.outbound.replies import Reply
 from cardtable.wire.values.moves import MOVE_READERS, move_message
-from cardtable.wire.values.text import read_ascii, read_display_name
+from cardtable.wire.values.text import read_ascii
 from cardtable.wire.values.times import timestamp
 
 Handler: TypeAlias = Callable[[Caller, Any], Awaitable[Reply]]
@@ -39,7 +38,7 @@ class Rpcs:
         tables: TableAccess,
         repository: TableRepository,
         moves: Moves,
-        lobby: Lobby,
+        lobby: LobbyHandlers,
         listing: Listing,
         log: LogReading,
         bot_moves: BotMoves,
@@ -51,7 +50,6 @@ class Rpcs:
         self._tables = tables
         self._repository = repository
         self._moves = moves
-        self._lobby = lobby
         self._listing = listing
         self._log = log
         self._bot_moves = bot_moves
@@ -61,11 +59,13 @@ class Rpcs:
         self._clock = clock
         self._handlers: dict[str, Handler] = {
             "IssueToken": self._issue_token,
-            "CreateTable": self._create_table,
+            "CreateTable": lobby.create_table,
             "GetTable": self._get_table,
             "ListTables": self._list_tables,
-            "JoinTable": self._join_table,
-            "QuickJoin": self._quick_join,
+            "JoinTable": lobby.join_table,
+            "JoinByCode": lobby.join_by_code,
+            "Rematch": lobby.rematch,
+            "QuickJoin": lobby.quick_join,
             "LeaveTable": self._leave_table,
             "Deal": self._deal,
             "SetAutopilot": self._set_autopilot,
@@ -92,11 +92,6 @@ class Rpcs:
             pb.IssueTokenResponse(token=token, expire_time=timestamp(expires))
         )
 
-    async def _create_table(self, caller: Caller, request: pb.CreateTableRequest) -> Reply:
-        settings, seats = requests.read_settings(request), requests.read_seats(request.seats)
-        key = call_key(caller, request.request_id, request)
-        return self._tables.reply(caller, await self._lobby.create(caller, key, settings, seats))
-
     async def _get_table(self, caller: Caller, request: pb.GetTableRequest) -> Reply:
         snapshot = (await self._tables.look(caller, request.table_id)).snapshot
         return replies.TableReply(snapshot.views, caller, self._clock.now())
@@ -106,22 +101,6 @@ class Rpcs:
         size = requests.read_page_size(request.page_size, requests.MOST_TABLES_A_PAGE)
         found, token = await self._listing.page(caller, wanted, size, request.page_token)
         return replies.TablePage([s.views for s in found], caller, self._clock.now(), token)
-
-    async def _join_table(self, caller: Caller, request: pb.JoinTableRequest) -> Reply:
-        join = requests.read_join(request)
-        if join.bot:
-            return await self._tables.answer_with_change(
-                caller, request, lambda t, now: seating.join(t, caller, join, now)
-            )
-        key = call_key(caller, request.request_id, request)
-        outcome = await self._lobby.join(caller, key, request.table_id, join)
-        return self._tables.reply(caller, outcome)
-
-    async def _quick_join(self, caller: Caller, request: pb.QuickJoinRequest) -> Reply:
-        settings = opening.quick_join_settings(read_game(request), read_ascii(request.pool, "pool"))
-        name = read_display_name(request.display_name)
-        key = call_key(caller, request.request_id, request)
-        return self._tables.reply(caller, await self._lobby.quick_join(caller, key, settings, name))
 
     async def _leave_table(self, caller: Caller, request: pb.LeaveTableRequest) -> Reply:
         return await self._tables.answer_with_change(

@@ -14,10 +14,12 @@ from cardtable.runtime.bot_turns.bot_moves import BotMoves
 from cardtable.runtime.bot_turns.search_pool import SearchPool
 from cardtable.runtime.calls import Calls
 from cardtable.runtime.commands.listing import Listing
+from cardtable.runtime.commands.lobby.handlers import LobbyHandlers
+from cardtable.runtime.commands.lobby.join_codes import Guesses
 from cardtable.runtime.commands.lobby.lobby import Lobby
-from cardtable.runtime.commands.lobby.policies import LobbyDeps
 from cardtable.runtime.commands.lobby.surveys import Surveyor
 from cardtable.runtime.commands.lobby.table_limits import TableLimits
+from cardtable.runtime.commands.lobby.taking_a_seat import LobbyDeps
 from cardtable.runtime.commands.log_reading import LogReading
 from cardtable.runtime.commands.moves import Moves
 from cardtable.runtime.commands.table_access import TableAccess
@@ -175,11 +177,15 @@ async def wired(
     listeners.unreachable.add(uptime.lost)
 
     moves = Moves(tables, due_actions, table_feeds, admission, clock)
-    surveys = SurveyStore(client)
+    surveys = SurveyStore(client, health.shards_up)
     new_surveyor = partial(Surveyor, surveys, health.shards_up, clock)
-    table_limits = TableLimits(config.limits, surveys, health.shards_up)
+    table_limits = TableLimits(config.limits, config.portal_only_tenants, surveys)
+    guesses = Guesses(surveys, config.limits.player_code_guesses)
     lobby_deps = LobbyDeps(new_surveyor, table_limits, repository.claimed, parts.gate, index, clock)
-    lobby = Lobby(commit_loop, lobby_deps, parts.history.lookup, health.shards_up)
+    lobby = LobbyHandlers(
+        Lobby(commit_loop, lobby_deps, tables, guesses, parts.history.lookup, health.shards_up),
+        tables,
+    )
     listing = Listing(repository, index, parts.history.lookup, parts.gate, admission)
     log = LogReading(tables, admission, pacer)
     rpcs = Rpcs(

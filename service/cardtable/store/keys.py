@@ -33,6 +33,11 @@ def new_table_id(shard: int) -> str:
     return f"{shard:02x}{secrets.token_hex(16)}"
 
 
+def next_table_id(table_id: str) -> str:
+    """The id of this table's rematch, in the same shard. Stored tables depend on it."""
+    return table_id[:2] + digest("rematch", table_id).hex()
+
+
 def shard_for(name: bytes) -> int:
     """The shard that a digest belongs to."""
     return name[0] % len(SHARDS)

@@ -4,13 +4,13 @@ These are the only keys that expire by themselves, since nothing else refers to 
 """
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from cardtable.store.connection import lua
-from cardtable.store.connection.client import Client
+from cardtable.store.connection.client import Client, StoreUnavailable
 from cardtable.store.index import NAME_SIZE
-from cardtable.store.keys import FENCE_SECONDS, SHARD_KEYS, fence_key, key
+from cardtable.store.keys import FENCE_SECONDS, SHARD_KEYS, fence_key, key, shard_for
 
 TIME_DIGITS = 15
 
@@ -42,7 +42,8 @@ def fencing_token(now: int, above: bytes) -> bytes:
 
 
 class SurveyStore:
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, shards_up: Callable[[], Sequence[int]]) -> None:
+        self._shards_up = shards_up
         self._client = client
 
     async def survey(self, shard: int, query: Query, token: bytes) -> ShardReport:
@@ -56,7 +57,16 @@ class SurveyStore:
         places = [[entry[NAME_SIZE:] for entry in entries] for entries in lists]
         return ShardReport(highest, claimed_by.decode() if claimed_by else None, places)
 
-    async def count(self, shard: int, name: bytes, most: int, period: int) -> bool:
-        """Count one more under this name, unless `most` have been within the period."""
+    async def count(self, name: bytes, most: int, period: int, add: int = 1) -> bool:
+        """Add to the count of this name. False if it has reached `most` within its period.
+
+        A count that is out of reach stops nothing, or one lost shard would close all the others.
+        """
+        shard = shard_for(name)
+        if shard not in self._shards_up():
+            return True
         keys = [key(shard, f"count:{name.hex()}")]
-        return bool(await self._client.script(shard, lua.COUNT, keys, (most, period)))
+        try:
+            return bool(await self._client.script(shard, lua.COUNT, keys, (most, period, add)))
+        except StoreUnavailable:
+            return True

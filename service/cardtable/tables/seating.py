@@ -45,13 +45,15 @@ def join(table: Table, caller: Caller, request: Join, now: int) -> Change:
         )
         raise Refusal(Reason.ALREADY_SEATED, detail)
 
-    open_seats = [number for number in SEATS if table.seats[number].is_open]
+    open_seats = _seats_open_to(table, newcomer)
     if not open_seats:
-        raise Refusal(Reason.TABLE_FULL, "Every seat at this table is taken")
+        raise Refusal(Reason.TABLE_FULL, "Every seat at this table is taken or reserved")
     number = open_seats[0] if request.seat is None else request.seat
     if number not in open_seats:
         choices = in_words(map(str, open_seats), "or")
         raise Refusal(Reason.SEAT_TAKEN, f"Seat {number} is taken: choose seat {choices}")
+    if newcomer.player_id and not newcomer.display_name:
+        newcomer = replace(newcomer, display_name=table.seats[number].display_name)
     table = _counting_a_change(table, newcomer.player_id, always_allowed=newcomer.bot is not None)
     table = replace(table.seating(number, newcomer), ready_time=now)
     return Change(table, [PlayerJoined(number, newcomer.player_id, newcomer.bot)])
@@ -109,13 +111,22 @@ def takes_newcomers(table: Table) -> bool:
     return len(table.seat_changes_by) < MOST_VISITORS
 
 
+def _seats_open_to(table: Table, newcomer: Seat) -> list[int]:
+    """Whoever has a reserved seat takes that one. A bot may take anybody's, as a last choice."""
+    reserved = {n: seat.reserved_for for n, seat in enumerate(table.seats) if seat.is_open}
+    free = [n for n, player_id in reserved.items() if player_id is None]
+    if newcomer.bot:
+        return free + [n for n in reserved if n not in free]
+    return [n for n, player_id in reserved.items() if player_id == newcomer.player_id] or free
+
+
 def _out_of_its_pool(table: Table, caller: Caller) -> Table:
     """Whoever quick-joins asked for people, so no player may choose bots for them."""
     if table.settings.pool is None:
         return table
     if any(seat.player_id not in ("", caller.player_id) for seat in table.seats):
         caller.require_portal("add a bot at a table where other people have quick-joined")
-    return replace(table, settings=replace(table.settings, pool=None))
+    return replace(table, settings=replace(table.settings, pool=None, pool_terms=b""))
 
 
 def _counting_a_change(table: Table, player_id: str, *, always_allowed: bool = False) -> Table:

@@ -9,6 +9,9 @@ from cardtable.games.game import Game, WindowKind
 
 Labels: TypeAlias = tuple[tuple[str, str], ...]
 
+CODE_TO_COME = "?"
+"""The join code in the settings of a table that has not been opened yet."""
+
 
 class Visibility(Enum):
     PRIVATE = auto()

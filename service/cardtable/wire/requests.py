@@ -8,7 +8,7 @@ from cardtable.games.cards import Cards, in_words, names_of
 from cardtable.games.seats import SEATS, BySeat
 from cardtable.tables.dealing import DealRequest
 from cardtable.tables.seating import Join
-from cardtable.tables.settings import Labels, Settings, Timing, Visibility
+from cardtable.tables.settings import CODE_TO_COME, Labels, Settings, Timing, Visibility
 from cardtable.tables.table import Seat, Status
 from cardtable.wire.games.registry import read_game, read_game_number
 from cardtable.wire.gen import cards_pb2, table_pb2
@@ -66,7 +66,14 @@ def read_settings(request: pb.CreateTableRequest) -> Settings:
         visibility = VISIBILITIES.read(request.visibility, "visibility")
     timing, labels = _read_timing(request.timing), _read_labels(request.labels)
     return Settings(
-        game, deal_count, timing, visibility, request.managed, request.hide_proofs, labels
+        game,
+        deal_count,
+        timing,
+        visibility,
+        request.managed,
+        request.hide_proofs,
+        labels,
+        join_code=CODE_TO_COME if request.with_join_code else "",
     )
 
 

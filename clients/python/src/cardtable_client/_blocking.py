@@ -98,6 +98,7 @@ class Client(Closing):
         run(self._inner.close())
 
     create_table = blocking(AsyncClient.create_table)
+    rematch = blocking(AsyncClient.rematch)
     get_table = blocking(AsyncClient.get_table)
     list_tables = blocking_iterator(AsyncClient.list_tables)
     list_events = blocking_iterator(AsyncClient.list_events)
@@ -147,6 +148,7 @@ class Player(Client):
         super().__init__(lambda: AsyncPlayer(server, source, timeout=timeout, tls=tls))
 
     join_table = blocking(AsyncPlayer.join_table)
+    join_by_code = blocking(AsyncPlayer.join_by_code)
     quick_join = blocking(AsyncPlayer.quick_join)
     leave_table = blocking(AsyncPlayer.leave_table)
     move = blocking(AsyncPlayer.move)

@@ -43,6 +43,7 @@ class AsyncClient:
         managed: bool = False,
         hide_proofs: bool = False,
         labels: Mapping[str, str] | None = None,
+        with_join_code: bool = False,
         request_id: str | None = None,
     ) -> Update:
         """Create a table. A player is seated at it, and may fill the other seats only with bots."""
@@ -57,9 +58,14 @@ class AsyncClient:
             visibility=visibility,
             managed=managed,
             hide_proofs=hide_proofs,
+            with_join_code=with_join_code,
             labels=labels,
             request_id=request_id,
         )
+
+    async def rematch(self, table: Table | str, *, request_id: str | None = None) -> Update:
+        """Play again after a table has ended. A player takes their seat, and a portal seats all."""
+        return await self._change("Rematch", table_id=id_of(table), request_id=request_id)
 
     async def get_table(self, table: Table | str) -> Table:
         """The table as the caller may see it now."""

@@ -55,7 +55,7 @@ def is_transient(error: CardTableError) -> bool:
     """Whether the same request may succeed if it is sent again later."""
     if error.reason == "RATE_LIMITED":
         # A table's allowance of seat changes never comes back.
-        return error.metadata.get("limit") != "seatChanges"
+        return error.metadata.get("limit") not in ("seatChanges", "joinCodeGuesses")
     return error._unavailable or error.reason in ("UNREACHABLE", "TOKEN_UNAVAILABLE")
 
 

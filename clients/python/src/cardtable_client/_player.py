@@ -1,6 +1,7 @@
 """One player's calls."""
 
 from collections.abc import Mapping
+from datetime import timedelta
 
 import grpc
 
@@ -14,7 +15,7 @@ from ._update import Update
 from .gen.king_pb2 import KingRules
 from .gen.move_pb2 import Move
 from .gen.sasakki_pb2 import SasakkiRules
-from .gen.table_pb2 import Game, Table
+from .gen.table_pb2 import Game, Table, Timing
 
 
 class AsyncPlayer(AsyncClient):
@@ -48,6 +49,14 @@ class AsyncPlayer(AsyncClient):
             request_id=request_id,
         )
 
+    async def join_by_code(
+        self, code: str, *, display_name: str | None = None, request_id: str | None = None
+    ) -> Update:
+        """Take an open seat at the table that has this join code."""
+        return await self._change(
+            "JoinByCode", code=code, display_name=display_name, request_id=request_id
+        )
+
     async def quick_join(
         self,
         *,
@@ -55,16 +64,24 @@ class AsyncPlayer(AsyncClient):
         king_rules: KingRules | Mapping[str, bool] | None = None,
         sasakki_rules: SasakkiRules | Mapping[str, bool] | None = None,
         pool: str | None = None,
+        deal_count: int | None = None,
+        managed: bool = False,
+        labels: Mapping[str, str] | None = None,
+        timing: Timing | Mapping[str, timedelta] | None = None,
         display_name: str | None = None,
         request_id: str | None = None,
     ) -> Update:
-        """Sit down with others who asked for the same game, rules and pool."""
+        """Sit down with others who asked for the same. A stake or a clock needs an API key."""
         return await self._change(
             "QuickJoin",
             game=game,
             king_rules=king_rules,
             sasakki_rules=sasakki_rules,
             pool=pool,
+            deal_count=deal_count,
+            managed=managed,
+            labels=labels,
+            timing=timing,
             display_name=display_name,
             request_id=request_id,
         )

@@ -22,6 +22,8 @@ EXAMPLES: dict[str, dict[str, Any]] = {
     },
     "JoinTableRequest": {"displayName": "Ayşe"},
     "QuickJoinRequest": {"game": "GAME_SASAKKI", "displayName": "Ayşe"},
+    "JoinByCodeRequest": {"code": "K7MP-4XCE", "displayName": "Ayşe"},
+    "RematchRequest": {},
     "LeaveTableRequest": {},
     "DealRequest": {"entropy": "any words"},
     "DeclareContractRequest": {"contract": "CONTRACT_TRUMP", "trumpSuit": "SUIT_SPADES"},

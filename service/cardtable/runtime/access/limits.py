@@ -26,6 +26,7 @@ class Limits(NamedTuple):
     player_streams: int = 16
     player_tables: int = 20
     player_daily_tables: int = 500
+    player_code_guesses: int = 10
     max_calls: int = 2_000
     max_streams: int = 20_000
 

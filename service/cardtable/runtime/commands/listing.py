@@ -105,7 +105,11 @@ def _matches(table: Table, wanted: TableFilter) -> bool:
     return (
         wanted.game in (None, codec_of(table.settings.game).number)
         and wanted.status in (None, table.status)
-        and (wanted.player_id is None or table.has_player(wanted.player_id))
+        and (
+            wanted.player_id is None
+            or table.has_player(wanted.player_id)
+            or table.expects(wanted.player_id)
+        )
         and (wanted.label is None or wanted.label in table.settings.labels)
     )
 

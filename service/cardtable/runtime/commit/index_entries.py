@@ -42,11 +42,17 @@ def pool_key(settings: Settings) -> bytes:
     """The same for all who quick-join with the same wishes."""
     codec = codec_of(settings.game)
     rules = codec.rules(settings.game).SerializeToString(deterministic=True)
-    return digest(settings.tenant, str(codec.number), rules, settings.pool or "")
+    terms = [settings.pool_terms] if settings.pool_terms else []
+    return digest(settings.tenant, str(codec.number), rules, settings.pool or "", *terms)
 
 
 def waiting_list(pool: bytes, player_id: str = "") -> bytes:
     return list_name("waiting", pool, player_id)
+
+
+def join_code_list(tenant: str, code: str) -> bytes:
+    """The one unfinished table that has this code."""
+    return list_name("join code", tenant, code)
 
 
 def unfinished_list(tenant: str, player_id: str) -> bytes:
@@ -56,7 +62,7 @@ def unfinished_list(tenant: str, player_id: str) -> bytes:
 
 def entries(table: Table, stored_format: int) -> list[bytes]:
     settings, status = table.settings, table.status
-    anyone_and_players = ["", *(seat.player_id for seat in table.seats if seat.player_id)]
+    anyone_and_players = ["", *filter(None, (s.player_id or s.reserved_for for s in table.seats))]
     times = {False: settings.create_time} | ({True: table.ending.time} if table.ending else {})
     scopes: list[tuple[str, bool, tuple[str, str] | None]] = [
         (player_id, public, None)
@@ -81,6 +87,8 @@ def entries(table: Table, stored_format: int) -> list[bytes]:
     ]
     place = position(settings.create_time, settings.id)
     found += (unfinished_list(settings.tenant, player_id) + place for player_id in _present(table))
+    if settings.join_code and not table.ending:
+        found.append(join_code_list(settings.tenant, settings.join_code) + place)
     if settings.pool is not None and not (table.deal or table.ending):
         # Its own players find it even when it is full, so that a double tap takes no second seat.
         is_open = status is Status.WAITING and takes_newcomers(table)

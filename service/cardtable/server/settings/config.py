@@ -37,6 +37,7 @@ class Config:
     archive: "ArchiveUrl | None"
     archive_after: int
     limits: Limits
+    portal_only_tenants: frozenset[str]
     workers: int
     search_workers: int
     shutdown_delay: float
@@ -89,6 +90,7 @@ def read_config(options: Mapping[str, Any]) -> Config:
         archive=_archive(source(options, "archive_url")),
         archive_after=options["archive_after"],
         limits=Limits(*(options[name] for name in Limits._fields)),
+        portal_only_tenants=frozenset(options["portal_only_tenants"] or ()),
         workers=options["workers"],
         search_workers=options["search_workers"],
         shutdown_delay=options["shutdown_delay"] / 1000,
@@ -116,6 +118,7 @@ def _check_tenants(config: Config) -> None:
     named = {
         "read-keys": set(dict(keyring.read_keys)),
         "webhooks": set(config.webhooks),
+        "portal-only-tenants": set(config.portal_only_tenants),
         "identity-providers": {provider.tenant for provider in config.identity_providers},
         "guest-tenant": {config.guest_tenant} if config.guest_tenant else set(),
     }

@@ -140,6 +140,17 @@ def server_settings(*, dev: bool) -> Callable[[F], F]:
             COUNT,
             LIMITS.player_daily_tables,
         ),
+        setting(
+            "player-code-guesses",
+            "Wrong join codes a minute for one; 0: any.",
+            COUNT,
+            LIMITS.player_code_guesses,
+        ),
+        setting(
+            "portal-only-tenants",
+            "Tenants whose tokens may neither open tables nor quick-join.",
+            ReadBy("tenants", values.tenants),
+        ),
         setting("max-calls", "Calls under way in a worker; 0: any.", COUNT, LIMITS.max_calls),
         setting("stranger-memory", "MiB for callers with no credential yet; 0: any.", COUNT, 80),
         setting("max-streams", "Streams open in a worker; 0: any.", COUNT, LIMITS.max_streams),

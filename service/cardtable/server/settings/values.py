@@ -83,6 +83,10 @@ def tenant(name: str) -> str:
     return name
 
 
+def tenants(text: str) -> tuple[str, ...]:
+    return tuple(map(tenant, items(text)))
+
+
 def api_keys(text: str) -> tuple[tuple[str, str], ...]:
     pairs = _by_tenant(items(text), ":", "tenant:key")
     for name, key in pairs:

@@ -170,6 +170,7 @@ class CreateTableRequest(_message.Message):
     HIDE_PROOFS_FIELD_NUMBER: _builtins.int
     LABELS_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    WITH_JOIN_CODE_FIELD_NUMBER: _builtins.int
     game: _table_pb2.Game.ValueType
     """The game to play."""
     deal_count: _builtins.int
@@ -186,6 +187,8 @@ class CreateTableRequest(_message.Message):
     """Makes the call safe to repeat: the same id from the same caller is applied once, and a repeat
     returns the original events. Up to 128 printable ASCII characters, such as a UUID.
     """
+    with_join_code: _builtins.bool
+    """Gives the table a `join_code`, with which anyone in the tenant can take an open seat."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatAssignment]:
         """Up to four seats, from seat 0 on. Those left out are open."""
@@ -222,10 +225,11 @@ class CreateTableRequest(_message.Message):
         hide_proofs: _builtins.bool = ...,
         labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         request_id: _builtins.str = ...,
+        with_join_code: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_deal_count", b"_deal_count", "deal_count", b"deal_count", "king_rules", b"king_rules", "sasakki_rules", b"sasakki_rules", "timing", b"timing"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deal_count", b"_deal_count", "deal_count", b"deal_count", "game", b"game", "hide_proofs", b"hide_proofs", "king_rules", b"king_rules", "labels", b"labels", "managed", b"managed", "request_id", b"request_id", "sasakki_rules", b"sasakki_rules", "seats", b"seats", "timing", b"timing", "visibility", b"visibility"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deal_count", b"_deal_count", "deal_count", b"deal_count", "game", b"game", "hide_proofs", b"hide_proofs", "king_rules", b"king_rules", "labels", b"labels", "managed", b"managed", "request_id", b"request_id", "sasakki_rules", b"sasakki_rules", "seats", b"seats", "timing", b"timing", "visibility", b"visibility", "with_join_code", b"with_join_code"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__deal_count: _TypeAlias = _typing.Literal["deal_count"]  # noqa: Y015
     _WhichOneofArgType__deal_count: _TypeAlias = _typing.Literal["_deal_count", b"_deal_count"]  # noqa: Y015
@@ -470,12 +474,36 @@ class QuickJoinRequest(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class LabelsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     GAME_FIELD_NUMBER: _builtins.int
     KING_RULES_FIELD_NUMBER: _builtins.int
     SASAKKI_RULES_FIELD_NUMBER: _builtins.int
     POOL_FIELD_NUMBER: _builtins.int
     DISPLAY_NAME_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    DEAL_COUNT_FIELD_NUMBER: _builtins.int
+    MANAGED_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
+    TIMING_FIELD_NUMBER: _builtins.int
     game: _table_pb2.Game.ValueType
     """The game to play."""
     pool: _builtins.str
@@ -486,6 +514,12 @@ class QuickJoinRequest(_message.Message):
     """Makes the call safe to repeat: the same id from the same caller is applied once, and a repeat
     returns the original events. Up to 128 printable ASCII characters, such as a UUID.
     """
+    deal_count: _builtins.int
+    """How many deals the match has, as in CreateTable."""
+    managed: _builtins.bool
+    """As in CreateTable. API key only. This field and those below it make the table private, and
+    keep tokens out of its pool.
+    """
     @_builtins.property
     def king_rules(self) -> _king_pb2.KingRules:
         """House rules, only with GAME_KING."""
@@ -493,6 +527,14 @@ class QuickJoinRequest(_message.Message):
     @_builtins.property
     def sasakki_rules(self) -> _sasakki_pb2.SasakkiRules:
         """House rules, only with GAME_SASAKKI."""
+
+    @_builtins.property
+    def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """As in CreateTable: a stake, for example. API key only."""
+
+    @_builtins.property
+    def timing(self) -> _table_pb2.Timing:
+        """Replaces those of the pool's clocks that it sets. API key only."""
 
     def __init__(
         self,
@@ -503,12 +545,18 @@ class QuickJoinRequest(_message.Message):
         pool: _builtins.str = ...,
         display_name: _builtins.str = ...,
         request_id: _builtins.str = ...,
+        deal_count: _builtins.int | None = ...,
+        managed: _builtins.bool = ...,
+        labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        timing: _table_pb2.Timing | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["king_rules", b"king_rules", "sasakki_rules", b"sasakki_rules"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_deal_count", b"_deal_count", "deal_count", b"deal_count", "king_rules", b"king_rules", "sasakki_rules", b"sasakki_rules", "timing", b"timing"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["display_name", b"display_name", "game", b"game", "king_rules", b"king_rules", "pool", b"pool", "request_id", b"request_id", "sasakki_rules", b"sasakki_rules"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deal_count", b"_deal_count", "deal_count", b"deal_count", "display_name", b"display_name", "game", b"game", "king_rules", b"king_rules", "labels", b"labels", "managed", b"managed", "pool", b"pool", "request_id", b"request_id", "sasakki_rules", b"sasakki_rules", "timing", b"timing"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__deal_count: _TypeAlias = _typing.Literal["deal_count"]  # noqa: Y015
+    _WhichOneofArgType__deal_count: _TypeAlias = _typing.Literal["_deal_count", b"_deal_count"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__deal_count) -> _WhichOneofReturnType__deal_count | None: ...
 
 Global___QuickJoinRequest: _TypeAlias = QuickJoinRequest  # noqa: Y015
 
@@ -541,6 +589,126 @@ class QuickJoinResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___QuickJoinResponse: _TypeAlias = QuickJoinResponse  # noqa: Y015
+
+@_typing.final
+class JoinByCodeRequest(_message.Message):
+    """The request of JoinByCode."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CODE_FIELD_NUMBER: _builtins.int
+    DISPLAY_NAME_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    code: _builtins.str
+    """The table's `join_code`, in any case, with or without spaces or dashes."""
+    display_name: _builtins.str
+    """The name to show: up to 64 characters, no control characters. A token's own name wins."""
+    request_id: _builtins.str
+    """Makes the call safe to repeat: the same id from the same caller is applied once, and a repeat
+    returns the original events. Up to 128 printable ASCII characters, such as a UUID.
+    """
+    def __init__(
+        self,
+        *,
+        code: _builtins.str = ...,
+        display_name: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "display_name", b"display_name", "request_id", b"request_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___JoinByCodeRequest: _TypeAlias = JoinByCodeRequest  # noqa: Y015
+
+@_typing.final
+class JoinByCodeResponse(_message.Message):
+    """The reply to JoinByCode."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_FIELD_NUMBER: _builtins.int
+    EVENTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def table(self) -> _table_pb2.Table:
+        """The table after the change, as the caller may see it."""
+
+    @_builtins.property
+    def events(self) -> _containers.RepeatedCompositeFieldContainer[_event_pb2.TableEvent]:
+        """The events that the call caused."""
+
+    def __init__(
+        self,
+        *,
+        table: _table_pb2.Table | None = ...,
+        events: _abc.Iterable[_event_pb2.TableEvent] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["table", b"table"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "table", b"table"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___JoinByCodeResponse: _TypeAlias = JoinByCodeResponse  # noqa: Y015
+
+@_typing.final
+class RematchRequest(_message.Message):
+    """The request of Rematch."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    table_id: _builtins.str
+    """The id of the table that has ended."""
+    request_id: _builtins.str
+    """Makes the call safe to repeat: the same id from the same caller is applied once, and a repeat
+    returns the original events. Up to 128 printable ASCII characters, such as a UUID.
+    """
+    def __init__(
+        self,
+        *,
+        table_id: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["request_id", b"request_id", "table_id", b"table_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RematchRequest: _TypeAlias = RematchRequest  # noqa: Y015
+
+@_typing.final
+class RematchResponse(_message.Message):
+    """The reply to Rematch."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_FIELD_NUMBER: _builtins.int
+    EVENTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def table(self) -> _table_pb2.Table:
+        """The new table, as the caller may see it."""
+
+    @_builtins.property
+    def events(self) -> _containers.RepeatedCompositeFieldContainer[_event_pb2.TableEvent]:
+        """The events that the call caused."""
+
+    def __init__(
+        self,
+        *,
+        table: _table_pb2.Table | None = ...,
+        events: _abc.Iterable[_event_pb2.TableEvent] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["table", b"table"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "table", b"table"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RematchResponse: _TypeAlias = RematchResponse  # noqa: Y015
 
 @_typing.final
 class LeaveTableRequest(_message.Message):

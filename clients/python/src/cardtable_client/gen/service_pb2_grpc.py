@@ -76,6 +76,16 @@ class CardTableServiceStub(object):
                 request_serializer=cardtable_dot_v1_dot_service__pb2.QuickJoinRequest.SerializeToString,
                 response_deserializer=cardtable_dot_v1_dot_service__pb2.QuickJoinResponse.FromString,
                 _registered_method=True)
+        self.JoinByCode = channel.unary_unary(
+                '/cardtable.v1.CardTableService/JoinByCode',
+                request_serializer=cardtable_dot_v1_dot_service__pb2.JoinByCodeRequest.SerializeToString,
+                response_deserializer=cardtable_dot_v1_dot_service__pb2.JoinByCodeResponse.FromString,
+                _registered_method=True)
+        self.Rematch = channel.unary_unary(
+                '/cardtable.v1.CardTableService/Rematch',
+                request_serializer=cardtable_dot_v1_dot_service__pb2.RematchRequest.SerializeToString,
+                response_deserializer=cardtable_dot_v1_dot_service__pb2.RematchResponse.FromString,
+                _registered_method=True)
         self.LeaveTable = channel.unary_unary(
                 '/cardtable.v1.CardTableService/LeaveTable',
                 request_serializer=cardtable_dot_v1_dot_service__pb2.LeaveTableRequest.SerializeToString,
@@ -212,6 +222,27 @@ class CardTableServiceServicer(object):
 
         If nobody is waiting it opens a public table, which gives its open seats to bots after 20
         seconds and deals by itself after 5. A caller who is already waiting gets the same table.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def JoinByCode(self, request, context):
+        """Takes an open seat at the table that has this join code, even a private one.
+
+        A code that no unfinished table has is TABLE_NOT_FOUND. After ten of those in a minute, by
+        default, the player is RATE_LIMITED.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Rematch(self, request, context):
+        """Opens a table with the same settings, bots and people as one that has ended.
+
+        Every call gives the same new table. Each person's seat is reserved until their own call takes
+        it, and a call by the portal, acting as nobody, seats them all. At a managed table only the
+        portal may call.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -390,6 +421,16 @@ def add_CardTableServiceServicer_to_server(servicer, server):
                     servicer.QuickJoin,
                     request_deserializer=cardtable_dot_v1_dot_service__pb2.QuickJoinRequest.FromString,
                     response_serializer=cardtable_dot_v1_dot_service__pb2.QuickJoinResponse.SerializeToString,
+            ),
+            'JoinByCode': grpc.unary_unary_rpc_method_handler(
+                    servicer.JoinByCode,
+                    request_deserializer=cardtable_dot_v1_dot_service__pb2.JoinByCodeRequest.FromString,
+                    response_serializer=cardtable_dot_v1_dot_service__pb2.JoinByCodeResponse.SerializeToString,
+            ),
+            'Rematch': grpc.unary_unary_rpc_method_handler(
+                    servicer.Rematch,
+                    request_deserializer=cardtable_dot_v1_dot_service__pb2.RematchRequest.FromString,
+                    response_serializer=cardtable_dot_v1_dot_service__pb2.RematchResponse.SerializeToString,
             ),
             'LeaveTable': grpc.unary_unary_rpc_method_handler(
                     servicer.LeaveTable,
@@ -640,6 +681,60 @@ class CardTableService(object):
             '/cardtable.v1.CardTableService/QuickJoin',
             cardtable_dot_v1_dot_service__pb2.QuickJoinRequest.SerializeToString,
             cardtable_dot_v1_dot_service__pb2.QuickJoinResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def JoinByCode(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardtable.v1.CardTableService/JoinByCode',
+            cardtable_dot_v1_dot_service__pb2.JoinByCodeRequest.SerializeToString,
+            cardtable_dot_v1_dot_service__pb2.JoinByCodeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Rematch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardtable.v1.CardTableService/Rematch',
+            cardtable_dot_v1_dot_service__pb2.RematchRequest.SerializeToString,
+            cardtable_dot_v1_dot_service__pb2.RematchResponse.FromString,
             options,
             channel_credentials,
             insecure,

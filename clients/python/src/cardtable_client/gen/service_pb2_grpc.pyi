@@ -68,6 +68,19 @@ class CardTableServiceStub:
     If nobody is waiting it opens a public table, which gives its open seats to bots after 20
     seconds and deals by itself after 5. A caller who is already waiting gets the same table.
     """
+    JoinByCode: _grpc.UnaryUnaryMultiCallable[_service_pb2.JoinByCodeRequest, _service_pb2.JoinByCodeResponse]
+    """Takes an open seat at the table that has this join code, even a private one.
+
+    A code that no unfinished table has is TABLE_NOT_FOUND. After ten of those in a minute, by
+    default, the player is RATE_LIMITED.
+    """
+    Rematch: _grpc.UnaryUnaryMultiCallable[_service_pb2.RematchRequest, _service_pb2.RematchResponse]
+    """Opens a table with the same settings, bots and people as one that has ended.
+
+    Every call gives the same new table. Each person's seat is reserved until their own call takes
+    it, and a call by the portal, acting as nobody, seats them all. At a managed table only the
+    portal may call.
+    """
     LeaveTable: _grpc.UnaryUnaryMultiCallable[_service_pb2.LeaveTableRequest, _service_pb2.LeaveTableResponse]
     """Leaves a table.
 
@@ -185,6 +198,19 @@ class CardTableServiceAsyncStub(CardTableServiceStub):
 
     If nobody is waiting it opens a public table, which gives its open seats to bots after 20
     seconds and deals by itself after 5. A caller who is already waiting gets the same table.
+    """
+    JoinByCode: _aio.UnaryUnaryMultiCallable[_service_pb2.JoinByCodeRequest, _service_pb2.JoinByCodeResponse]  # type: ignore[assignment]
+    """Takes an open seat at the table that has this join code, even a private one.
+
+    A code that no unfinished table has is TABLE_NOT_FOUND. After ten of those in a minute, by
+    default, the player is RATE_LIMITED.
+    """
+    Rematch: _aio.UnaryUnaryMultiCallable[_service_pb2.RematchRequest, _service_pb2.RematchResponse]  # type: ignore[assignment]
+    """Opens a table with the same settings, bots and people as one that has ended.
+
+    Every call gives the same new table. Each person's seat is reserved until their own call takes
+    it, and a call by the portal, acting as nobody, seats them all. At a managed table only the
+    portal may call.
     """
     LeaveTable: _aio.UnaryUnaryMultiCallable[_service_pb2.LeaveTableRequest, _service_pb2.LeaveTableResponse]  # type: ignore[assignment]
     """Leaves a table.
@@ -336,6 +362,31 @@ class CardTableServiceServicer(metaclass=_abc_1.ABCMeta):
 
         If nobody is waiting it opens a public table, which gives its open seats to bots after 20
         seconds and deals by itself after 5. A caller who is already waiting gets the same table.
+        """
+
+    @_abc_1.abstractmethod
+    def JoinByCode(
+        self,
+        request: _service_pb2.JoinByCodeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.JoinByCodeResponse, _abc.Awaitable[_service_pb2.JoinByCodeResponse]]:
+        """Takes an open seat at the table that has this join code, even a private one.
+
+        A code that no unfinished table has is TABLE_NOT_FOUND. After ten of those in a minute, by
+        default, the player is RATE_LIMITED.
+        """
+
+    @_abc_1.abstractmethod
+    def Rematch(
+        self,
+        request: _service_pb2.RematchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.RematchResponse, _abc.Awaitable[_service_pb2.RematchResponse]]:
+        """Opens a table with the same settings, bots and people as one that has ended.
+
+        Every call gives the same new table. Each person's seat is reserved until their own call takes
+        it, and a call by the portal, acting as nobody, seats them all. At a managed table only the
+        portal may call.
         """
 
     @_abc_1.abstractmethod

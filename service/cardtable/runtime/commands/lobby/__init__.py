@@ -1,1 +1,1 @@
-"""Calls that end with a player at one more table: CreateTable, JoinTable and QuickJoin."""
+"""Calls that end with a player at one more table: creating, joining and playing again."""

@@ -1,13 +1,11 @@
 """How many tables a player with a token may be at, and may sit down at in a day."""
 
-import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Container
 
 from cardtable.errors import Reason, Refusal
 from cardtable.runtime.access.limits import Limits
 from cardtable.runtime.commit import index_entries
-from cardtable.store.connection.client import StoreUnavailable
-from cardtable.store.keys import digest, shard_for
+from cardtable.store.keys import digest
 from cardtable.store.surveys import Range, SurveyStore
 from cardtable.tables.callers import Caller
 
@@ -21,12 +19,16 @@ def player_name(caller: Caller) -> bytes:
 
 class TableLimits:
     def __init__(
-        self, limits: Limits, store: SurveyStore, shards_up: Callable[[], Sequence[int]]
+        self, limits: Limits, portal_only_tenants: Container[str], store: SurveyStore
     ) -> None:
         self._most_unfinished = limits.player_tables
         self._most_a_day = limits.player_daily_tables
+        self._portal_only_tenants = portal_only_tenants
         self._store = store
-        self._shards_up = shards_up
+
+    def require_open_lobby(self, caller: Caller) -> None:
+        if caller.tenant in self._portal_only_tenants:
+            caller.require_portal("open a table or quick-join here")
 
     def unfinished_tables(self, caller: Caller) -> Range | None:
         """What a survey must count for this caller, if they have a limit."""
@@ -48,16 +50,9 @@ class TableLimits:
         """Even a table that is left at once is stored for the whole retention."""
         if caller.is_portal or not self._most_a_day:
             return
-        name = player_name(caller)
-        shard = shard_for(name)
-        # A count that is out of reach must not keep the player from the shards that are not.
-        with contextlib.suppress(StoreUnavailable):
-            if shard in self._shards_up() and not await self._store.count(
-                shard, name, self._most_a_day, DAY
-            ):
-                raise Refusal(
-                    Reason.TOO_MANY_TABLES,
-                    f"A player may open or join {self._most_a_day:,} tables a day: "
-                    "come back tomorrow",
-                    limit="playerDailyTables",
-                )
+        if not await self._store.count(player_name(caller), self._most_a_day, DAY):
+            raise Refusal(
+                Reason.TOO_MANY_TABLES,
+                f"A player may open or join {self._most_a_day:,} tables a day: come back tomorrow",
+                limit="playerDailyTables",
+            )

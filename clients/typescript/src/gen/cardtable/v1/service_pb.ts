@@ -30,7 +30,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cardtable/v1/service.proto.
  */
 export const file_cardtable_v1_service: GenFile = /*@__PURE__*/
-  fileDesc("ChpjYXJkdGFibGUvdjEvc2VydmljZS5wcm90bxIMY2FyZHRhYmxlLnYxIo4BChFJc3N1ZVRva2VuUmVxdWVzdBIXCglwbGF5ZXJfaWQYASABKAlCBOJBAQISFAoMZGlzcGxheV9uYW1lGAIgASgJEhAKCHRhYmxlX2lkGAMgASgJEiYKA3R0bBgEIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIQCghzcGVjdGF0ZRgFIAEoCCJUChJJc3N1ZVRva2VuUmVzcG9uc2USDQoFdG9rZW4YASABKAkSLwoLZXhwaXJlX3RpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wImYKDlNlYXRBc3NpZ25tZW50EhEKCXBsYXllcl9pZBgBIAEoCRIUCgxkaXNwbGF5X25hbWUYAiABKAkSIwoDYm90GAMgASgOMhEuY2FyZHRhYmxlLnYxLkJvdEgAiAEBQgYKBF9ib3Qi7AMKEkNyZWF0ZVRhYmxlUmVxdWVzdBImCgRnYW1lGAEgASgOMhIuY2FyZHRhYmxlLnYxLkdhbWVCBOJBAQISKwoFc2VhdHMYAiADKAsyHC5jYXJkdGFibGUudjEuU2VhdEFzc2lnbm1lbnQSFwoKZGVhbF9jb3VudBgDIAEoBUgAiAEBEisKCmtpbmdfcnVsZXMYBCABKAsyFy5jYXJkdGFibGUudjEuS2luZ1J1bGVzEjEKDXNhc2Fra2lfcnVsZXMYBSABKAsyGi5jYXJkdGFibGUudjEuU2FzYWtraVJ1bGVzEiQKBnRpbWluZxgGIAEoCzIULmNhcmR0YWJsZS52MS5UaW1pbmcSLAoKdmlzaWJpbGl0eRgHIAEoDjIYLmNhcmR0YWJsZS52MS5WaXNpYmlsaXR5Eg8KB21hbmFnZWQYCCABKAgSEwoLaGlkZV9wcm9vZnMYCSABKAgSPAoGbGFiZWxzGAogAygLMiwuY2FyZHRhYmxlLnYxLkNyZWF0ZVRhYmxlUmVxdWVzdC5MYWJlbHNFbnRyeRISCgpyZXF1ZXN0X2lkGAsgASgJGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAFCDQoLX2RlYWxfY291bnQiYwoTQ3JlYXRlVGFibGVSZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZRIoCgZldmVudHMYAiADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudCIpCg9HZXRUYWJsZVJlcXVlc3QSFgoIdGFibGVfaWQYASABKAlCBOJBAQIiNgoQR2V0VGFibGVSZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZSLaAQoRTGlzdFRhYmxlc1JlcXVlc3QSIAoEZ2FtZRgBIAEoDjISLmNhcmR0YWJsZS52MS5HYW1lEikKBnN0YXR1cxgCIAEoDjIZLmNhcmR0YWJsZS52MS5UYWJsZVN0YXR1cxIRCglwbGF5ZXJfaWQYAyABKAkSLwoLZW5kZWRfYWZ0ZXIYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhEKCXBhZ2Vfc2l6ZRgFIAEoBRISCgpwYWdlX3Rva2VuGAYgASgJEg0KBWxhYmVsGAcgASgJIlIKEkxpc3RUYWJsZXNSZXNwb25zZRIjCgZ0YWJsZXMYASADKAsyEy5jYXJkdGFibGUudjEuVGFibGUSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIp0BChBKb2luVGFibGVSZXF1ZXN0EhYKCHRhYmxlX2lkGAEgASgJQgTiQQECEhEKBHNlYXQYAiABKAVIAIgBARIUCgxkaXNwbGF5X25hbWUYAyABKAkSIwoDYm90GAQgASgOMhEuY2FyZHRhYmxlLnYxLkJvdEgBiAEBEhIKCnJlcXVlc3RfaWQYBSABKAlCBwoFX3NlYXRCBgoEX2JvdCJhChFKb2luVGFibGVSZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZRIoCgZldmVudHMYAiADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudCLSAQoQUXVpY2tKb2luUmVxdWVzdBImCgRnYW1lGAEgASgOMhIuY2FyZHRhYmxlLnYxLkdhbWVCBOJBAQISKwoKa2luZ19ydWxlcxgCIAEoCzIXLmNhcmR0YWJsZS52MS5LaW5nUnVsZXMSMQoNc2FzYWtraV9ydWxlcxgDIAEoCzIaLmNhcmR0YWJsZS52MS5TYXNha2tpUnVsZXMSDAoEcG9vbBgEIAEoCRIUCgxkaXNwbGF5X25hbWUYBSABKAkSEgoKcmVxdWVzdF9pZBgGIAEoCSJhChFRdWlja0pvaW5SZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZRIoCgZldmVudHMYAiADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudCI/ChFMZWF2ZVRhYmxlUmVxdWVzdBIWCgh0YWJsZV9pZBgBIAEoCUIE4kEBAhISCgpyZXF1ZXN0X2lkGAIgASgJImIKEkxlYXZlVGFibGVSZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZRIoCgZldmVudHMYAiADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudCK/AQoLRGVhbFJlcXVlc3QSFgoIdGFibGVfaWQYASABKAlCBOJBAQISDwoHZW50cm9weRgCIAEoCRIYCgt0dXJuX251bWJlchgDIAEoBUgAiAEBEiEKBWhhbmRzGAQgAygLMhIuY2FyZHRhYmxlLnYxLkhhbmQSFwoKZmlyc3Rfc2VhdBgFIAEoBUgBiAEBEhIKCnJlcXVlc3RfaWQYBiABKAlCDgoMX3R1cm5fbnVtYmVyQg0KC19maXJzdF9zZWF0IlwKDERlYWxSZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZRIoCgZldmVudHMYAiADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudCLsAQoWRGVjbGFyZUNvbnRyYWN0UmVxdWVzdBIWCgh0YWJsZV9pZBgBIAEoCUIE4kEBAhIzCghjb250cmFjdBgCIAEoDjIWLmNhcmR0YWJsZS52MS5Db250cmFjdEIE4kEBAkgAiAEBEisKCnRydW1wX3N1aXQYAyABKA4yEi5jYXJkdGFibGUudjEuU3VpdEgBiAEBEhgKC3R1cm5fbnVtYmVyGAQgASgFSAKIAQESEgoKcmVxdWVzdF9pZBgFIAEoCUILCglfY29udHJhY3RCDQoLX3RydW1wX3N1aXRCDgoMX3R1cm5fbnVtYmVyImcKF0RlY2xhcmVDb250cmFjdFJlc3BvbnNlEiIKBXRhYmxlGAEgASgLMhMuY2FyZHRhYmxlLnYxLlRhYmxlEigKBmV2ZW50cxgCIAMoCzIYLmNhcmR0YWJsZS52MS5UYWJsZUV2ZW50IngKC1BsYXlSZXF1ZXN0EhYKCHRhYmxlX2lkGAEgASgJQgTiQQECEhMKBWNhcmRzGAIgAygJQgTiQQECEhgKC3R1cm5fbnVtYmVyGAMgASgFSACIAQESEgoKcmVxdWVzdF9pZBgEIAEoCUIOCgxfdHVybl9udW1iZXIiXAoMUGxheVJlc3BvbnNlEiIKBXRhYmxlGAEgASgLMhMuY2FyZHRhYmxlLnYxLlRhYmxlEigKBmV2ZW50cxgCIAMoCzIYLmNhcmR0YWJsZS52MS5UYWJsZUV2ZW50ImMKC1Bhc3NSZXF1ZXN0EhYKCHRhYmxlX2lkGAEgASgJQgTiQQECEhgKC3R1cm5fbnVtYmVyGAIgASgFSACIAQESEgoKcmVxdWVzdF9pZBgDIAEoCUIOCgxfdHVybl9udW1iZXIiXAoMUGFzc1Jlc3BvbnNlEiIKBXRhYmxlGAEgASgLMhMuY2FyZHRhYmxlLnYxLlRhYmxlEigKBmV2ZW50cxgCIAMoCzIYLmNhcmR0YWJsZS52MS5UYWJsZUV2ZW50In0KEEludGVycnVwdFJlcXVlc3QSFgoIdGFibGVfaWQYASABKAlCBOJBAQISEwoFY2FyZHMYAiADKAlCBOJBAQISGAoLZGVhbF9udW1iZXIYAyABKAVIAIgBARISCgpyZXF1ZXN0X2lkGAQgASgJQg4KDF9kZWFsX251bWJlciJhChFJbnRlcnJ1cHRSZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZRIoCgZldmVudHMYAiADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudCJlCg1SZXZlYWxSZXF1ZXN0EhYKCHRhYmxlX2lkGAEgASgJQgTiQQECEhgKC2RlYWxfbnVtYmVyGAIgASgFSACIAQESEgoKcmVxdWVzdF9pZBgDIAEoCUIOCgxfZGVhbF9udW1iZXIiXgoOUmV2ZWFsUmVzcG9uc2USIgoFdGFibGUYASABKAsyEy5jYXJkdGFibGUudjEuVGFibGUSKAoGZXZlbnRzGAIgAygLMhguY2FyZHRhYmxlLnYxLlRhYmxlRXZlbnQiaQoTU2V0QXV0b3BpbG90UmVxdWVzdBIWCgh0YWJsZV9pZBgBIAEoCUIE4kEBAhIaCgdlbmFibGVkGAIgASgIQgTiQQECSACIAQESEgoKcmVxdWVzdF9pZBgDIAEoCUIKCghfZW5hYmxlZCJkChRTZXRBdXRvcGlsb3RSZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZRIoCgZldmVudHMYAiADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudCIsChJTdWdnZXN0TW92ZVJlcXVlc3QSFgoIdGFibGVfaWQYASABKAlCBOJBAQIiNwoTU3VnZ2VzdE1vdmVSZXNwb25zZRIgCgRtb3ZlGAEgASgLMhIuY2FyZHRhYmxlLnYxLk1vdmUiPwoRQ2xvc2VUYWJsZVJlcXVlc3QSFgoIdGFibGVfaWQYASABKAlCBOJBAQISEgoKcmVxdWVzdF9pZBgCIAEoCSJiChJDbG9zZVRhYmxlUmVzcG9uc2USIgoFdGFibGUYASABKAsyEy5jYXJkdGFibGUudjEuVGFibGUSKAoGZXZlbnRzGAIgAygLMhguY2FyZHRhYmxlLnYxLlRhYmxlRXZlbnQiQAoSRGVsZXRlVGFibGVSZXF1ZXN0EhYKCHRhYmxlX2lkGAEgASgJQgTiQQECEhIKCnJlcXVlc3RfaWQYAiABKAkiFQoTRGVsZXRlVGFibGVSZXNwb25zZSJ/ChFMaXN0RXZlbnRzUmVxdWVzdBIWCgh0YWJsZV9pZBgBIAEoCUIE4kEBAhIVCg1hZnRlcl92ZXJzaW9uGAIgASgFEhEKCXBhZ2Vfc2l6ZRgDIAEoBRIYCgtkZWFsX251bWJlchgEIAEoBUgAiAEBQg4KDF9kZWFsX251bWJlciKBAQoSTGlzdEV2ZW50c1Jlc3BvbnNlEigKBmV2ZW50cxgBIAMoCzIYLmNhcmR0YWJsZS52MS5UYWJsZUV2ZW50EhUKDXRhYmxlX3ZlcnNpb24YAiABKAUSGQoMbGFzdF92ZXJzaW9uGAMgASgFSACIAQFCDwoNX2xhc3RfdmVyc2lvbiJFChBHZXRSZXBsYXlSZXF1ZXN0EhYKCHRhYmxlX2lkGAEgASgJQgTiQQECEhkKC2RlYWxfbnVtYmVyGAIgASgFQgTiQQECIu8BChFHZXRSZXBsYXlSZXNwb25zZRIhCgVoYW5kcxgBIAMoCzISLmNhcmR0YWJsZS52MS5IYW5kEicKBXN0ZXBzGAIgAygLMhguY2FyZHRhYmxlLnYxLlJlcGxheVN0ZXASEgoKZmlyc3Rfc2VhdBgDIAEoBRIkCgRraW5nGAQgASgLMhYuY2FyZHRhYmxlLnYxLktpbmdWaWV3EioKB3Nhc2Fra2kYBSABKAsyGS5jYXJkdGFibGUudjEuU2FzYWtraVZpZXcSKAoGcmVzdWx0GAYgASgLMhguY2FyZHRhYmxlLnYxLkRlYWxSZXN1bHQiOwoRV2F0Y2hUYWJsZVJlcXVlc3QSFgoIdGFibGVfaWQYASABKAlCBOJBAQISDgoGY3Vyc29yGAIgASgJInEKEldhdGNoVGFibGVSZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZRIoCgZldmVudHMYAiADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudBINCgVyZXNldBgDIAEoCDL6EgoQQ2FyZFRhYmxlU2VydmljZRJmCgpJc3N1ZVRva2VuEh8uY2FyZHRhYmxlLnYxLklzc3VlVG9rZW5SZXF1ZXN0GiAuY2FyZHRhYmxlLnYxLklzc3VlVG9rZW5SZXNwb25zZSIVgtPkkwIPIgovdjEvdG9rZW5zOgEqEmkKC0NyZWF0ZVRhYmxlEiAuY2FyZHRhYmxlLnYxLkNyZWF0ZVRhYmxlUmVxdWVzdBohLmNhcmR0YWJsZS52MS5DcmVhdGVUYWJsZVJlc3BvbnNlIhWC0+STAg8iCi92MS90YWJsZXM6ASoSawoIR2V0VGFibGUSHS5jYXJkdGFibGUudjEuR2V0VGFibGVSZXF1ZXN0Gh4uY2FyZHRhYmxlLnYxLkdldFRhYmxlUmVzcG9uc2UiIJACAYLT5JMCFxIVL3YxL3RhYmxlcy97dGFibGVfaWR9EmYKCkxpc3RUYWJsZXMSHy5jYXJkdGFibGUudjEuTGlzdFRhYmxlc1JlcXVlc3QaIC5jYXJkdGFibGUudjEuTGlzdFRhYmxlc1Jlc3BvbnNlIhWQAgGC0+STAgwSCi92MS90YWJsZXMScwoJSm9pblRhYmxlEh4uY2FyZHRhYmxlLnYxLkpvaW5UYWJsZVJlcXVlc3QaHy5jYXJkdGFibGUudjEuSm9pblRhYmxlUmVzcG9uc2UiJYLT5JMCHyIaL3YxL3RhYmxlcy97dGFibGVfaWR9L2pvaW46ASoSZwoJUXVpY2tKb2luEh4uY2FyZHRhYmxlLnYxLlF1aWNrSm9pblJlcXVlc3QaHy5jYXJkdGFibGUudjEuUXVpY2tKb2luUmVzcG9uc2UiGYLT5JMCEyIOL3YxL3F1aWNrLWpvaW46ASoSdwoKTGVhdmVUYWJsZRIfLmNhcmR0YWJsZS52MS5MZWF2ZVRhYmxlUmVxdWVzdBogLmNhcmR0YWJsZS52MS5MZWF2ZVRhYmxlUmVzcG9uc2UiJoLT5JMCICIbL3YxL3RhYmxlcy97dGFibGVfaWR9L2xlYXZlOgEqEmQKBERlYWwSGS5jYXJkdGFibGUudjEuRGVhbFJlcXVlc3QaGi5jYXJkdGFibGUudjEuRGVhbFJlc3BvbnNlIiWC0+STAh8iGi92MS90YWJsZXMve3RhYmxlX2lkfS9kZWFsOgEqEpEBCg9EZWNsYXJlQ29udHJhY3QSJC5jYXJkdGFibGUudjEuRGVjbGFyZUNvbnRyYWN0UmVxdWVzdBolLmNhcmR0YWJsZS52MS5EZWNsYXJlQ29udHJhY3RSZXNwb25zZSIxgtPkkwIrIiYvdjEvdGFibGVzL3t0YWJsZV9pZH0vZGVjbGFyZS1jb250cmFjdDoBKhJkCgRQbGF5EhkuY2FyZHRhYmxlLnYxLlBsYXlSZXF1ZXN0GhouY2FyZHRhYmxlLnYxLlBsYXlSZXNwb25zZSIlgtPkkwIfIhovdjEvdGFibGVzL3t0YWJsZV9pZH0vcGxheToBKhJkCgRQYXNzEhkuY2FyZHRhYmxlLnYxLlBhc3NSZXF1ZXN0GhouY2FyZHRhYmxlLnYxLlBhc3NSZXNwb25zZSIlgtPkkwIfIhovdjEvdGFibGVzL3t0YWJsZV9pZH0vcGFzczoBKhJ4CglJbnRlcnJ1cHQSHi5jYXJkdGFibGUudjEuSW50ZXJydXB0UmVxdWVzdBofLmNhcmR0YWJsZS52MS5JbnRlcnJ1cHRSZXNwb25zZSIqgtPkkwIkIh8vdjEvdGFibGVzL3t0YWJsZV9pZH0vaW50ZXJydXB0OgEqEmwKBlJldmVhbBIbLmNhcmR0YWJsZS52MS5SZXZlYWxSZXF1ZXN0GhwuY2FyZHRhYmxlLnYxLlJldmVhbFJlc3BvbnNlIieC0+STAiEiHC92MS90YWJsZXMve3RhYmxlX2lkfS9yZXZlYWw6ASoSgQEKDFNldEF1dG9waWxvdBIhLmNhcmR0YWJsZS52MS5TZXRBdXRvcGlsb3RSZXF1ZXN0GiIuY2FyZHRhYmxlLnYxLlNldEF1dG9waWxvdFJlc3BvbnNlIiqC0+STAiQiHy92MS90YWJsZXMve3RhYmxlX2lkfS9hdXRvcGlsb3Q6ASoSfwoLU3VnZ2VzdE1vdmUSIC5jYXJkdGFibGUudjEuU3VnZ2VzdE1vdmVSZXF1ZXN0GiEuY2FyZHRhYmxlLnYxLlN1Z2dlc3RNb3ZlUmVzcG9uc2UiK5ACAYLT5JMCIhIgL3YxL3RhYmxlcy97dGFibGVfaWR9L3N1Z2dlc3Rpb24SdwoKQ2xvc2VUYWJsZRIfLmNhcmR0YWJsZS52MS5DbG9zZVRhYmxlUmVxdWVzdBogLmNhcmR0YWJsZS52MS5DbG9zZVRhYmxlUmVzcG9uc2UiJoLT5JMCICIbL3YxL3RhYmxlcy97dGFibGVfaWR9L2Nsb3NlOgEqEnEKC0RlbGV0ZVRhYmxlEiAuY2FyZHRhYmxlLnYxLkRlbGV0ZVRhYmxlUmVxdWVzdBohLmNhcmR0YWJsZS52MS5EZWxldGVUYWJsZVJlc3BvbnNlIh2C0+STAhcqFS92MS90YWJsZXMve3RhYmxlX2lkfRJ4CgpMaXN0RXZlbnRzEh8uY2FyZHRhYmxlLnYxLkxpc3RFdmVudHNSZXF1ZXN0GiAuY2FyZHRhYmxlLnYxLkxpc3RFdmVudHNSZXNwb25zZSInkAIBgtPkkwIeEhwvdjEvdGFibGVzL3t0YWJsZV9pZH0vZXZlbnRzEokBCglHZXRSZXBsYXkSHi5jYXJkdGFibGUudjEuR2V0UmVwbGF5UmVxdWVzdBofLmNhcmR0YWJsZS52MS5HZXRSZXBsYXlSZXNwb25zZSI7kAIBgtPkkwIyEjAvdjEvdGFibGVzL3t0YWJsZV9pZH0vZGVhbHMve2RlYWxfbnVtYmVyfS9yZXBsYXkSdgoKV2F0Y2hUYWJsZRIfLmNhcmR0YWJsZS52MS5XYXRjaFRhYmxlUmVxdWVzdBogLmNhcmR0YWJsZS52MS5XYXRjaFRhYmxlUmVzcG9uc2UiI4LT5JMCHRIbL3YxL3RhYmxlcy97dGFibGVfaWR9L3dhdGNoMAESSgoHU2Vzc2lvbhIcLmNhcmR0YWJsZS52MS5TZXNzaW9uUmVxdWVzdBodLmNhcmR0YWJsZS52MS5TZXNzaW9uUmVzcG9uc2UoATABQmUKEGNvbS5jYXJkdGFibGUudjFCDFNlcnZpY2VQcm90b1ABWiZjYXJkdGFibGUvZ2VuL2NhcmR0YWJsZS92MTtjYXJkdGFibGV2MaoCDENhcmRUYWJsZS5WMboCCUNhcmRUYWJsZWIGcHJvdG8z", [file_cardtable_v1_cards, file_cardtable_v1_event, file_cardtable_v1_king, file_cardtable_v1_move, file_cardtable_v1_replay, file_cardtable_v1_sasakki, file_cardtable_v1_session, file_cardtable_v1_table, file_google_api_annotations, file_google_api_field_behavior, file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("ChpjYXJkdGFibGUvdjEvc2VydmljZS5wcm90bxIMY2FyZHRhYmxlLnYxIo4BChFJc3N1ZVRva2VuUmVxdWVzdBIXCglwbGF5ZXJfaWQYASABKAlCBOJBAQISFAoMZGlzcGxheV9uYW1lGAIgASgJEhAKCHRhYmxlX2lkGAMgASgJEiYKA3R0bBgEIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIQCghzcGVjdGF0ZRgFIAEoCCJUChJJc3N1ZVRva2VuUmVzcG9uc2USDQoFdG9rZW4YASABKAkSLwoLZXhwaXJlX3RpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wImYKDlNlYXRBc3NpZ25tZW50EhEKCXBsYXllcl9pZBgBIAEoCRIUCgxkaXNwbGF5X25hbWUYAiABKAkSIwoDYm90GAMgASgOMhEuY2FyZHRhYmxlLnYxLkJvdEgAiAEBQgYKBF9ib3QihAQKEkNyZWF0ZVRhYmxlUmVxdWVzdBImCgRnYW1lGAEgASgOMhIuY2FyZHRhYmxlLnYxLkdhbWVCBOJBAQISKwoFc2VhdHMYAiADKAsyHC5jYXJkdGFibGUudjEuU2VhdEFzc2lnbm1lbnQSFwoKZGVhbF9jb3VudBgDIAEoBUgAiAEBEisKCmtpbmdfcnVsZXMYBCABKAsyFy5jYXJkdGFibGUudjEuS2luZ1J1bGVzEjEKDXNhc2Fra2lfcnVsZXMYBSABKAsyGi5jYXJkdGFibGUudjEuU2FzYWtraVJ1bGVzEiQKBnRpbWluZxgGIAEoCzIULmNhcmR0YWJsZS52MS5UaW1pbmcSLAoKdmlzaWJpbGl0eRgHIAEoDjIYLmNhcmR0YWJsZS52MS5WaXNpYmlsaXR5Eg8KB21hbmFnZWQYCCABKAgSEwoLaGlkZV9wcm9vZnMYCSABKAgSPAoGbGFiZWxzGAogAygLMiwuY2FyZHRhYmxlLnYxLkNyZWF0ZVRhYmxlUmVxdWVzdC5MYWJlbHNFbnRyeRISCgpyZXF1ZXN0X2lkGAsgASgJEhYKDndpdGhfam9pbl9jb2RlGAwgASgIGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAFCDQoLX2RlYWxfY291bnQiYwoTQ3JlYXRlVGFibGVSZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZRIoCgZldmVudHMYAiADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudCIpCg9HZXRUYWJsZVJlcXVlc3QSFgoIdGFibGVfaWQYASABKAlCBOJBAQIiNgoQR2V0VGFibGVSZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZSLaAQoRTGlzdFRhYmxlc1JlcXVlc3QSIAoEZ2FtZRgBIAEoDjISLmNhcmR0YWJsZS52MS5HYW1lEikKBnN0YXR1cxgCIAEoDjIZLmNhcmR0YWJsZS52MS5UYWJsZVN0YXR1cxIRCglwbGF5ZXJfaWQYAyABKAkSLwoLZW5kZWRfYWZ0ZXIYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhEKCXBhZ2Vfc2l6ZRgFIAEoBRISCgpwYWdlX3Rva2VuGAYgASgJEg0KBWxhYmVsGAcgASgJIlIKEkxpc3RUYWJsZXNSZXNwb25zZRIjCgZ0YWJsZXMYASADKAsyEy5jYXJkdGFibGUudjEuVGFibGUSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIp0BChBKb2luVGFibGVSZXF1ZXN0EhYKCHRhYmxlX2lkGAEgASgJQgTiQQECEhEKBHNlYXQYAiABKAVIAIgBARIUCgxkaXNwbGF5X25hbWUYAyABKAkSIwoDYm90GAQgASgOMhEuY2FyZHRhYmxlLnYxLkJvdEgBiAEBEhIKCnJlcXVlc3RfaWQYBSABKAlCBwoFX3NlYXRCBgoEX2JvdCJhChFKb2luVGFibGVSZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZRIoCgZldmVudHMYAiADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudCKcAwoQUXVpY2tKb2luUmVxdWVzdBImCgRnYW1lGAEgASgOMhIuY2FyZHRhYmxlLnYxLkdhbWVCBOJBAQISKwoKa2luZ19ydWxlcxgCIAEoCzIXLmNhcmR0YWJsZS52MS5LaW5nUnVsZXMSMQoNc2FzYWtraV9ydWxlcxgDIAEoCzIaLmNhcmR0YWJsZS52MS5TYXNha2tpUnVsZXMSDAoEcG9vbBgEIAEoCRIUCgxkaXNwbGF5X25hbWUYBSABKAkSEgoKcmVxdWVzdF9pZBgGIAEoCRIXCgpkZWFsX2NvdW50GAcgASgFSACIAQESDwoHbWFuYWdlZBgIIAEoCBI6CgZsYWJlbHMYCSADKAsyKi5jYXJkdGFibGUudjEuUXVpY2tKb2luUmVxdWVzdC5MYWJlbHNFbnRyeRIkCgZ0aW1pbmcYCiABKAsyFC5jYXJkdGFibGUudjEuVGltaW5nGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAFCDQoLX2RlYWxfY291bnQiYQoRUXVpY2tKb2luUmVzcG9uc2USIgoFdGFibGUYASABKAsyEy5jYXJkdGFibGUudjEuVGFibGUSKAoGZXZlbnRzGAIgAygLMhguY2FyZHRhYmxlLnYxLlRhYmxlRXZlbnQiUQoRSm9pbkJ5Q29kZVJlcXVlc3QSEgoEY29kZRgBIAEoCUIE4kEBAhIUCgxkaXNwbGF5X25hbWUYAiABKAkSEgoKcmVxdWVzdF9pZBgDIAEoCSJiChJKb2luQnlDb2RlUmVzcG9uc2USIgoFdGFibGUYASABKAsyEy5jYXJkdGFibGUudjEuVGFibGUSKAoGZXZlbnRzGAIgAygLMhguY2FyZHRhYmxlLnYxLlRhYmxlRXZlbnQiPAoOUmVtYXRjaFJlcXVlc3QSFgoIdGFibGVfaWQYASABKAlCBOJBAQISEgoKcmVxdWVzdF9pZBgCIAEoCSJfCg9SZW1hdGNoUmVzcG9uc2USIgoFdGFibGUYASABKAsyEy5jYXJkdGFibGUudjEuVGFibGUSKAoGZXZlbnRzGAIgAygLMhguY2FyZHRhYmxlLnYxLlRhYmxlRXZlbnQiPwoRTGVhdmVUYWJsZVJlcXVlc3QSFgoIdGFibGVfaWQYASABKAlCBOJBAQISEgoKcmVxdWVzdF9pZBgCIAEoCSJiChJMZWF2ZVRhYmxlUmVzcG9uc2USIgoFdGFibGUYASABKAsyEy5jYXJkdGFibGUudjEuVGFibGUSKAoGZXZlbnRzGAIgAygLMhguY2FyZHRhYmxlLnYxLlRhYmxlRXZlbnQivwEKC0RlYWxSZXF1ZXN0EhYKCHRhYmxlX2lkGAEgASgJQgTiQQECEg8KB2VudHJvcHkYAiABKAkSGAoLdHVybl9udW1iZXIYAyABKAVIAIgBARIhCgVoYW5kcxgEIAMoCzISLmNhcmR0YWJsZS52MS5IYW5kEhcKCmZpcnN0X3NlYXQYBSABKAVIAYgBARISCgpyZXF1ZXN0X2lkGAYgASgJQg4KDF90dXJuX251bWJlckINCgtfZmlyc3Rfc2VhdCJcCgxEZWFsUmVzcG9uc2USIgoFdGFibGUYASABKAsyEy5jYXJkdGFibGUudjEuVGFibGUSKAoGZXZlbnRzGAIgAygLMhguY2FyZHRhYmxlLnYxLlRhYmxlRXZlbnQi7AEKFkRlY2xhcmVDb250cmFjdFJlcXVlc3QSFgoIdGFibGVfaWQYASABKAlCBOJBAQISMwoIY29udHJhY3QYAiABKA4yFi5jYXJkdGFibGUudjEuQ29udHJhY3RCBOJBAQJIAIgBARIrCgp0cnVtcF9zdWl0GAMgASgOMhIuY2FyZHRhYmxlLnYxLlN1aXRIAYgBARIYCgt0dXJuX251bWJlchgEIAEoBUgCiAEBEhIKCnJlcXVlc3RfaWQYBSABKAlCCwoJX2NvbnRyYWN0Qg0KC190cnVtcF9zdWl0Qg4KDF90dXJuX251bWJlciJnChdEZWNsYXJlQ29udHJhY3RSZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZRIoCgZldmVudHMYAiADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudCJ4CgtQbGF5UmVxdWVzdBIWCgh0YWJsZV9pZBgBIAEoCUIE4kEBAhITCgVjYXJkcxgCIAMoCUIE4kEBAhIYCgt0dXJuX251bWJlchgDIAEoBUgAiAEBEhIKCnJlcXVlc3RfaWQYBCABKAlCDgoMX3R1cm5fbnVtYmVyIlwKDFBsYXlSZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZRIoCgZldmVudHMYAiADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudCJjCgtQYXNzUmVxdWVzdBIWCgh0YWJsZV9pZBgBIAEoCUIE4kEBAhIYCgt0dXJuX251bWJlchgCIAEoBUgAiAEBEhIKCnJlcXVlc3RfaWQYAyABKAlCDgoMX3R1cm5fbnVtYmVyIlwKDFBhc3NSZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZRIoCgZldmVudHMYAiADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudCJ9ChBJbnRlcnJ1cHRSZXF1ZXN0EhYKCHRhYmxlX2lkGAEgASgJQgTiQQECEhMKBWNhcmRzGAIgAygJQgTiQQECEhgKC2RlYWxfbnVtYmVyGAMgASgFSACIAQESEgoKcmVxdWVzdF9pZBgEIAEoCUIOCgxfZGVhbF9udW1iZXIiYQoRSW50ZXJydXB0UmVzcG9uc2USIgoFdGFibGUYASABKAsyEy5jYXJkdGFibGUudjEuVGFibGUSKAoGZXZlbnRzGAIgAygLMhguY2FyZHRhYmxlLnYxLlRhYmxlRXZlbnQiZQoNUmV2ZWFsUmVxdWVzdBIWCgh0YWJsZV9pZBgBIAEoCUIE4kEBAhIYCgtkZWFsX251bWJlchgCIAEoBUgAiAEBEhIKCnJlcXVlc3RfaWQYAyABKAlCDgoMX2RlYWxfbnVtYmVyIl4KDlJldmVhbFJlc3BvbnNlEiIKBXRhYmxlGAEgASgLMhMuY2FyZHRhYmxlLnYxLlRhYmxlEigKBmV2ZW50cxgCIAMoCzIYLmNhcmR0YWJsZS52MS5UYWJsZUV2ZW50ImkKE1NldEF1dG9waWxvdFJlcXVlc3QSFgoIdGFibGVfaWQYASABKAlCBOJBAQISGgoHZW5hYmxlZBgCIAEoCEIE4kEBAkgAiAEBEhIKCnJlcXVlc3RfaWQYAyABKAlCCgoIX2VuYWJsZWQiZAoUU2V0QXV0b3BpbG90UmVzcG9uc2USIgoFdGFibGUYASABKAsyEy5jYXJkdGFibGUudjEuVGFibGUSKAoGZXZlbnRzGAIgAygLMhguY2FyZHRhYmxlLnYxLlRhYmxlRXZlbnQiLAoSU3VnZ2VzdE1vdmVSZXF1ZXN0EhYKCHRhYmxlX2lkGAEgASgJQgTiQQECIjcKE1N1Z2dlc3RNb3ZlUmVzcG9uc2USIAoEbW92ZRgBIAEoCzISLmNhcmR0YWJsZS52MS5Nb3ZlIj8KEUNsb3NlVGFibGVSZXF1ZXN0EhYKCHRhYmxlX2lkGAEgASgJQgTiQQECEhIKCnJlcXVlc3RfaWQYAiABKAkiYgoSQ2xvc2VUYWJsZVJlc3BvbnNlEiIKBXRhYmxlGAEgASgLMhMuY2FyZHRhYmxlLnYxLlRhYmxlEigKBmV2ZW50cxgCIAMoCzIYLmNhcmR0YWJsZS52MS5UYWJsZUV2ZW50IkAKEkRlbGV0ZVRhYmxlUmVxdWVzdBIWCgh0YWJsZV9pZBgBIAEoCUIE4kEBAhISCgpyZXF1ZXN0X2lkGAIgASgJIhUKE0RlbGV0ZVRhYmxlUmVzcG9uc2UifwoRTGlzdEV2ZW50c1JlcXVlc3QSFgoIdGFibGVfaWQYASABKAlCBOJBAQISFQoNYWZ0ZXJfdmVyc2lvbhgCIAEoBRIRCglwYWdlX3NpemUYAyABKAUSGAoLZGVhbF9udW1iZXIYBCABKAVIAIgBAUIOCgxfZGVhbF9udW1iZXIigQEKEkxpc3RFdmVudHNSZXNwb25zZRIoCgZldmVudHMYASADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudBIVCg10YWJsZV92ZXJzaW9uGAIgASgFEhkKDGxhc3RfdmVyc2lvbhgDIAEoBUgAiAEBQg8KDV9sYXN0X3ZlcnNpb24iRQoQR2V0UmVwbGF5UmVxdWVzdBIWCgh0YWJsZV9pZBgBIAEoCUIE4kEBAhIZCgtkZWFsX251bWJlchgCIAEoBUIE4kEBAiLvAQoRR2V0UmVwbGF5UmVzcG9uc2USIQoFaGFuZHMYASADKAsyEi5jYXJkdGFibGUudjEuSGFuZBInCgVzdGVwcxgCIAMoCzIYLmNhcmR0YWJsZS52MS5SZXBsYXlTdGVwEhIKCmZpcnN0X3NlYXQYAyABKAUSJAoEa2luZxgEIAEoCzIWLmNhcmR0YWJsZS52MS5LaW5nVmlldxIqCgdzYXNha2tpGAUgASgLMhkuY2FyZHRhYmxlLnYxLlNhc2Fra2lWaWV3EigKBnJlc3VsdBgGIAEoCzIYLmNhcmR0YWJsZS52MS5EZWFsUmVzdWx0IjsKEVdhdGNoVGFibGVSZXF1ZXN0EhYKCHRhYmxlX2lkGAEgASgJQgTiQQECEg4KBmN1cnNvchgCIAEoCSJxChJXYXRjaFRhYmxlUmVzcG9uc2USIgoFdGFibGUYASABKAsyEy5jYXJkdGFibGUudjEuVGFibGUSKAoGZXZlbnRzGAIgAygLMhguY2FyZHRhYmxlLnYxLlRhYmxlRXZlbnQSDQoFcmVzZXQYAyABKAgy0hQKEENhcmRUYWJsZVNlcnZpY2USZgoKSXNzdWVUb2tlbhIfLmNhcmR0YWJsZS52MS5Jc3N1ZVRva2VuUmVxdWVzdBogLmNhcmR0YWJsZS52MS5Jc3N1ZVRva2VuUmVzcG9uc2UiFYLT5JMCDyIKL3YxL3Rva2VuczoBKhJpCgtDcmVhdGVUYWJsZRIgLmNhcmR0YWJsZS52MS5DcmVhdGVUYWJsZVJlcXVlc3QaIS5jYXJkdGFibGUudjEuQ3JlYXRlVGFibGVSZXNwb25zZSIVgtPkkwIPIgovdjEvdGFibGVzOgEqEmsKCEdldFRhYmxlEh0uY2FyZHRhYmxlLnYxLkdldFRhYmxlUmVxdWVzdBoeLmNhcmR0YWJsZS52MS5HZXRUYWJsZVJlc3BvbnNlIiCQAgGC0+STAhcSFS92MS90YWJsZXMve3RhYmxlX2lkfRJmCgpMaXN0VGFibGVzEh8uY2FyZHRhYmxlLnYxLkxpc3RUYWJsZXNSZXF1ZXN0GiAuY2FyZHRhYmxlLnYxLkxpc3RUYWJsZXNSZXNwb25zZSIVkAIBgtPkkwIMEgovdjEvdGFibGVzEnMKCUpvaW5UYWJsZRIeLmNhcmR0YWJsZS52MS5Kb2luVGFibGVSZXF1ZXN0Gh8uY2FyZHRhYmxlLnYxLkpvaW5UYWJsZVJlc3BvbnNlIiWC0+STAh8iGi92MS90YWJsZXMve3RhYmxlX2lkfS9qb2luOgEqEmcKCVF1aWNrSm9pbhIeLmNhcmR0YWJsZS52MS5RdWlja0pvaW5SZXF1ZXN0Gh8uY2FyZHRhYmxlLnYxLlF1aWNrSm9pblJlc3BvbnNlIhmC0+STAhMiDi92MS9xdWljay1qb2luOgEqEmQKCkpvaW5CeUNvZGUSHy5jYXJkdGFibGUudjEuSm9pbkJ5Q29kZVJlcXVlc3QaIC5jYXJkdGFibGUudjEuSm9pbkJ5Q29kZVJlc3BvbnNlIhOC0+STAg0iCC92MS9qb2luOgEqEnAKB1JlbWF0Y2gSHC5jYXJkdGFibGUudjEuUmVtYXRjaFJlcXVlc3QaHS5jYXJkdGFibGUudjEuUmVtYXRjaFJlc3BvbnNlIiiC0+STAiIiHS92MS90YWJsZXMve3RhYmxlX2lkfS9yZW1hdGNoOgEqEncKCkxlYXZlVGFibGUSHy5jYXJkdGFibGUudjEuTGVhdmVUYWJsZVJlcXVlc3QaIC5jYXJkdGFibGUudjEuTGVhdmVUYWJsZVJlc3BvbnNlIiaC0+STAiAiGy92MS90YWJsZXMve3RhYmxlX2lkfS9sZWF2ZToBKhJkCgREZWFsEhkuY2FyZHRhYmxlLnYxLkRlYWxSZXF1ZXN0GhouY2FyZHRhYmxlLnYxLkRlYWxSZXNwb25zZSIlgtPkkwIfIhovdjEvdGFibGVzL3t0YWJsZV9pZH0vZGVhbDoBKhKRAQoPRGVjbGFyZUNvbnRyYWN0EiQuY2FyZHRhYmxlLnYxLkRlY2xhcmVDb250cmFjdFJlcXVlc3QaJS5jYXJkdGFibGUudjEuRGVjbGFyZUNvbnRyYWN0UmVzcG9uc2UiMYLT5JMCKyImL3YxL3RhYmxlcy97dGFibGVfaWR9L2RlY2xhcmUtY29udHJhY3Q6ASoSZAoEUGxheRIZLmNhcmR0YWJsZS52MS5QbGF5UmVxdWVzdBoaLmNhcmR0YWJsZS52MS5QbGF5UmVzcG9uc2UiJYLT5JMCHyIaL3YxL3RhYmxlcy97dGFibGVfaWR9L3BsYXk6ASoSZAoEUGFzcxIZLmNhcmR0YWJsZS52MS5QYXNzUmVxdWVzdBoaLmNhcmR0YWJsZS52MS5QYXNzUmVzcG9uc2UiJYLT5JMCHyIaL3YxL3RhYmxlcy97dGFibGVfaWR9L3Bhc3M6ASoSeAoJSW50ZXJydXB0Eh4uY2FyZHRhYmxlLnYxLkludGVycnVwdFJlcXVlc3QaHy5jYXJkdGFibGUudjEuSW50ZXJydXB0UmVzcG9uc2UiKoLT5JMCJCIfL3YxL3RhYmxlcy97dGFibGVfaWR9L2ludGVycnVwdDoBKhJsCgZSZXZlYWwSGy5jYXJkdGFibGUudjEuUmV2ZWFsUmVxdWVzdBocLmNhcmR0YWJsZS52MS5SZXZlYWxSZXNwb25zZSIngtPkkwIhIhwvdjEvdGFibGVzL3t0YWJsZV9pZH0vcmV2ZWFsOgEqEoEBCgxTZXRBdXRvcGlsb3QSIS5jYXJkdGFibGUudjEuU2V0QXV0b3BpbG90UmVxdWVzdBoiLmNhcmR0YWJsZS52MS5TZXRBdXRvcGlsb3RSZXNwb25zZSIqgtPkkwIkIh8vdjEvdGFibGVzL3t0YWJsZV9pZH0vYXV0b3BpbG90OgEqEn8KC1N1Z2dlc3RNb3ZlEiAuY2FyZHRhYmxlLnYxLlN1Z2dlc3RNb3ZlUmVxdWVzdBohLmNhcmR0YWJsZS52MS5TdWdnZXN0TW92ZVJlc3BvbnNlIiuQAgGC0+STAiISIC92MS90YWJsZXMve3RhYmxlX2lkfS9zdWdnZXN0aW9uEncKCkNsb3NlVGFibGUSHy5jYXJkdGFibGUudjEuQ2xvc2VUYWJsZVJlcXVlc3QaIC5jYXJkdGFibGUudjEuQ2xvc2VUYWJsZVJlc3BvbnNlIiaC0+STAiAiGy92MS90YWJsZXMve3RhYmxlX2lkfS9jbG9zZToBKhJxCgtEZWxldGVUYWJsZRIgLmNhcmR0YWJsZS52MS5EZWxldGVUYWJsZVJlcXVlc3QaIS5jYXJkdGFibGUudjEuRGVsZXRlVGFibGVSZXNwb25zZSIdgtPkkwIXKhUvdjEvdGFibGVzL3t0YWJsZV9pZH0SeAoKTGlzdEV2ZW50cxIfLmNhcmR0YWJsZS52MS5MaXN0RXZlbnRzUmVxdWVzdBogLmNhcmR0YWJsZS52MS5MaXN0RXZlbnRzUmVzcG9uc2UiJ5ACAYLT5JMCHhIcL3YxL3RhYmxlcy97dGFibGVfaWR9L2V2ZW50cxKJAQoJR2V0UmVwbGF5Eh4uY2FyZHRhYmxlLnYxLkdldFJlcGxheVJlcXVlc3QaHy5jYXJkdGFibGUudjEuR2V0UmVwbGF5UmVzcG9uc2UiO5ACAYLT5JMCMhIwL3YxL3RhYmxlcy97dGFibGVfaWR9L2RlYWxzL3tkZWFsX251bWJlcn0vcmVwbGF5EnYKCldhdGNoVGFibGUSHy5jYXJkdGFibGUudjEuV2F0Y2hUYWJsZVJlcXVlc3QaIC5jYXJkdGFibGUudjEuV2F0Y2hUYWJsZVJlc3BvbnNlIiOC0+STAh0SGy92MS90YWJsZXMve3RhYmxlX2lkfS93YXRjaDABEkoKB1Nlc3Npb24SHC5jYXJkdGFibGUudjEuU2Vzc2lvblJlcXVlc3QaHS5jYXJkdGFibGUudjEuU2Vzc2lvblJlc3BvbnNlKAEwAUJlChBjb20uY2FyZHRhYmxlLnYxQgxTZXJ2aWNlUHJvdG9QAVomY2FyZHRhYmxlL2dlbi9jYXJkdGFibGUvdjE7Y2FyZHRhYmxldjGqAgxDYXJkVGFibGUuVjG6AglDYXJkVGFibGViBnByb3RvMw", [file_cardtable_v1_cards, file_cardtable_v1_event, file_cardtable_v1_king, file_cardtable_v1_move, file_cardtable_v1_replay, file_cardtable_v1_sasakki, file_cardtable_v1_session, file_cardtable_v1_table, file_google_api_annotations, file_google_api_field_behavior, file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * The request of IssueToken.
@@ -232,6 +232,13 @@ export type CreateTableRequest = Message<"cardtable.v1.CreateTableRequest"> & {
    * @generated from field: string request_id = 11;
    */
   requestId: string;
+
+  /**
+   * Gives the table a `join_code`, with which anyone in the tenant can take an open seat.
+   *
+   * @generated from field: bool with_join_code = 12;
+   */
+  withJoinCode: boolean;
 };
 
 /**
@@ -529,6 +536,35 @@ export type QuickJoinRequest = Message<"cardtable.v1.QuickJoinRequest"> & {
    * @generated from field: string request_id = 6;
    */
   requestId: string;
+
+  /**
+   * How many deals the match has, as in CreateTable.
+   *
+   * @generated from field: optional int32 deal_count = 7;
+   */
+  dealCount?: number | undefined;
+
+  /**
+   * As in CreateTable. API key only. This field and those below it make the table private, and
+   * keep tokens out of its pool.
+   *
+   * @generated from field: bool managed = 8;
+   */
+  managed: boolean;
+
+  /**
+   * As in CreateTable: a stake, for example. API key only.
+   *
+   * @generated from field: map<string, string> labels = 9;
+   */
+  labels: { [key: string]: string };
+
+  /**
+   * Replaces those of the pool's clocks that it sets. API key only.
+   *
+   * @generated from field: cardtable.v1.Timing timing = 10;
+   */
+  timing?: Timing | undefined;
 };
 
 /**
@@ -567,6 +603,127 @@ export const QuickJoinResponseSchema: GenMessage<QuickJoinResponse> = /*@__PURE_
   messageDesc(file_cardtable_v1_service, 12);
 
 /**
+ * The request of JoinByCode.
+ *
+ * @generated from message cardtable.v1.JoinByCodeRequest
+ */
+export type JoinByCodeRequest = Message<"cardtable.v1.JoinByCodeRequest"> & {
+  /**
+   * The table's `join_code`, in any case, with or without spaces or dashes.
+   *
+   * @generated from field: string code = 1;
+   */
+  code: string;
+
+  /**
+   * The name to show: up to 64 characters, no control characters. A token's own name wins.
+   *
+   * @generated from field: string display_name = 2;
+   */
+  displayName: string;
+
+  /**
+   * Makes the call safe to repeat: the same id from the same caller is applied once, and a repeat
+   * returns the original events. Up to 128 printable ASCII characters, such as a UUID.
+   *
+   * @generated from field: string request_id = 3;
+   */
+  requestId: string;
+};
+
+/**
+ * Describes the message cardtable.v1.JoinByCodeRequest.
+ * Use `create(JoinByCodeRequestSchema)` to create a new message.
+ */
+export const JoinByCodeRequestSchema: GenMessage<JoinByCodeRequest> = /*@__PURE__*/
+  messageDesc(file_cardtable_v1_service, 13);
+
+/**
+ * The reply to JoinByCode.
+ *
+ * @generated from message cardtable.v1.JoinByCodeResponse
+ */
+export type JoinByCodeResponse = Message<"cardtable.v1.JoinByCodeResponse"> & {
+  /**
+   * The table after the change, as the caller may see it.
+   *
+   * @generated from field: cardtable.v1.Table table = 1;
+   */
+  table?: Table | undefined;
+
+  /**
+   * The events that the call caused.
+   *
+   * @generated from field: repeated cardtable.v1.TableEvent events = 2;
+   */
+  events: TableEvent[];
+};
+
+/**
+ * Describes the message cardtable.v1.JoinByCodeResponse.
+ * Use `create(JoinByCodeResponseSchema)` to create a new message.
+ */
+export const JoinByCodeResponseSchema: GenMessage<JoinByCodeResponse> = /*@__PURE__*/
+  messageDesc(file_cardtable_v1_service, 14);
+
+/**
+ * The request of Rematch.
+ *
+ * @generated from message cardtable.v1.RematchRequest
+ */
+export type RematchRequest = Message<"cardtable.v1.RematchRequest"> & {
+  /**
+   * The id of the table that has ended.
+   *
+   * @generated from field: string table_id = 1;
+   */
+  tableId: string;
+
+  /**
+   * Makes the call safe to repeat: the same id from the same caller is applied once, and a repeat
+   * returns the original events. Up to 128 printable ASCII characters, such as a UUID.
+   *
+   * @generated from field: string request_id = 2;
+   */
+  requestId: string;
+};
+
+/**
+ * Describes the message cardtable.v1.RematchRequest.
+ * Use `create(RematchRequestSchema)` to create a new message.
+ */
+export const RematchRequestSchema: GenMessage<RematchRequest> = /*@__PURE__*/
+  messageDesc(file_cardtable_v1_service, 15);
+
+/**
+ * The reply to Rematch.
+ *
+ * @generated from message cardtable.v1.RematchResponse
+ */
+export type RematchResponse = Message<"cardtable.v1.RematchResponse"> & {
+  /**
+   * The new table, as the caller may see it.
+   *
+   * @generated from field: cardtable.v1.Table table = 1;
+   */
+  table?: Table | undefined;
+
+  /**
+   * The events that the call caused.
+   *
+   * @generated from field: repeated cardtable.v1.TableEvent events = 2;
+   */
+  events: TableEvent[];
+};
+
+/**
+ * Describes the message cardtable.v1.RematchResponse.
+ * Use `create(RematchResponseSchema)` to create a new message.
+ */
+export const RematchResponseSchema: GenMessage<RematchResponse> = /*@__PURE__*/
+  messageDesc(file_cardtable_v1_service, 16);
+
+/**
  * The request of LeaveTable.
  *
  * @generated from message cardtable.v1.LeaveTableRequest
@@ -593,7 +750,7 @@ export type LeaveTableRequest = Message<"cardtable.v1.LeaveTableRequest"> & {
  * Use `create(LeaveTableRequestSchema)` to create a new message.
  */
 export const LeaveTableRequestSchema: GenMessage<LeaveTableRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 13);
+  messageDesc(file_cardtable_v1_service, 17);
 
 /**
  * The reply to LeaveTable.
@@ -621,7 +778,7 @@ export type LeaveTableResponse = Message<"cardtable.v1.LeaveTableResponse"> & {
  * Use `create(LeaveTableResponseSchema)` to create a new message.
  */
 export const LeaveTableResponseSchema: GenMessage<LeaveTableResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 14);
+  messageDesc(file_cardtable_v1_service, 18);
 
 /**
  * The request of Deal.
@@ -679,7 +836,7 @@ export type DealRequest = Message<"cardtable.v1.DealRequest"> & {
  * Use `create(DealRequestSchema)` to create a new message.
  */
 export const DealRequestSchema: GenMessage<DealRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 15);
+  messageDesc(file_cardtable_v1_service, 19);
 
 /**
  * The reply to Deal.
@@ -707,7 +864,7 @@ export type DealResponse = Message<"cardtable.v1.DealResponse"> & {
  * Use `create(DealResponseSchema)` to create a new message.
  */
 export const DealResponseSchema: GenMessage<DealResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 16);
+  messageDesc(file_cardtable_v1_service, 20);
 
 /**
  * The request of DeclareContract.
@@ -757,7 +914,7 @@ export type DeclareContractRequest = Message<"cardtable.v1.DeclareContractReques
  * Use `create(DeclareContractRequestSchema)` to create a new message.
  */
 export const DeclareContractRequestSchema: GenMessage<DeclareContractRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 17);
+  messageDesc(file_cardtable_v1_service, 21);
 
 /**
  * The reply to DeclareContract.
@@ -785,7 +942,7 @@ export type DeclareContractResponse = Message<"cardtable.v1.DeclareContractRespo
  * Use `create(DeclareContractResponseSchema)` to create a new message.
  */
 export const DeclareContractResponseSchema: GenMessage<DeclareContractResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 18);
+  messageDesc(file_cardtable_v1_service, 22);
 
 /**
  * The request of Play.
@@ -828,7 +985,7 @@ export type PlayRequest = Message<"cardtable.v1.PlayRequest"> & {
  * Use `create(PlayRequestSchema)` to create a new message.
  */
 export const PlayRequestSchema: GenMessage<PlayRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 19);
+  messageDesc(file_cardtable_v1_service, 23);
 
 /**
  * The reply to Play.
@@ -856,7 +1013,7 @@ export type PlayResponse = Message<"cardtable.v1.PlayResponse"> & {
  * Use `create(PlayResponseSchema)` to create a new message.
  */
 export const PlayResponseSchema: GenMessage<PlayResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 20);
+  messageDesc(file_cardtable_v1_service, 24);
 
 /**
  * The request of Pass.
@@ -892,7 +1049,7 @@ export type PassRequest = Message<"cardtable.v1.PassRequest"> & {
  * Use `create(PassRequestSchema)` to create a new message.
  */
 export const PassRequestSchema: GenMessage<PassRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 21);
+  messageDesc(file_cardtable_v1_service, 25);
 
 /**
  * The reply to Pass.
@@ -920,7 +1077,7 @@ export type PassResponse = Message<"cardtable.v1.PassResponse"> & {
  * Use `create(PassResponseSchema)` to create a new message.
  */
 export const PassResponseSchema: GenMessage<PassResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 22);
+  messageDesc(file_cardtable_v1_service, 26);
 
 /**
  * The request of Interrupt.
@@ -963,7 +1120,7 @@ export type InterruptRequest = Message<"cardtable.v1.InterruptRequest"> & {
  * Use `create(InterruptRequestSchema)` to create a new message.
  */
 export const InterruptRequestSchema: GenMessage<InterruptRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 23);
+  messageDesc(file_cardtable_v1_service, 27);
 
 /**
  * The reply to Interrupt.
@@ -991,7 +1148,7 @@ export type InterruptResponse = Message<"cardtable.v1.InterruptResponse"> & {
  * Use `create(InterruptResponseSchema)` to create a new message.
  */
 export const InterruptResponseSchema: GenMessage<InterruptResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 24);
+  messageDesc(file_cardtable_v1_service, 28);
 
 /**
  * The request of Reveal.
@@ -1027,7 +1184,7 @@ export type RevealRequest = Message<"cardtable.v1.RevealRequest"> & {
  * Use `create(RevealRequestSchema)` to create a new message.
  */
 export const RevealRequestSchema: GenMessage<RevealRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 25);
+  messageDesc(file_cardtable_v1_service, 29);
 
 /**
  * The reply to Reveal.
@@ -1055,7 +1212,7 @@ export type RevealResponse = Message<"cardtable.v1.RevealResponse"> & {
  * Use `create(RevealResponseSchema)` to create a new message.
  */
 export const RevealResponseSchema: GenMessage<RevealResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 26);
+  messageDesc(file_cardtable_v1_service, 30);
 
 /**
  * The request of SetAutopilot.
@@ -1091,7 +1248,7 @@ export type SetAutopilotRequest = Message<"cardtable.v1.SetAutopilotRequest"> & 
  * Use `create(SetAutopilotRequestSchema)` to create a new message.
  */
 export const SetAutopilotRequestSchema: GenMessage<SetAutopilotRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 27);
+  messageDesc(file_cardtable_v1_service, 31);
 
 /**
  * The reply to SetAutopilot.
@@ -1119,7 +1276,7 @@ export type SetAutopilotResponse = Message<"cardtable.v1.SetAutopilotResponse"> 
  * Use `create(SetAutopilotResponseSchema)` to create a new message.
  */
 export const SetAutopilotResponseSchema: GenMessage<SetAutopilotResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 28);
+  messageDesc(file_cardtable_v1_service, 32);
 
 /**
  * The request of SuggestMove.
@@ -1140,7 +1297,7 @@ export type SuggestMoveRequest = Message<"cardtable.v1.SuggestMoveRequest"> & {
  * Use `create(SuggestMoveRequestSchema)` to create a new message.
  */
 export const SuggestMoveRequestSchema: GenMessage<SuggestMoveRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 29);
+  messageDesc(file_cardtable_v1_service, 33);
 
 /**
  * The reply to SuggestMove.
@@ -1162,7 +1319,7 @@ export type SuggestMoveResponse = Message<"cardtable.v1.SuggestMoveResponse"> & 
  * Use `create(SuggestMoveResponseSchema)` to create a new message.
  */
 export const SuggestMoveResponseSchema: GenMessage<SuggestMoveResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 30);
+  messageDesc(file_cardtable_v1_service, 34);
 
 /**
  * The request of CloseTable.
@@ -1191,7 +1348,7 @@ export type CloseTableRequest = Message<"cardtable.v1.CloseTableRequest"> & {
  * Use `create(CloseTableRequestSchema)` to create a new message.
  */
 export const CloseTableRequestSchema: GenMessage<CloseTableRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 31);
+  messageDesc(file_cardtable_v1_service, 35);
 
 /**
  * The reply to CloseTable.
@@ -1219,7 +1376,7 @@ export type CloseTableResponse = Message<"cardtable.v1.CloseTableResponse"> & {
  * Use `create(CloseTableResponseSchema)` to create a new message.
  */
 export const CloseTableResponseSchema: GenMessage<CloseTableResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 32);
+  messageDesc(file_cardtable_v1_service, 36);
 
 /**
  * The request of DeleteTable.
@@ -1247,7 +1404,7 @@ export type DeleteTableRequest = Message<"cardtable.v1.DeleteTableRequest"> & {
  * Use `create(DeleteTableRequestSchema)` to create a new message.
  */
 export const DeleteTableRequestSchema: GenMessage<DeleteTableRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 33);
+  messageDesc(file_cardtable_v1_service, 37);
 
 /**
  * The reply to DeleteTable.
@@ -1262,7 +1419,7 @@ export type DeleteTableResponse = Message<"cardtable.v1.DeleteTableResponse"> & 
  * Use `create(DeleteTableResponseSchema)` to create a new message.
  */
 export const DeleteTableResponseSchema: GenMessage<DeleteTableResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 34);
+  messageDesc(file_cardtable_v1_service, 38);
 
 /**
  * The request of ListEvents.
@@ -1305,7 +1462,7 @@ export type ListEventsRequest = Message<"cardtable.v1.ListEventsRequest"> & {
  * Use `create(ListEventsRequestSchema)` to create a new message.
  */
 export const ListEventsRequestSchema: GenMessage<ListEventsRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 35);
+  messageDesc(file_cardtable_v1_service, 39);
 
 /**
  * The reply to ListEvents.
@@ -1342,7 +1499,7 @@ export type ListEventsResponse = Message<"cardtable.v1.ListEventsResponse"> & {
  * Use `create(ListEventsResponseSchema)` to create a new message.
  */
 export const ListEventsResponseSchema: GenMessage<ListEventsResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 36);
+  messageDesc(file_cardtable_v1_service, 40);
 
 /**
  * The request of GetReplay.
@@ -1370,7 +1527,7 @@ export type GetReplayRequest = Message<"cardtable.v1.GetReplayRequest"> & {
  * Use `create(GetReplayRequestSchema)` to create a new message.
  */
 export const GetReplayRequestSchema: GenMessage<GetReplayRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 37);
+  messageDesc(file_cardtable_v1_service, 41);
 
 /**
  * The reply to GetReplay. Draw the opening position from it, and then each step in turn.
@@ -1426,7 +1583,7 @@ export type GetReplayResponse = Message<"cardtable.v1.GetReplayResponse"> & {
  * Use `create(GetReplayResponseSchema)` to create a new message.
  */
 export const GetReplayResponseSchema: GenMessage<GetReplayResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 38);
+  messageDesc(file_cardtable_v1_service, 42);
 
 /**
  * The request of WatchTable.
@@ -1454,7 +1611,7 @@ export type WatchTableRequest = Message<"cardtable.v1.WatchTableRequest"> & {
  * Use `create(WatchTableRequestSchema)` to create a new message.
  */
 export const WatchTableRequestSchema: GenMessage<WatchTableRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 39);
+  messageDesc(file_cardtable_v1_service, 43);
 
 /**
  * One message of a watch. A slow reader gets fewer, larger ones.
@@ -1491,7 +1648,7 @@ export type WatchTableResponse = Message<"cardtable.v1.WatchTableResponse"> & {
  * Use `create(WatchTableResponseSchema)` to create a new message.
  */
 export const WatchTableResponseSchema: GenMessage<WatchTableResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 40);
+  messageDesc(file_cardtable_v1_service, 44);
 
 /**
  * Referees four-player card games: King (Rıfkı) and Sasakki.
@@ -1576,6 +1733,33 @@ export const CardTableService: GenService<{
     methodKind: "unary";
     input: typeof QuickJoinRequestSchema;
     output: typeof QuickJoinResponseSchema;
+  },
+  /**
+   * Takes an open seat at the table that has this join code, even a private one.
+   *
+   * A code that no unfinished table has is TABLE_NOT_FOUND. After ten of those in a minute, by
+   * default, the player is RATE_LIMITED.
+   *
+   * @generated from rpc cardtable.v1.CardTableService.JoinByCode
+   */
+  joinByCode: {
+    methodKind: "unary";
+    input: typeof JoinByCodeRequestSchema;
+    output: typeof JoinByCodeResponseSchema;
+  },
+  /**
+   * Opens a table with the same settings, bots and people as one that has ended.
+   *
+   * Every call gives the same new table. Each person's seat is reserved until their own call takes
+   * it, and a call by the portal, acting as nobody, seats them all. At a managed table only the
+   * portal may call.
+   *
+   * @generated from rpc cardtable.v1.CardTableService.Rematch
+   */
+  rematch: {
+    methodKind: "unary";
+    input: typeof RematchRequestSchema;
+    output: typeof RematchResponseSchema;
   },
   /**
    * Leaves a table.
