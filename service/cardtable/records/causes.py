@@ -7,10 +7,17 @@ from msgspec.structs import replace
 from cardtable.games.cards import Cards
 from cardtable.games.seats import SEATS, BySeat
 from cardtable.records.faults import Fault
-from cardtable.tables import ending, seating
+from cardtable.tables import ending, removal, seating
 from cardtable.tables.callers import Caller
 from cardtable.tables.dealing import DealRequest, start_deal
-from cardtable.tables.events import Actor, ClockRestarted, Dealt, Reseeded, TableCreated
+from cardtable.tables.events import (
+    Actor,
+    ClockRestarted,
+    Dealt,
+    PlayerRenamed,
+    Reseeded,
+    TableCreated,
+)
 from cardtable.tables.playing import make_move
 from cardtable.tables.table import Change, EndReason, Shuffle, Status, Table
 from cardtable.tables.turns import require_playing
@@ -31,6 +38,12 @@ def redo(table: Table, event: pb.TableEvent, now: int) -> Change:
             return Change(table, [TableCreated()])
         case "player_joined":
             return _join(table, event.player_joined, now)
+        case "player_left" if event.player_left.removed:
+            return removal.remove(
+                table, _person(table, event.player_left.seat).require_player(), now
+            )
+        case "player_renamed":
+            return Change(table, [PlayerRenamed(_seat(event.player_renamed.seat))])
         case "player_left":
             return seating.leave(table, _person(table, event.player_left.seat), now)
         case "autopilot_changed":

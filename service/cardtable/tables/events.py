@@ -36,6 +36,11 @@ class PlayerJoined(Event, frozen=True):
 
 class PlayerLeft(Event, frozen=True):
     seat: int
+    removed: bool = False
+
+
+class PlayerRenamed(Event, frozen=True):
+    seat: int
 
 
 class AutopilotChanged(Event, frozen=True):

@@ -44,6 +44,8 @@ class Seat(Struct, frozen=True, gc=False):
     """How many turn clocks have run out since the player last moved."""
     reserved_for: str | None = None
     """The player for whom an open seat is kept at a rematch."""
+    removed: bool = False
+    """They left by a ban or an erasure, so only the portal can give them the seat back."""
 
     @property
     def is_open(self) -> bool:

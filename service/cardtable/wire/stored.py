@@ -301,4 +301,5 @@ def _load_seat(data: bytes) -> Seat:
         seat.bot_move_count,
         seat.timeouts,
         seat.reserved_for if seat.HasField("reserved_for") else None,
+        removed=seat.removed,
     )

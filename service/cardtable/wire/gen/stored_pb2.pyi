@@ -317,6 +317,7 @@ class Seat(_message.Message):
     BOT_MOVE_COUNT_FIELD_NUMBER: _builtins.int
     TIMEOUTS_FIELD_NUMBER: _builtins.int
     RESERVED_FOR_FIELD_NUMBER: _builtins.int
+    REMOVED_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     display_name: _builtins.str
     bot: _builtins.int
@@ -325,6 +326,7 @@ class Seat(_message.Message):
     bot_move_count: _builtins.int
     timeouts: _builtins.int
     reserved_for: _builtins.str
+    removed: _builtins.bool
     def __init__(
         self,
         *,
@@ -336,10 +338,11 @@ class Seat(_message.Message):
         bot_move_count: _builtins.int = ...,
         timeouts: _builtins.int = ...,
         reserved_for: _builtins.str | None = ...,
+        removed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_reserved_for", b"_reserved_for", "reserved_for", b"reserved_for"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_reserved_for", b"_reserved_for", "autopilot", b"autopilot", "bot", b"bot", "bot_move_count", b"bot_move_count", "display_name", b"display_name", "left", b"left", "player_id", b"player_id", "reserved_for", b"reserved_for", "timeouts", b"timeouts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_reserved_for", b"_reserved_for", "autopilot", b"autopilot", "bot", b"bot", "bot_move_count", b"bot_move_count", "display_name", b"display_name", "left", b"left", "player_id", b"player_id", "removed", b"removed", "reserved_for", b"reserved_for", "timeouts", b"timeouts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__reserved_for: _TypeAlias = _typing.Literal["reserved_for"]  # noqa: Y015
     _WhichOneofArgType__reserved_for: _TypeAlias = _typing.Literal["_reserved_for", b"_reserved_for"]  # noqa: Y015

@@ -44,8 +44,10 @@ def _other(game: Game, event: Event) -> pb.TableEvent:
         case events.PlayerJoined(seat, player_id, bot):
             joined = pb.PlayerJoined(seat=seat, player_id=player_id, bot=BOTS.number(bot))
             return pb.TableEvent(player_joined=joined)
-        case events.PlayerLeft(seat):
-            return pb.TableEvent(player_left=pb.PlayerLeft(seat=seat))
+        case events.PlayerLeft(seat, removed):
+            return pb.TableEvent(player_left=pb.PlayerLeft(seat=seat, removed=removed or None))
+        case events.PlayerRenamed(seat):
+            return pb.TableEvent(player_renamed=pb.PlayerRenamed(seat=seat))
         case events.AutopilotChanged(seat, enabled):
             return pb.TableEvent(autopilot_changed=pb.AutopilotChanged(seat=seat, enabled=enabled))
         case events.ClockRestarted(seat, deadline):

@@ -44,7 +44,7 @@ class Views:
         own = _time_and_labels(encoding, now, table.settings.labels if caller.is_portal else ())
         seat = table.seat_of(caller.player_id)
         code = table.settings.join_code
-        if code and (caller.is_portal or seat is not None) and table.status is Status.WAITING:
+        if code and (caller.has_api_key or seat is not None) and table.status is Status.WAITING:
             own += encoding.separator + encoding.text(JOIN_CODE, code)
         if seat is None or caller.tenant != table.settings.tenant:
             return encoding.separator.join((public, own))

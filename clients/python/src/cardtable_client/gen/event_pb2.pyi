@@ -78,6 +78,7 @@ class TableEvent(_message.Message):
     DEAL_FINISHED_FIELD_NUMBER: _builtins.int
     TABLE_ENDED_FIELD_NUMBER: _builtins.int
     RESEEDED_FIELD_NUMBER: _builtins.int
+    PLAYER_RENAMED_FIELD_NUMBER: _builtins.int
     version: _builtins.int
     """The event's number at its table, from 1, with no gaps."""
     @_builtins.property
@@ -140,6 +141,10 @@ class TableEvent(_message.Message):
     def reseeded(self) -> Global___Reseeded:
         """The operator replaced the next deal's shuffle seed."""
 
+    @_builtins.property
+    def player_renamed(self) -> Global___PlayerRenamed:
+        """The name on a seat changed."""
+
     def __init__(
         self,
         *,
@@ -159,12 +164,13 @@ class TableEvent(_message.Message):
         deal_finished: Global___DealFinished | None = ...,
         table_ended: Global___TableEnded | None = ...,
         reseeded: Global___Reseeded | None = ...,
+        player_renamed: Global___PlayerRenamed | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["autopilot_changed", b"autopilot_changed", "clock_restarted", b"clock_restarted", "deal_finished", b"deal_finished", "dealt", b"dealt", "kind", b"kind", "moved", b"moved", "pile_won", b"pile_won", "player_joined", b"player_joined", "player_left", b"player_left", "reseeded", b"reseeded", "sides_revealed", b"sides_revealed", "table_created", b"table_created", "table_ended", b"table_ended", "time", b"time", "trick_won", b"trick_won", "went_out", b"went_out"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["autopilot_changed", b"autopilot_changed", "clock_restarted", b"clock_restarted", "deal_finished", b"deal_finished", "dealt", b"dealt", "kind", b"kind", "moved", b"moved", "pile_won", b"pile_won", "player_joined", b"player_joined", "player_left", b"player_left", "player_renamed", b"player_renamed", "reseeded", b"reseeded", "sides_revealed", b"sides_revealed", "table_created", b"table_created", "table_ended", b"table_ended", "time", b"time", "trick_won", b"trick_won", "went_out", b"went_out"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["autopilot_changed", b"autopilot_changed", "clock_restarted", b"clock_restarted", "deal_finished", b"deal_finished", "dealt", b"dealt", "kind", b"kind", "moved", b"moved", "pile_won", b"pile_won", "player_joined", b"player_joined", "player_left", b"player_left", "reseeded", b"reseeded", "sides_revealed", b"sides_revealed", "table_created", b"table_created", "table_ended", b"table_ended", "time", b"time", "trick_won", b"trick_won", "version", b"version", "went_out", b"went_out"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["autopilot_changed", b"autopilot_changed", "clock_restarted", b"clock_restarted", "deal_finished", b"deal_finished", "dealt", b"dealt", "kind", b"kind", "moved", b"moved", "pile_won", b"pile_won", "player_joined", b"player_joined", "player_left", b"player_left", "player_renamed", b"player_renamed", "reseeded", b"reseeded", "sides_revealed", b"sides_revealed", "table_created", b"table_created", "table_ended", b"table_ended", "time", b"time", "trick_won", b"trick_won", "version", b"version", "went_out", b"went_out"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["table_created", "player_joined", "player_left", "autopilot_changed", "clock_restarted", "dealt", "moved", "sides_revealed", "went_out", "pile_won", "trick_won", "deal_finished", "table_ended", "reseeded"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["table_created", "player_joined", "player_left", "autopilot_changed", "clock_restarted", "dealt", "moved", "sides_revealed", "went_out", "pile_won", "trick_won", "deal_finished", "table_ended", "reseeded", "player_renamed"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -231,8 +237,38 @@ class PlayerLeft(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     SEAT_FIELD_NUMBER: _builtins.int
+    REMOVED_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """Their seat."""
+    removed: _builtins.bool
+    """Present, and true, if the portal banned or erased them."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        removed: _builtins.bool | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_removed", b"_removed", "removed", b"removed"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_removed", b"_removed", "removed", b"removed", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__removed: _TypeAlias = _typing.Literal["removed"]  # noqa: Y015
+    _WhichOneofArgType__removed: _TypeAlias = _typing.Literal["_removed", b"_removed"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__removed) -> _WhichOneofReturnType__removed | None: ...
+
+Global___PlayerLeft: _TypeAlias = PlayerLeft  # noqa: Y015
+
+@_typing.final
+class PlayerRenamed(_message.Message):
+    """The name on a seat changed: its player was renamed or erased, or a ban ended its reservation.
+    The table has the seat as it is now.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
     def __init__(
         self,
         *,
@@ -244,7 +280,7 @@ class PlayerLeft(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___PlayerLeft: _TypeAlias = PlayerLeft  # noqa: Y015
+Global___PlayerRenamed: _TypeAlias = PlayerRenamed  # noqa: Y015
 
 @_typing.final
 class AutopilotChanged(_message.Message):

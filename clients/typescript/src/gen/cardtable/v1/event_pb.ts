@@ -22,7 +22,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cardtable/v1/event.proto.
  */
 export const file_cardtable_v1_event: GenFile = /*@__PURE__*/
-  fileDesc("ChhjYXJkdGFibGUvdjEvZXZlbnQucHJvdG8SDGNhcmR0YWJsZS52MSL4BQoKVGFibGVFdmVudBIPCgd2ZXJzaW9uGAEgASgFEigKBHRpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjMKDXRhYmxlX2NyZWF0ZWQYAyABKAsyGi5jYXJkdGFibGUudjEuVGFibGVDcmVhdGVkSAASMwoNcGxheWVyX2pvaW5lZBgEIAEoCzIaLmNhcmR0YWJsZS52MS5QbGF5ZXJKb2luZWRIABIvCgtwbGF5ZXJfbGVmdBgFIAEoCzIYLmNhcmR0YWJsZS52MS5QbGF5ZXJMZWZ0SAASOwoRYXV0b3BpbG90X2NoYW5nZWQYBiABKAsyHi5jYXJkdGFibGUudjEuQXV0b3BpbG90Q2hhbmdlZEgAEjcKD2Nsb2NrX3Jlc3RhcnRlZBgHIAEoCzIcLmNhcmR0YWJsZS52MS5DbG9ja1Jlc3RhcnRlZEgAEiQKBWRlYWx0GAggASgLMhMuY2FyZHRhYmxlLnYxLkRlYWx0SAASJAoFbW92ZWQYCSABKAsyEy5jYXJkdGFibGUudjEuTW92ZWRIABI1Cg5zaWRlc19yZXZlYWxlZBgKIAEoCzIbLmNhcmR0YWJsZS52MS5TaWRlc1JldmVhbGVkSAASKQoId2VudF9vdXQYCyABKAsyFS5jYXJkdGFibGUudjEuV2VudE91dEgAEikKCHBpbGVfd29uGAwgASgLMhUuY2FyZHRhYmxlLnYxLlBpbGVXb25IABIrCgl0cmlja193b24YDSABKAsyFi5jYXJkdGFibGUudjEuVHJpY2tXb25IABIzCg1kZWFsX2ZpbmlzaGVkGA4gASgLMhouY2FyZHRhYmxlLnYxLkRlYWxGaW5pc2hlZEgAEi8KC3RhYmxlX2VuZGVkGA8gASgLMhguY2FyZHRhYmxlLnYxLlRhYmxlRW5kZWRIABIqCghyZXNlZWRlZBgQIAEoCzIWLmNhcmR0YWJsZS52MS5SZXNlZWRlZEgAQgYKBGtpbmQiMAoMVGFibGVDcmVhdGVkEiAKBGdhbWUYASABKA4yEi5jYXJkdGFibGUudjEuR2FtZSJcCgxQbGF5ZXJKb2luZWQSDAoEc2VhdBgBIAEoBRIRCglwbGF5ZXJfaWQYAiABKAkSIwoDYm90GAMgASgOMhEuY2FyZHRhYmxlLnYxLkJvdEgAiAEBQgYKBF9ib3QiGgoKUGxheWVyTGVmdBIMCgRzZWF0GAEgASgFIkIKEEF1dG9waWxvdENoYW5nZWQSDAoEc2VhdBgBIAEoBRIUCgdlbmFibGVkGAIgASgISACIAQFCCgoIX2VuYWJsZWQiTAoOQ2xvY2tSZXN0YXJ0ZWQSDAoEc2VhdBgBIAEoBRIsCghkZWFkbGluZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiIwoIUmVzZWVkZWQSFwoPbmV4dF9jb21taXRtZW50GAEgASgJIoEBCgVEZWFsdBITCgtkZWFsX251bWJlchgBIAEoBRISCgpmaXJzdF9zZWF0GAIgASgFEhIKCmNvbW1pdG1lbnQYAyABKAkSDwoHZW50cm9weRgEIAEoCRIPCgdzdGFja2VkGAUgASgIEhkKEWZpcnN0X3NlYXRfY2hvc2VuGAYgASgIIm8KBU1vdmVkEgwKBHNlYXQYASABKAUSIAoEbW92ZRgCIAEoCzISLmNhcmR0YWJsZS52MS5Nb3ZlEiIKBWFjdG9yGAMgASgOMhMuY2FyZHRhYmxlLnYxLkFjdG9yEhIKCnZpYV9wb3J0YWwYBCABKAgiYAoMRGVhbEZpbmlzaGVkEigKBnJlc3VsdBgBIAEoCzIYLmNhcmR0YWJsZS52MS5EZWFsUmVzdWx0EiYKBXByb29mGAIgASgLMhcuY2FyZHRhYmxlLnYxLkRlYWxQcm9vZiJfCgpUYWJsZUVuZGVkEikKBnJlc3VsdBgBIAEoCzIZLmNhcmR0YWJsZS52MS5UYWJsZVJlc3VsdBImCgVwcm9vZhgCIAEoCzIXLmNhcmR0YWJsZS52MS5EZWFsUHJvb2YicgoJRGVhbFByb29mEgwKBHNlZWQYASABKAkSEgoKY29tbWl0bWVudBgCIAEoCRIPCgdlbnRyb3B5GAMgASgJEg8KB3N0YWNrZWQYBCABKAgSIQoFaGFuZHMYBSADKAsyEi5jYXJkdGFibGUudjEuSGFuZCpQCgVBY3RvchIVChFBQ1RPUl9VTlNQRUNJRklFRBAAEhAKDEFDVE9SX1BMQVlFUhABEg0KCUFDVE9SX0JPVBACEg8KC0FDVE9SX0NMT0NLEANCYwoQY29tLmNhcmR0YWJsZS52MUIKRXZlbnRQcm90b1ABWiZjYXJkdGFibGUvZ2VuL2NhcmR0YWJsZS92MTtjYXJkdGFibGV2MaoCDENhcmRUYWJsZS5WMboCCUNhcmRUYWJsZWIGcHJvdG8z", [file_cardtable_v1_cards, file_cardtable_v1_king, file_cardtable_v1_move, file_cardtable_v1_sasakki, file_cardtable_v1_table, file_google_protobuf_timestamp]);
+  fileDesc("ChhjYXJkdGFibGUvdjEvZXZlbnQucHJvdG8SDGNhcmR0YWJsZS52MSKvBgoKVGFibGVFdmVudBIPCgd2ZXJzaW9uGAEgASgFEigKBHRpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjMKDXRhYmxlX2NyZWF0ZWQYAyABKAsyGi5jYXJkdGFibGUudjEuVGFibGVDcmVhdGVkSAASMwoNcGxheWVyX2pvaW5lZBgEIAEoCzIaLmNhcmR0YWJsZS52MS5QbGF5ZXJKb2luZWRIABIvCgtwbGF5ZXJfbGVmdBgFIAEoCzIYLmNhcmR0YWJsZS52MS5QbGF5ZXJMZWZ0SAASOwoRYXV0b3BpbG90X2NoYW5nZWQYBiABKAsyHi5jYXJkdGFibGUudjEuQXV0b3BpbG90Q2hhbmdlZEgAEjcKD2Nsb2NrX3Jlc3RhcnRlZBgHIAEoCzIcLmNhcmR0YWJsZS52MS5DbG9ja1Jlc3RhcnRlZEgAEiQKBWRlYWx0GAggASgLMhMuY2FyZHRhYmxlLnYxLkRlYWx0SAASJAoFbW92ZWQYCSABKAsyEy5jYXJkdGFibGUudjEuTW92ZWRIABI1Cg5zaWRlc19yZXZlYWxlZBgKIAEoCzIbLmNhcmR0YWJsZS52MS5TaWRlc1JldmVhbGVkSAASKQoId2VudF9vdXQYCyABKAsyFS5jYXJkdGFibGUudjEuV2VudE91dEgAEikKCHBpbGVfd29uGAwgASgLMhUuY2FyZHRhYmxlLnYxLlBpbGVXb25IABIrCgl0cmlja193b24YDSABKAsyFi5jYXJkdGFibGUudjEuVHJpY2tXb25IABIzCg1kZWFsX2ZpbmlzaGVkGA4gASgLMhouY2FyZHRhYmxlLnYxLkRlYWxGaW5pc2hlZEgAEi8KC3RhYmxlX2VuZGVkGA8gASgLMhguY2FyZHRhYmxlLnYxLlRhYmxlRW5kZWRIABIqCghyZXNlZWRlZBgQIAEoCzIWLmNhcmR0YWJsZS52MS5SZXNlZWRlZEgAEjUKDnBsYXllcl9yZW5hbWVkGBEgASgLMhsuY2FyZHRhYmxlLnYxLlBsYXllclJlbmFtZWRIAEIGCgRraW5kIjAKDFRhYmxlQ3JlYXRlZBIgCgRnYW1lGAEgASgOMhIuY2FyZHRhYmxlLnYxLkdhbWUiXAoMUGxheWVySm9pbmVkEgwKBHNlYXQYASABKAUSEQoJcGxheWVyX2lkGAIgASgJEiMKA2JvdBgDIAEoDjIRLmNhcmR0YWJsZS52MS5Cb3RIAIgBAUIGCgRfYm90IjwKClBsYXllckxlZnQSDAoEc2VhdBgBIAEoBRIUCgdyZW1vdmVkGAIgASgISACIAQFCCgoIX3JlbW92ZWQiHQoNUGxheWVyUmVuYW1lZBIMCgRzZWF0GAEgASgFIkIKEEF1dG9waWxvdENoYW5nZWQSDAoEc2VhdBgBIAEoBRIUCgdlbmFibGVkGAIgASgISACIAQFCCgoIX2VuYWJsZWQiTAoOQ2xvY2tSZXN0YXJ0ZWQSDAoEc2VhdBgBIAEoBRIsCghkZWFkbGluZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiIwoIUmVzZWVkZWQSFwoPbmV4dF9jb21taXRtZW50GAEgASgJIoEBCgVEZWFsdBITCgtkZWFsX251bWJlchgBIAEoBRISCgpmaXJzdF9zZWF0GAIgASgFEhIKCmNvbW1pdG1lbnQYAyABKAkSDwoHZW50cm9weRgEIAEoCRIPCgdzdGFja2VkGAUgASgIEhkKEWZpcnN0X3NlYXRfY2hvc2VuGAYgASgIIm8KBU1vdmVkEgwKBHNlYXQYASABKAUSIAoEbW92ZRgCIAEoCzISLmNhcmR0YWJsZS52MS5Nb3ZlEiIKBWFjdG9yGAMgASgOMhMuY2FyZHRhYmxlLnYxLkFjdG9yEhIKCnZpYV9wb3J0YWwYBCABKAgiYAoMRGVhbEZpbmlzaGVkEigKBnJlc3VsdBgBIAEoCzIYLmNhcmR0YWJsZS52MS5EZWFsUmVzdWx0EiYKBXByb29mGAIgASgLMhcuY2FyZHRhYmxlLnYxLkRlYWxQcm9vZiJfCgpUYWJsZUVuZGVkEikKBnJlc3VsdBgBIAEoCzIZLmNhcmR0YWJsZS52MS5UYWJsZVJlc3VsdBImCgVwcm9vZhgCIAEoCzIXLmNhcmR0YWJsZS52MS5EZWFsUHJvb2YicgoJRGVhbFByb29mEgwKBHNlZWQYASABKAkSEgoKY29tbWl0bWVudBgCIAEoCRIPCgdlbnRyb3B5GAMgASgJEg8KB3N0YWNrZWQYBCABKAgSIQoFaGFuZHMYBSADKAsyEi5jYXJkdGFibGUudjEuSGFuZCpQCgVBY3RvchIVChFBQ1RPUl9VTlNQRUNJRklFRBAAEhAKDEFDVE9SX1BMQVlFUhABEg0KCUFDVE9SX0JPVBACEg8KC0FDVE9SX0NMT0NLEANCYwoQY29tLmNhcmR0YWJsZS52MUIKRXZlbnRQcm90b1ABWiZjYXJkdGFibGUvZ2VuL2NhcmR0YWJsZS92MTtjYXJkdGFibGV2MaoCDENhcmRUYWJsZS5WMboCCUNhcmRUYWJsZWIGcHJvdG8z", [file_cardtable_v1_cards, file_cardtable_v1_king, file_cardtable_v1_move, file_cardtable_v1_sasakki, file_cardtable_v1_table, file_google_protobuf_timestamp]);
 
 /**
  * One thing that happened at a table. A move comes before what it causes, and a client can narrate
@@ -163,6 +163,14 @@ export type TableEvent = Message<"cardtable.v1.TableEvent"> & {
      */
     value: Reseeded;
     case: "reseeded";
+  } | {
+    /**
+     * The name on a seat changed.
+     *
+     * @generated from field: cardtable.v1.PlayerRenamed player_renamed = 17;
+     */
+    value: PlayerRenamed;
+    case: "playerRenamed";
   } | { case: undefined; value?: undefined };
 };
 
@@ -241,6 +249,13 @@ export type PlayerLeft = Message<"cardtable.v1.PlayerLeft"> & {
    * @generated from field: int32 seat = 1;
    */
   seat: number;
+
+  /**
+   * Present, and true, if the portal banned or erased them.
+   *
+   * @generated from field: optional bool removed = 2;
+   */
+  removed?: boolean | undefined;
 };
 
 /**
@@ -249,6 +264,28 @@ export type PlayerLeft = Message<"cardtable.v1.PlayerLeft"> & {
  */
 export const PlayerLeftSchema: GenMessage<PlayerLeft> = /*@__PURE__*/
   messageDesc(file_cardtable_v1_event, 3);
+
+/**
+ * The name on a seat changed: its player was renamed or erased, or a ban ended its reservation.
+ * The table has the seat as it is now.
+ *
+ * @generated from message cardtable.v1.PlayerRenamed
+ */
+export type PlayerRenamed = Message<"cardtable.v1.PlayerRenamed"> & {
+  /**
+   * The seat.
+   *
+   * @generated from field: int32 seat = 1;
+   */
+  seat: number;
+};
+
+/**
+ * Describes the message cardtable.v1.PlayerRenamed.
+ * Use `create(PlayerRenamedSchema)` to create a new message.
+ */
+export const PlayerRenamedSchema: GenMessage<PlayerRenamed> = /*@__PURE__*/
+  messageDesc(file_cardtable_v1_event, 4);
 
 /**
  * A seat's autopilot was turned on or off.
@@ -276,7 +313,7 @@ export type AutopilotChanged = Message<"cardtable.v1.AutopilotChanged"> & {
  * Use `create(AutopilotChangedSchema)` to create a new message.
  */
 export const AutopilotChangedSchema: GenMessage<AutopilotChanged> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_event, 4);
+  messageDesc(file_cardtable_v1_event, 5);
 
 /**
  * A turn clock ran out while the service was down, and was started again.
@@ -304,7 +341,7 @@ export type ClockRestarted = Message<"cardtable.v1.ClockRestarted"> & {
  * Use `create(ClockRestartedSchema)` to create a new message.
  */
 export const ClockRestartedSchema: GenMessage<ClockRestarted> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_event, 5);
+  messageDesc(file_cardtable_v1_event, 6);
 
 /**
  * The operator replaced the next deal's shuffle seed, because players might have known it, as they
@@ -327,7 +364,7 @@ export type Reseeded = Message<"cardtable.v1.Reseeded"> & {
  * Use `create(ReseededSchema)` to create a new message.
  */
 export const ReseededSchema: GenMessage<Reseeded> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_event, 6);
+  messageDesc(file_cardtable_v1_event, 7);
 
 /**
  * Cards were dealt. Your own are in the table's `you.hand`.
@@ -383,7 +420,7 @@ export type Dealt = Message<"cardtable.v1.Dealt"> & {
  * Use `create(DealtSchema)` to create a new message.
  */
 export const DealtSchema: GenMessage<Dealt> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_event, 7);
+  messageDesc(file_cardtable_v1_event, 8);
 
 /**
  * A move was made.
@@ -425,7 +462,7 @@ export type Moved = Message<"cardtable.v1.Moved"> & {
  * Use `create(MovedSchema)` to create a new message.
  */
 export const MovedSchema: GenMessage<Moved> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_event, 8);
+  messageDesc(file_cardtable_v1_event, 9);
 
 /**
  * A deal was played out and scored.
@@ -453,7 +490,7 @@ export type DealFinished = Message<"cardtable.v1.DealFinished"> & {
  * Use `create(DealFinishedSchema)` to create a new message.
  */
 export const DealFinishedSchema: GenMessage<DealFinished> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_event, 9);
+  messageDesc(file_cardtable_v1_event, 10);
 
 /**
  * The table ended.
@@ -482,7 +519,7 @@ export type TableEnded = Message<"cardtable.v1.TableEnded"> & {
  * Use `create(TableEndedSchema)` to create a new message.
  */
 export const TableEndedSchema: GenMessage<TableEnded> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_event, 10);
+  messageDesc(file_cardtable_v1_event, 11);
 
 /**
  * Shows that a deal's cards were fixed before play.
@@ -535,7 +572,7 @@ export type DealProof = Message<"cardtable.v1.DealProof"> & {
  * Use `create(DealProofSchema)` to create a new message.
  */
 export const DealProofSchema: GenMessage<DealProof> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_event, 11);
+  messageDesc(file_cardtable_v1_event, 12);
 
 /**
  * Who chose a move.
