@@ -5,11 +5,12 @@ import secrets
 import time
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import redis
 from msgspec.structs import replace
 
+from cardtable.games.moves import Move
 from cardtable.games.registry import GAMES
 from cardtable.runtime.commit import index_entries
 from cardtable.runtime.commit.receipts import IdempotencyKey
@@ -27,6 +28,8 @@ from cardtable.wire.outbound.events import encode_events
 
 HOUR = 3_600_000
 MEAN_PAUSE = 3_000
+
+Step: TypeAlias = Callable[[Table, int], Change]
 
 
 class Match(NamedTuple):
@@ -46,7 +49,7 @@ def new_players() -> list[str]:
 
 
 def play_a_match(tenant: str) -> Match:
-    """Four people play twenty deals, with a requestId for every call and pauses of about 3 s."""
+    """Four people play twenty whole deals, with a requestId for each call and pauses of 3 s."""
     chance = random.Random(0)
     now = int(time.time() * 1000) - 2 * HOUR
     game = GAMES["king"]()
@@ -56,6 +59,7 @@ def play_a_match(tenant: str) -> Match:
     change = opening.create(Caller(tenant, True), settings, seats, chance.randbytes(32))
     log: list[bytes] = []
     receipts: dict[bytes, bytes] = {}
+    to_come: list[Step] = []
     while True:
         revision = chance.randbytes(MARK_SIZE)
         key = IdempotencyKey(chance.randbytes(16), chance.randbytes(8))
@@ -67,7 +71,9 @@ def play_a_match(tenant: str) -> Match:
                 table, revision, stored.dump(stored.prepare(table, revision)), log, receipts
             )
         now += 300 + int(chance.expovariate(1 / MEAN_PAUSE))
-        change = _next_change(table, now, chance)
+        if table.turn is None:
+            to_come = _whole_deal(table, chance)
+        change = to_come.pop(0)(table, now)
 
 
 def copies(match: Match, players: Callable[[], Sequence[str]] = new_players) -> Iterator[Match]:
@@ -100,11 +106,25 @@ def queue_for_packing(client: redis.Redis, table_ids: Sequence[str]) -> None:
         calls.execute()
 
 
-def _next_change(table: Table, now: int, chance: random.Random) -> Change:
-    if table.deal is None or (seat := table.to_act) is None:
-        return start_deal(table, DealRequest(), now, chance.randbytes(32))
-    move = chance.choice(table.deal.knowledge(seat).legal_moves())
-    return make_move(table, seat, move, Actor.PLAYER, now)
+def _whole_deal(ready: Table, chance: random.Random) -> list[Step]:
+    """Tries random play until it lasts thirteen tricks, which makes the longest match there is."""
+    while True:
+        steps = [_dealing(chance.randbytes(32))]
+        # This deal's cards come from the shuffle seed that the table has already.
+        table = steps[0](ready, 0).table
+        while table.deal and (seat := table.to_act) is not None:
+            steps.append(_moving(seat, chance.choice(table.deal.knowledge(seat).legal_moves())))
+            table = steps[-1](table, 0).table
+        if table.deal and not any(table.deal.hands):
+            return steps
+
+
+def _dealing(next_shuffle_seed: bytes) -> Step:
+    return lambda table, now: start_deal(table, DealRequest(), now, next_shuffle_seed)
+
+
+def _moving(seat: int, move: Move) -> Step:
+    return lambda table, now: make_move(table, seat, move, Actor.PLAYER, now)
 
 
 def _copy(match: Match, table_id: str, players: Sequence[str]) -> Match:

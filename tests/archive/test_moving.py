@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from unittest import mock
 
 import pytest
@@ -12,6 +13,7 @@ from cardtable.runtime.support.clock import Clock
 from cardtable.store.connection import lua
 from cardtable.store.keys import FORMAT_KEYS, table_keys
 from cardtable.store.packed import PackedStore
+from tests.support import recipes
 from tests.support.tables import KING
 
 DAY = 86_400_000
@@ -306,3 +308,13 @@ async def test_a_damaged_table_is_left_as_it_is_and_holds_up_no_other(memory, st
     assert [memory.redis.exists(table_keys(each).log) for each in (damaged, sound)] == [1, 0]
     (line,) = caplog.records
     assert damaged in line.exc_info[1].__notes__[0]
+
+
+async def test_an_operator_can_make_an_archived_table_expire(start, archive):
+    replica = await start(archive, RETENTION="forever")
+    table_id = await ended_table(replica.portal)
+    await replica.archive_all()
+    recipe = re.search("`(UPDATE .*)`", recipes.DOCS.read_text())[1]
+    archive.query(recipe.replace("…", table_id))
+    await replica.history.archiver.erase_expired()
+    assert archive.row_counts() == {}

@@ -116,6 +116,13 @@ class ArchivedTables:
             rows = connection.execute(_find(log, receipts), {"ids": table_ids, "now": moment(now)})
             return {row[0]: PackedTable(row[0], *(part or b"" for part in row[1:])) for row in rows}
 
+    def known(self, table_ids: Sequence[str]) -> Sequence[str]:
+        """Those that have been archived, or deleted."""
+        with self._database.reading() as connection:
+            return connection.scalars(
+                select(PACKED.table_id).where(PACKED.table_id.in_(table_ids))
+            ).all()
+
     def positions(
         self, names: Sequence[bytes], count: int, *, newest_first: bool, after: bytes | None
     ) -> list[bytes]:

@@ -18,6 +18,8 @@ from cardtable.store.keys import SHARDS
 def reseed(**options: Any) -> None:
     """Replace the shuffle seed of every table's next deal, as a restore needs.
 
+    First it removes from Redis the tables that the archive has, if there is one.
+
     It prints the id of each table that is in the middle of a deal, whose cards it cannot change.
     Give it a replica's settings. It is safe to repeat, to interrupt and to run while people play.
     """
@@ -25,6 +27,9 @@ def reseed(**options: Any) -> None:
 
 
 async def _reseed(store: StoreParts) -> None:
+    if copies := store.history.restored_copies:
+        removed = sum([await copies.remove(shard) for shard in SHARDS])
+        click.echo(f"Removed {removed:,} tables that were archived or deleted already.", err=True)
     changed = unannounced = in_play = 0
     for shard in tqdm(SHARDS, unit="shard", disable=None, leave=False):
         done = await reseed_shard(shard, store.walk, store.gate)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from cardtable.runtime.history.backlog import sweep_interval
 from cardtable.runtime.history.jobs import Archiver, Packer
 from cardtable.runtime.history.lookup import ArchiveLookup
+from cardtable.runtime.history.restored_copies import RestoredCopies
 from cardtable.runtime.history.steps import StepRunner
 from cardtable.runtime.support.clock import Clock
 from cardtable.runtime.support.tasks import Tasks
@@ -12,6 +13,8 @@ from cardtable.server.history_process import HistoryProcess
 from cardtable.server.settings.config import Config
 from cardtable.store.connection.client import Client
 from cardtable.store.packed import PackedStore
+from cardtable.store.tables import TableStore
+from cardtable.store.walk import TableIds
 
 if TYPE_CHECKING:
     from cardtable.runtime.history.archive_client import ArchiveClient
@@ -25,6 +28,7 @@ class History:
         self._steps: StepRunner = HistoryProcess(config.redis, config.commit_wait, config.archive)
         self.packer = Packer(self._steps, store, clock, config.archive_after)
         self.archiver: Archiver | None = None
+        self.restored_copies: RestoredCopies | None = None
         self._archive: ArchiveClient | None = None
         self._interval = sweep_interval(config.archive_after)
         if config.archive:
@@ -32,6 +36,9 @@ class History:
 
             self._archive = archive_client.ArchiveClient(config.archive, clock)
             self.archiver = Archiver(self._steps, store, self._archive, clock)
+            self.restored_copies = RestoredCopies(
+                TableIds(client), TableStore(client, b""), self._archive
+            )
         self.lookup = ArchiveLookup(self._archive, store)
 
     async def check(self) -> None:

@@ -72,6 +72,9 @@ class ArchiveClient:
             partial(self._tables.find, table_ids, now, log=log, receipts=receipts)
         )
 
+    async def known(self, table_ids: Sequence[str]) -> Sequence[str]:
+        return await self._read(partial(self._tables.known, table_ids))
+
     async def positions(
         self, names: Sequence[bytes], count: int, *, newest_first: bool, after: bytes | None
     ) -> list[bytes]:
