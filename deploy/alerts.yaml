@@ -47,3 +47,24 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: Most webhooks are not being delivered.
+
+      - alert: CardtableArchiveDown
+        expr: min by (job) (cardtable_archive_up) == 0
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: A replica cannot reach the archive.
+
+      - alert: CardtableArchiveFailing
+        expr: sum by (job) (increase(cardtable_archive_failures_total[5m])) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: The archive keeps refusing queries, or is too slow.
+
+      - alert: CardtableHistoryBacklog
+        expr: max by (job, queue) (cardtable_history_backlog_seconds) > 900
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: Ended tables are piling up in Redis, {{ $labels.queue }}.

@@ -1,4 +1,4 @@
-"""What compose.yaml runs, without Docker: HAProxy, three replicas and a persistent Redis."""
+"""As compose.yaml, without Docker: HAProxy, three replicas, Redis and a SQLite archive."""
 
 import contextlib
 import os
@@ -15,7 +15,7 @@ from pathlib import Path
 import click
 import httpx
 
-from cardtable.cli.data_dir import DEFAULT_DATA_DIR, DEV_TENANT, lasting_credentials
+from cardtable.cli.data_dir import DEFAULT_DATA_DIR, DEV_TENANT, archive_url, lasting_credentials
 from cardtable.cli.dev import FIRST_TABLE
 from cardtable.cli.dev_redis import child_guard
 from cardtable.cli.dev_redis.local_redis import local_redis
@@ -51,6 +51,8 @@ def cluster(port: int, data_dir: Path) -> None:
             "CARDTABLE_HOST": "127.0.0.1",
             "CARDTABLE_TRUSTED_PROXIES": "127.0.0.1",
         }
+        if not (os.getenv("CARDTABLE_ARCHIVE_URL") or os.getenv("CARDTABLE_ARCHIVE_URL_FILE")):
+            shared["CARDTABLE_ARCHIVE_URL"] = archive_url(data_dir)
         started = {}
         for number in REPLICAS:
             http, grpc, metrics = (ports.pop() for _ in range(3))

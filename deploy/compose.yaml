@@ -1,7 +1,8 @@
-# HAProxy, three replicas and a Redis that syncs every write to disk.
+# HAProxy, three replicas, a Redis that syncs every write to disk, and PostgreSQL for the archive.
 #
 #   export CARDTABLE_API_KEYS=acme:$(openssl rand -hex 24)
 #   export CARDTABLE_TOKEN_SECRET=$(openssl rand -hex 24)
+#   export CARDTABLE_RETENTION=forever   # Or else ended tables are kept for 7 days.
 #   docker compose --file deploy/compose.yaml up --build
 
 name: cardtable
@@ -12,16 +13,20 @@ x-replica: &replica
     dockerfile: deploy/Dockerfile
   environment:
     CARDTABLE_REDIS_URL: redis://redis:6379
+    CARDTABLE_ARCHIVE_URL: postgresql://cardtable@postgres:5432/cardtable
+    CARDTABLE_RETENTION: ${CARDTABLE_RETENTION:-7d}
     CARDTABLE_API_KEYS: ${CARDTABLE_API_KEYS:?set it to tenant:key}
     CARDTABLE_TOKEN_SECRET: ${CARDTABLE_TOKEN_SECRET:?set it to 32 or more random characters}
     CARDTABLE_ALLOWED_ORIGINS: ${CARDTABLE_ALLOWED_ORIGINS:-}
     CARDTABLE_METRICS_PORT: "9090"
-    # Docker picks HAProxy's address from these ranges. Only HAProxy and Redis can reach a replica.
+    # Docker picks HAProxy's address from these ranges. Only HAProxy and the stores reach a replica.
     CARDTABLE_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
   networks: [front, store]
   depends_on:
     redis:
       condition: service_healthy
+    postgres:
+      condition: service_started # Play does not wait for the archive.
   read_only: true
   tmpfs: [/tmp]
   cap_drop: [ALL]
@@ -61,6 +66,16 @@ services:
       retries: 60
     restart: unless-stopped
 
+  # It has no password either. To query it: docker compose exec postgres psql -U cardtable
+  postgres:
+    image: postgres:15-alpine
+    environment:
+      POSTGRES_USER: cardtable
+      POSTGRES_HOST_AUTH_METHOD: trust
+    volumes: ["archive:/var/lib/postgresql/data"]
+    networks: [store]
+    restart: unless-stopped
+
 networks:
   front:
   store:
@@ -68,3 +83,4 @@ networks:
 
 volumes:
   tables:
+  archive:

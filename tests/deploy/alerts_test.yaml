@@ -17,6 +17,9 @@ tests:
       - { series: 'cardtable_timer_lag_seconds_bucket{job="cardtable", le="+Inf"}', values: 0+100x40 }
       - { series: 'cardtable_webhook_attempts_total{job="cardtable", result="delivered"}', values: 0+9x40 }
       - { series: 'cardtable_webhook_attempts_total{job="cardtable", result="failed"}', values: 0+1x40 }
+      - { series: 'cardtable_archive_up{job="cardtable"}', values: 1x20 0 1x20 }
+      - { series: 'cardtable_archive_failures_total{job="cardtable"}', values: 0x20 9x20 }
+      - { series: 'cardtable_history_backlog_seconds{job="cardtable", queue="packed"}', values: 4x40 }
     promql_expr_test:
       - expr: count_over_time(ALERTS{alertstate="firing"}[40m])
         eval_time: 40m
@@ -35,11 +38,17 @@ tests:
       - { series: 'cardtable_timer_lag_seconds_bucket{job="cardtable", le="2.5"}', values: 0+100x40 }
       - { series: 'cardtable_timer_lag_seconds_bucket{job="cardtable", le="+Inf"}', values: 0+100x40 }
       - { series: 'cardtable_webhook_attempts_total{job="cardtable", result="failed"}', values: 0+1x40 }
+      - { series: 'cardtable_archive_up{job="cardtable"}', values: 1x5 0x35 }
+      - { series: 'cardtable_archive_failures_total{job="cardtable"}', values: 0+60x40 }
+      - { series: 'cardtable_history_backlog_seconds{job="cardtable", queue="packed"}', values: 0+60x40 }
     promql_expr_test:
       - expr: count by (alertname, result) (ALERTS{alertstate="firing"})
         eval_time: 40m
         exp_samples:
           - { labels: '{alertname="CardtableDown"}', value: 1 }
+          - { labels: '{alertname="CardtableArchiveDown"}', value: 1 }
+          - { labels: '{alertname="CardtableArchiveFailing"}', value: 1 }
+          - { labels: '{alertname="CardtableHistoryBacklog"}', value: 1 }
           - { labels: '{alertname="CardtableStoreDown"}', value: 1 }
           - { labels: '{alertname="CardtableCallsFailing", result="STORE_UNAVAILABLE"}', value: 1 }
           - { labels: '{alertname="CardtableInternalErrors"}', value: 1 }

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.archive.databases import Archive
 from tests.support.caller import Caller
 from tests.support.ports import free_port
 from tests.support.probes import alive, family_of, metric
@@ -21,7 +22,7 @@ SCRIPT = Path(__file__).parents[2] / "deploy" / "cluster.py"
 def test_its_printed_lines_work_and_it_leaves_no_process(servers, tmp_path):
     require_program("haproxy")
     require_program("curl")
-    port, env = free_port(), environment() | {"no_proxy": "*"}
+    port, env = free_port(), environment(ARCHIVE_AFTER="0s") | {"no_proxy": "*"}
     command = [sys.executable, SCRIPT, "--port", port, "--data-dir", "my tables"]
     cluster = servers.process(command, env=env, cwd=tmp_path)
     wait_until(lambda: "kill" in cluster.logs() or cluster.popen.poll(), timeout=4 * PATIENCE)
@@ -40,6 +41,9 @@ def test_its_printed_lines_work_and_it_leaves_no_process(servers, tmp_path):
     subprocess.run(kill, shell=True, check=True)
     wait_until(lambda: len(alive(family)) == len(family) - 2)  # The replica and its child guard.
     assert table.play_out()["status"] == "TABLE_STATUS_FINISHED"
+    archive = Archive(f"sqlite:///{tmp_path}/my tables/archive.sqlite")
+    wait_until(lambda: archive.table_ids() == [table.id])
+    assert table.view()["status"] == "TABLE_STATUS_FINISHED"
 
     second = servers.process(command, env=env, cwd=tmp_path)
     assert second.wait() == 1

@@ -60,6 +60,7 @@ def variables_of(pod, root):
     files = {
         "cardtable": {
             "redis-url": "redis://redis",
+            "archive-url": "postgresql://postgres/cardtable",
             "api-keys": f"acme:{SECRET}",
             "token-secret": SECRET,
             "webhook-secrets": "acme:whsec_" + "A" * 32,
@@ -93,6 +94,7 @@ def test_the_chart_makes_a_pod_that_the_service_accepts(render, config_from, tmp
     config, (container,) = config_from(variables_of(pod, tmp_path)), pod["containers"]
     ports = {port["name"]: port["containerPort"] for port in container["ports"]}
     api = config.api
+    assert config.archive is None
     assert ports == {"http": api.http_port, "grpc": api.grpc_port, "metrics": config.metrics_port}
     assert [port["targetPort"] for port in made["Service"]["ports"]] == ["http", "grpc"]
     assert 2 * config.shutdown_delay <= config.shutdown_grace < pod["terminationGracePeriodSeconds"]
@@ -118,6 +120,7 @@ def test_the_chart_with_everything_turned_on(render, config_from, tmp_path):
     }
     made = render(
         settings=settings,
+        archive={"enabled": True},
         tlsSecretName="certificate",
         extraEnv=[{"name": "CARDTABLE_WORKERS", "value": "2"}],
         autoscaling={"enabled": False},
@@ -131,6 +134,7 @@ def test_the_chart_with_everything_turned_on(render, config_from, tmp_path):
     assert config.webhooks == {"acme": "https://a.example/?a=b&c"}
     assert (config.limits.max_streams, config.limits.player_rate) == (2_000_000, 0)
     assert (config.page, config.workers, len(config.identity_providers)) == (True, 2, 1)
+    assert config.archive.parameters["host"] == "postgres"
     assert config.api.tls_key.name == "tls.key"
 
 
@@ -149,7 +153,11 @@ def test_the_compose_file_joins_haproxy_to_three_replicas_and_exposes_nothing_el
     haproxy = services["haproxy"]
     for number in (1, 2, 3):
         name = f"replica{number}"
-        api = config_from(services[name]["environment"]).api
+        config = config_from(services[name]["environment"])
+        api, archive = config.api, config.archive.parameters
+        database = services[archive["host"]]
+        assert database["environment"]["POSTGRES_USER"] == archive["user"] == archive["dbname"]
+        assert database["networks"] == services["redis"]["networks"]
         assert any(ip_address("172.18.0.2") in network for network in api.trusted_proxies)
         assert haproxy["environment"][f"REPLICA_{number}_HTTP"] == f"{name}:{api.http_port}"
         assert haproxy["environment"][f"REPLICA_{number}_GRPC"] == f"{name}:{api.grpc_port}"

@@ -97,4 +97,7 @@ def test_dev_works_outside_the_checkout_with_no_redis_installed(servers, tmp_pat
     seed = [cardtable, "seed", "sasakki-black-pig-on-red-pig", "--json", "--server", url]
     seeded = json.loads(run(*seed, cwd=tmp_path, env=os.environ | {"PATH": path}))
     assert seeded["table"]["status"] == "TABLE_STATUS_PLAYING"
+    # A list needs the archive's tables, and so the migrations.
+    key = {"authorization": f"Bearer {(tmp_path / '.cardtable' / 'api-key').read_text().strip()}"}
+    wait_until(lambda: httpx.get(f"{url}/v1/tables", headers=key, trust_env=False).is_success)
     assert dev.stop() == 0

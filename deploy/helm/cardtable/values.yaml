@@ -10,6 +10,11 @@ image:
 # what the Redis URL names, such as a CA certificate.
 secretName: cardtable
 
+archive:
+  # Move ended tables to a PostgreSQL of yours, whose URL is the Secret's key archive-url.
+  # They are still erased after 7 days, unless `settings` has a RETENTION, such as forever.
+  enabled: false
+
 # A kubernetes.io/tls Secret, to serve TLS on both ports.
 tlsSecretName: ""
 

@@ -12,6 +12,9 @@
 {{- if .Values.settings.WEBHOOKS }}
 {{- $_ := set $own "WEBHOOK_SECRETS_FILE" (printf "%s/webhook-secrets" $secrets) }}
 {{- end }}
+{{- if (.Values.archive).enabled }}
+{{- $_ := set $own "ARCHIVE_URL_FILE" (printf "%s/archive-url" $secrets) }}
+{{- end }}
 {{- if .Values.tlsSecretName }}
 {{- $_ := set $own "TLS_CERT" "/run/secrets/tls/tls.crt" }}
 {{- $_ := set $own "TLS_KEY" "/run/secrets/tls/tls.key" }}
