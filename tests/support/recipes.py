@@ -16,4 +16,6 @@ def run_recipe(heading, folder, **variables):
     section = DOCS.read_text().partition(f"# {heading}\n")[2]
     script = re.search(r"```sh\n(.*?)```", section, re.DOTALL)[1]
     env = os.environ | variables
-    subprocess.run(["sh", "-ec", script], cwd=folder, env=env, check=True, timeout=PATIENCE)
+    options = {"capture_output": True, "text": True, "timeout": PATIENCE}
+    done = subprocess.run(["sh", "-ec", script], cwd=folder, env=env, check=False, **options)
+    assert done.returncode == 0, done.stdout + done.stderr

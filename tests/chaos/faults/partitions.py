@@ -6,6 +6,7 @@ import contextlib
 from tests.chaos.faults.effects import await_sign, growth, require
 from tests.chaos.faults.failovers import commits, failover, promoted, restore_nodes
 from tests.chaos.faults.replicas import make_busy
+from tests.chaos.play.crowd import BOTS
 
 
 async def cut_replica_from_redis(stage):
@@ -31,19 +32,20 @@ async def cut_off_replica(stage):
 
 async def split_brain(stage):
     """A master and one replica are cut off from the other servers, and clients reach both sides"""
-    network, resets = stage.servers, stage.crowd.resets
+    network, crowd, resets = stage.servers, stage.crowd, stage.crowd.resets
     async with failover(stage) as (old, heir):
         replica = await make_busy(stage, stage.next_replica())
+        witness = await _bots_at(stage, replica, old)
         minority = [old.host, replica.host]
         majority = [host for host in network.hosts if host not in minority]
         async with _dropping(stage, network.cut, minority, majority):
-            before = commits(old), commits(heir)
+            before = commits(heir)
             await promoted(heir)
             # Under a commit wait the new master has no replica, and soon stops committing.
-            await await_sign(lambda: commits(heir) > before[1], "of a commit on the new master")
+            await await_sign(lambda: commits(heir) > before, "of a commit on the new master")
             await asyncio.sleep(stage.plan.some_time(0, 2))
-            require(commits(old) > before[0] or not stage.may_undo, "that the old master went on")
-    require(stage.crowd.resets > resets or not stage.may_undo, "that anything was undone")
+    await crowd.close_table(witness)
+    require(crowd.resets > resets or not stage.may_undo, "that anything was undone")
 
 
 async def lose_packets(stage):
@@ -53,6 +55,19 @@ async def lose_packets(stage):
     replicas = [replica.host for replica in stage.replicas]
     async with _dropping(stage, stage.servers.lose, replicas, 2):
         await asyncio.sleep(stage.plan.some_time(2, 5))
+
+
+async def _bots_at(stage, replica, master):
+    """A table that goes on with only these two servers, as few tables of the crowd can."""
+    crowd, timing = stage.crowd, {"botDelay": "0.1s"}
+    request = {"game": "GAME_KING", "seats": [BOTS[1]] * 4, "timing": timing}
+    while stage.redis.master((match := await crowd.create(request)).table_id) is not master:
+        await crowd.close_table(match)
+    watcher = match.add(route=match.route_to(replica))
+    await await_sign(lambda: watcher.is_connected, "of a stream")
+    # The replica that deals is the one that moves for the bots.
+    await crowd.call(f"/v1/tables/{match.table_id}/deal", {"requestId": "deal"}, at=replica)
+    return match
 
 
 @contextlib.asynccontextmanager

@@ -7,11 +7,12 @@ namespaces have no names. Each lasts as long as its processes, so none can be le
 import json
 import socket
 import subprocess
+from functools import partial
 from pathlib import Path
 
 from tests.support.processes import Host, require_program
 from tests.support.servers import Servers
-from tests.support.waiting import PATIENCE, wait_until
+from tests.support.waiting import PATIENCE, at_once, wait_until
 
 SUBNET = "192.0.2"
 """Reserved for examples. Nothing here has a route to anywhere else."""
@@ -49,10 +50,11 @@ class Network(Servers):
 
     def cut(self, side, other_side):
         """Silently drop every packet between the two lists of hosts, until `heal`."""
+        rules = {}
         for hosts, senders in ((side, other_side), (other_side, side)):
             addresses = ", ".join(sender.address for sender in senders)
-            for host in hosts:
-                self._drop(host, f"ip saddr {{ {addresses} }}")
+            rules |= dict.fromkeys(hosts, f"ip saddr {{ {addresses} }}")
+        at_once(partial(self._drop, host, which) for host, which in rules.items())
 
     def lose(self, hosts, percent):
         """Drop that share of the packets that reach these hosts, until `heal`."""
