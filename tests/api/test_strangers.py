@@ -3,9 +3,15 @@
 import asyncio
 from types import SimpleNamespace
 
+import pytest
+
 from cardtable.api import strangers
+from cardtable.api.grpc.handlers import GrpcCall
+from cardtable.api.grpc.stranger import UNWEIGHED_CHECKS, StrangerLimits
+from cardtable.api.options import Timeouts
 from cardtable.api.readiness import Readiness
 from cardtable.api.strangers import Strangers, Turns
+from cardtable.errors import Refusal
 
 KB = 1024
 
@@ -79,3 +85,23 @@ async def test_those_who_ask_together_whether_it_is_ready_share_one_question():
     impatient.cancel()
     assert await others == [True] * 100
     assert await readiness.check() is False
+
+
+async def test_grpc_calls_whose_credentials_take_long_to_check_are_strangers_too():
+    async def authenticate(*_):
+        await asyncio.Event().wait()
+
+    service, limits = SimpleNamespace(authenticate=authenticate), StrangerLimits(200 * KB)
+    context = SimpleNamespace(invocation_metadata=tuple, set_trailing_metadata=lambda _: None)
+    checks = [
+        asyncio.create_task(GrpcCall(context, Timeouts(), limits).authenticate(service))
+        for _ in range(50)
+    ]
+    oldest_weighed = checks[UNWEIGHED_CHECKS]
+    with pytest.raises(Refusal, match="OVERLOADED"):
+        await oldest_weighed
+    assert not checks[-1].done()
+    for check in checks:
+        check.cancel()
+    await asyncio.gather(*checks, return_exceptions=True)
+    assert limits.checks_under_way == 0

@@ -1,5 +1,7 @@
 """What a call has whatever carries it: a size, a credential and an id."""
 
+import asyncio
+import logging
 import random
 import re
 
@@ -44,6 +46,11 @@ def check_sent_once(header_names: list[str]) -> None:
 def request_id(given: str) -> str:
     """The caller's id for this call if it is safe in a log and a header, or else a new one."""
     return given if given and _SANE_ID.fullmatch(given) else random.randbytes(16).hex()
+
+
+def is_no_cancellation(record: logging.LogRecord) -> bool:
+    """A log filter, for libraries that take a cancelled call for a fault."""
+    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
 
 
 def refused(service: Service, rpc: str, error: Exception) -> Refusal:

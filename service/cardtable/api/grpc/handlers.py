@@ -10,9 +10,8 @@ from google.rpc import error_details_pb2, status_pb2
 from grpc_status import rpc_status
 
 from cardtable.api import calls
-from cardtable.api.grpc.stranger import StrangerCall
+from cardtable.api.grpc.stranger import UNWEIGHED_CHECKS, StrangerCall, StrangerLimits
 from cardtable.api.options import Timeouts
-from cardtable.api.strangers import Strangers, Turns
 from cardtable.errors import Reason, Refusal, invalid
 from cardtable.runtime.service import Service
 from cardtable.runtime.support.error_reporting import as_refusal
@@ -41,15 +40,12 @@ def parse(kind: type[M], data: bytes) -> M:
 class GrpcCall:
     """One call in progress."""
 
-    __slots__ = ("_context", "_pairs", "_strangers", "_timeouts", "_turns", "metadata", "trace")
+    __slots__ = ("_context", "_limits", "_pairs", "_timeouts", "metadata", "trace")
 
-    def __init__(
-        self, context: Context, timeouts: Timeouts, strangers: Strangers, turns: Turns
-    ) -> None:
+    def __init__(self, context: Context, timeouts: Timeouts, limits: StrangerLimits) -> None:
         self._context = context
         self._timeouts = timeouts
-        self._strangers = strangers
-        self._turns = turns
+        self._limits = limits
         self._pairs = cast("Sequence[tuple[str, str]]", context.invocation_metadata() or ())
         self.metadata = dict(self._pairs)
         request_id = calls.request_id(self.metadata.get(calls.REQUEST_ID, ""))
@@ -61,7 +57,15 @@ class GrpcCall:
         if len(self.metadata) != len(self._pairs):
             calls.check_sent_once([name for name, _ in self._pairs])
         credential = calls.bearer(self.metadata.get(calls.AUTHORIZATION, ""))
-        return await service.authenticate(credential, self.metadata.get(calls.PLAYER))
+        player, limits = self.metadata.get(calls.PLAYER), self._limits
+        limits.checks_under_way += 1
+        try:
+            if limits.checks_under_way <= UNWEIGHED_CHECKS:
+                return await service.authenticate(credential, player)
+            async with self.as_stranger():
+                return await service.authenticate(credential, player)
+        finally:
+            limits.checks_under_way -= 1
 
     async def read(self) -> bytes | None:
         """The next message, or None after the last."""
@@ -75,7 +79,7 @@ class GrpcCall:
     def as_stranger(self, more_bytes: int = 0) -> StrangerCall:
         # Metadata is held by gRPC's core as well as here.
         size = sum([2 * (len(name) + len(value)) + _PAIR_BYTES for name, value in self._pairs])
-        return StrangerCall(self._strangers, self._turns, self.read, size + more_bytes)
+        return StrangerCall(self._limits, self.read, size + more_bytes)
 
     async def only_message(self, read: Callable[[], Awaitable[bytes | None]]) -> bytes:
         try:
@@ -89,12 +93,12 @@ class GrpcCall:
 
     async def admit(self, service: Service, rpc: Rpc) -> tuple[Caller, Message]:
         """Faults are reported in this order: size, credential, rate, form."""
-        async with self.as_stranger() as stranger:
-            try:
-                caller = await self.authenticate(service)
-            except Refusal:
+        try:
+            caller = await self.authenticate(service)
+        except Refusal:
+            async with self.as_stranger() as stranger:
                 await self.only_message(stranger.read)
-                raise
+            raise
         data = await self.only_message(self.read)
         service.admit(caller, len(data))
         return caller, parse(rpc.request, data)

@@ -1,6 +1,5 @@
 """All that depends on private parts of grpc.aio. tests/api/test_library_internals.py checks it."""
 
-import asyncio
 import gc
 import logging
 import socket
@@ -8,6 +7,8 @@ from collections.abc import Callable
 from typing import Any
 
 import grpc
+
+from cardtable.api.calls import is_no_cancellation
 
 LOGGER = "grpc._cython.cygrpc"
 _COLLECT_AFTER_BYTES = 8 * 1024 * 1024
@@ -44,8 +45,4 @@ class MetadataCollector(grpc.GenericRpcHandler):
 
 def hush_cancellations() -> None:
     """grpc.aio logs an error when a client cancels a call before its handler has begun."""
-    logging.getLogger(LOGGER).addFilter(_is_no_cancellation)
-
-
-def _is_no_cancellation(record: logging.LogRecord) -> bool:
-    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
+    logging.getLogger(LOGGER).addFilter(is_no_cancellation)

@@ -15,7 +15,6 @@ from cardtable.api.grpc.health import health_handler
 from cardtable.api.grpc.reflection import reflection_handlers
 from cardtable.api.grpc.session import session_handler
 from cardtable.api.options import ApiOptions
-from cardtable.api.strangers import Strangers, Turns
 from cardtable.runtime.service import Service
 from cardtable.wire.encoding.descriptors import RPCS, SERVICE
 
@@ -39,12 +38,8 @@ class GrpcServer:
         for sock in listening.bind("gRPC", options, options.grpc_port):
             sock.close()
         internals.hush_cancellations()
-        new_call = partial(
-            GrpcCall,
-            timeouts=options.timeouts,
-            strangers=Strangers(options.stranger_bytes // 4),
-            turns=Turns(stranger.READS_AT_ONCE, stranger.SHORTEST_READ_SECONDS),
-        )
+        limits = stranger.StrangerLimits(options.stranger_bytes // 4)
+        new_call = partial(GrpcCall, timeouts=options.timeouts, limits=limits)
         health = health_handler(self._service, new_call)
         handlers = [self._calls(new_call), health, *reflection_handlers(new_call)]
         handlers.insert(0, internals.MetadataCollector())

@@ -11,10 +11,21 @@ from cardtable.errors import Reason, Refusal
 # What a client may send ahead on a stream before the server reads from it.
 WINDOW_BYTES = 16 * 1024
 # An open call, in gRPC's core and in Python, with a full window.
-CALL_BYTES = 24 * 1024 + WINDOW_BYTES
+_CALL_BYTES = 24 * 1024 + WINDOW_BYTES
 # gRPC gathers and inflates a message of up to 1 MiB before it shows any of it.
-READS_AT_ONCE = 16
-SHORTEST_READ_SECONDS = 0.05
+_READS_AT_ONCE = 16
+_SHORTEST_READ_SECONDS = 0.05
+# Checking a credential seldom waits, so this many checks at a time are spared the bookkeeping.
+UNWEIGHED_CHECKS = 16
+
+
+class StrangerLimits:
+    """What the calls of one port share."""
+
+    def __init__(self, budget: int) -> None:
+        self.strangers = Strangers(budget)
+        self.reads = Turns(_READS_AT_ONCE, _SHORTEST_READ_SECONDS)
+        self.checks_under_way = 0
 
 
 class StrangerCall:
@@ -24,15 +35,14 @@ class StrangerCall:
 
     def __init__(
         self,
-        strangers: Strangers,
-        turns: Turns,
+        limits: StrangerLimits,
         read: Callable[[], Awaitable[bytes | None]],
         size: int,
     ) -> None:
-        self._strangers = strangers
-        self._turns = turns
+        self._strangers = limits.strangers
+        self._turns = limits.reads
         self._read = read
-        self._size = CALL_BYTES + size
+        self._size = _CALL_BYTES + size
         self._limit: asyncio.Timeout | None = None
 
     async def __aenter__(self) -> Self:

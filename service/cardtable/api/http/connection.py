@@ -5,12 +5,13 @@ fails when one of them changes.
 """
 
 import asyncio
+import logging
 import math
 from collections.abc import Callable
 from typing import Any
 
 import httptools
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp
 from uvicorn import Config
 from uvicorn.protocols.http.flow_control import FlowControl
 from uvicorn.protocols.http.httptools_impl import (
@@ -49,16 +50,10 @@ class HttpConnections:
     def __init__(
         self, app: ASGIApp, timeouts: Timeouts, strangers: Strangers, upgrade: Upgrade | None
     ) -> None:
-        async def answer(scope: Scope, receive: Receive, send: Send) -> None:
-            try:
-                await app(scope, receive, send)
-            except asyncio.CancelledError:
-                # Its connection is gone, and uvicorn would log this as a fault of the app.
-                if not scope["connection"].is_lost:
-                    raise
-
+        # A stranger's request is cancelled when its connection goes, which is no fault of the app.
+        logging.getLogger("uvicorn.error").addFilter(calls.is_no_cancellation)
         self.config = Config(
-            answer,
+            app,
             http="httptools",
             ws="none",
             lifespan="off",
@@ -103,7 +98,7 @@ class HttpConnection(HttpToolsProtocol):
 
     def __init__(self, port: HttpConnections) -> None:
         super().__init__(port.config, port.state, {})
-        self.is_lost = False
+        self._is_lost = False
         self.headers = []
         self._timeouts = port.timeouts
         self._strangers = port.strangers
@@ -119,6 +114,7 @@ class HttpConnection(HttpToolsProtocol):
         # The memory of the request last begun, and of each that is queued behind it.
         self._request_sizes: list[int] = []
         self._body_size = 0
+        self._is_weighed = False
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
@@ -137,7 +133,9 @@ class HttpConnection(HttpToolsProtocol):
     def identified(self) -> None:
         """The request that is being answered has a good credential."""
         self._strangers_task = None
-        self._strangers.forget(self)
+        if self._is_weighed:
+            self._is_weighed = False
+            self._strangers.forget(self)
 
     def event_writer(self) -> EventWriter:
         """For the reply that is about to begin."""
@@ -171,7 +169,7 @@ class HttpConnection(HttpToolsProtocol):
         super().resume_writing()
 
     def data_received(self, data: bytes) -> None:
-        if self.is_lost:
+        if self._is_lost:
             return
         data, start = self.flow.unread + data, 0
         while start < len(data) and not self.pipeline:
@@ -195,7 +193,9 @@ class HttpConnection(HttpToolsProtocol):
         self.flow.unread = data[start:]
         if self.flow.unread:
             self.flow.pause_reading()
-        self._weigh()
+        # A player's next small request is spared this. If it is refused, it is weighed then.
+        if self._is_weighed or self._receiving or self.pipeline or len(data) > _SLICE_BYTES:
+            self._weigh()
 
     def on_message_begin(self) -> None:
         super().on_message_begin()
@@ -263,17 +263,18 @@ class HttpConnection(HttpToolsProtocol):
         self.tasks.add(task)
 
     def _weigh(self) -> None:
-        if not self.is_lost:
+        if not self._is_lost:
             arriving = self._unparsed + len(self.headers) * _HEADER_BYTES + len(self.flow.unread)
             unsent = self.transport.get_write_buffer_size()
             if self.scheme == "https":
                 unsent *= 4  # The socket's own buffer is full as well, and OpenSSL's has grown.
             size = self._own_size + arriving + sum(self._request_sizes) + unsent
+            self._is_weighed = True
             self._strangers.hold(self, size)
 
     def _let_go(self) -> None:
         """Stop answering, and free what would otherwise wait for the garbage collector."""
-        self.is_lost = True
+        self._is_lost = True
         self._tell_app_of_disconnect()
         if self._strangers_task and self._answering:
             self._strangers_task.cancel()
