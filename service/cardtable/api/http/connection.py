@@ -110,7 +110,9 @@ class HttpConnection(HttpToolsProtocol):
         self._unparsed = 0
         # uvicorn's `cycle` is the latest request to arrive, which may be queued behind this one.
         self._answering: RequestResponseCycle | None = None
+        self._task: asyncio.Task[None] | None = None
         self._strangers_task: asyncio.Task[None] | None = None
+        """The same task, until its request shows a credential or is answered."""
         # The memory of the request last begun, and of each that is queued behind it.
         self._request_sizes: list[int] = []
         self._body_size = 0
@@ -238,6 +240,7 @@ class HttpConnection(HttpToolsProtocol):
         self._due = self.loop.time() + self._timeouts.idle if answered else math.inf
 
     def on_response_complete(self) -> None:
+        self.tasks.discard(self._task)
         was_stranger, self._strangers_task = self._strangers_task, None
         if self.transport.is_closing():
             self.pipeline.clear()
@@ -258,9 +261,9 @@ class HttpConnection(HttpToolsProtocol):
         if self._answering:
             del self._request_sizes[0]
         self._answering = cycle
-        task = self._strangers_task = self.loop.create_task(cycle.run_asgi(app))
-        task.add_done_callback(self.tasks.discard)
-        self.tasks.add(task)
+        # It leaves the set with its reply, which costs less than uvicorn's callback for each task.
+        self._task = self._strangers_task = self.loop.create_task(cycle.run_asgi(app))
+        self.tasks.add(self._task)
 
     def _weigh(self) -> None:
         if not self._is_lost:
@@ -276,13 +279,15 @@ class HttpConnection(HttpToolsProtocol):
         """Stop answering, and free what would otherwise wait for the garbage collector."""
         self._is_lost = True
         self._tell_app_of_disconnect()
+        if self._task:
+            self._task.add_done_callback(self.tasks.discard)
         if self._strangers_task and self._answering:
             self._strangers_task.cancel()
             self._answering.scope["headers"].clear()  # type: ignore[attr-defined]
             self._answering.body = bytearray()
         self._strangers.forget(self)
         self.pipeline.clear()
-        self._answering = self._strangers_task = None
+        self._answering = self._task = self._strangers_task = None
         self.flow.unread = b""
         for name in ("cycle", "scope", "headers", "url", "parser"):
             setattr(self, name, None)
