@@ -70,6 +70,18 @@ def test_quick_join(kit, new_tenant):
     assert ann.table.id == bob.table.id
 
 
+def test_a_join_code_a_rematch_and_a_stake(kit, new_tenant):
+    portal = kit.portal(tenant=new_tenant())
+    ann = portal.act_as("ann")
+    old = portal.create_table(game=Game.GAME_KING, with_join_code=True).table
+    assert ann.join_by_code(old.join_code.lower(), display_name="Ann").table.id == old.id
+    portal.close_table(old)
+    new = ann.rematch(old).table
+    assert (new.previous_table_id, portal.rematch(old.id).table.id) == (old.id, new.id)
+    staked = ann.quick_join(game=Game.GAME_KING, deal_count=4, labels={"stake": "5"}).table
+    assert (staked.deal_count, dict(staked.labels)) == (4, {"stake": "5"})
+
+
 def test_a_move_is_pinned_to_the_turn_that_it_was_taken_from(kit):
     portal = kit.portal()
     ready = create(portal)
