@@ -17,7 +17,7 @@ from cardtable.store.keys import MARK_SIZE, SHARD_KEYS, shard_of
 from cardtable.tables.settings import Visibility
 from cardtable.wire import packed_log
 from cardtable.wire.gen.event_pb2 import TableEvent
-from cardtable.wire.packed_log import abridged, events_of_kinds, pack_log, unpack_log
+from cardtable.wire.packed_log import abridged_mark, events_of_kinds, pack_log, unpack_log
 from tests.support.waiting import wait_until
 
 EVERY_VERSION = range(1, 10**9)
@@ -31,7 +31,7 @@ def entry(mark, version, time, kind):
 
 
 def as_unpacked(entries):
-    return [abridged(each[:MARK_SIZE]) + each[MARK_SIZE:] for each in entries]
+    return [abridged_mark(each[:MARK_SIZE]) + each[MARK_SIZE:] for each in entries]
 
 
 @pytest.fixture(scope="module")

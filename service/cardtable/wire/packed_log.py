@@ -7,9 +7,11 @@ no more than a page of a short one. Packed tables outlive releases: never change
 
 import bz2
 import zlib
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, pairwise
 
+from google.protobuf.timestamp_pb2 import Timestamp
 from msgspec import Struct, msgpack
 
 from cardtable.wire.encoding.pieces import BINARY, Field
@@ -18,9 +20,10 @@ from cardtable.wire.values.cursors import MARK_SIZE
 from cardtable.wire.values.times import NANOS_IN_A_MILLISECOND
 
 CHUNK_EVENTS = 2_000
-ABRIDGED_SIZE = 3
-PADDING = bytes(MARK_SIZE - ABRIDGED_SIZE)
+KEPT_OF_A_MARK = 2
+PADDING = bytes(MARK_SIZE - KEPT_OF_A_MARK)
 VERSION, TIME = Field(TableEvent, "version"), Field(TableEvent, "time")
+TIME_TAG = TIME.heads[0][:-1]
 
 
 class Chunk(Struct, array_like=True, gc=False):
@@ -41,9 +44,9 @@ class PackedChunk(Struct, array_like=True, gc=False):
     """Each commit's mark, abridged. They are random, so they are not compressed."""
 
 
-def abridged(check: bytes) -> bytes:
-    """What a packed table gives back for eight random bytes that are only ever compared."""
-    return zlib.crc32(check).to_bytes(4)[:ABRIDGED_SIZE] + PADDING
+def abridged_mark(mark: bytes) -> bytes:
+    """What a packed log gives back for a mark, which is random and is only ever compared."""
+    return zlib.crc32(mark).to_bytes(4)[:KEPT_OF_A_MARK] + PADDING
 
 
 def pack_log(entries: Sequence[bytes]) -> bytes:
@@ -67,29 +70,31 @@ def events_of_kinds(log: bytes, *kinds: str) -> Iterator[tuple[int, TableEvent]]
     tags = tuple(Field(TableEvent, kind).heads[0][:-1] for kind in kinds)
     for packed in msgpack.decode(log, type=list[PackedChunk]):
         chunk = _open(packed)
-        commits = zip(accumulate(chunk.pauses), chunk.sizes, strict=True)
-        times = [time for time, size in commits for _ in range(size)]
-        for time, event in zip(times, chunk.events, strict=True):
+        times, ends = list(accumulate(chunk.pauses)), list(accumulate(chunk.sizes))
+        for place, event in enumerate(chunk.events):
             if event.startswith(tags):
-                yield time, TableEvent.FromString(event)
+                yield times[bisect_right(ends, place)], TableEvent.FromString(event)
 
 
-def _pack(entries: Sequence[bytes], version: int) -> PackedChunk:
-    sizes, times, marks, events = [], [0], [], []
-    for mark, group in groupby(entries, lambda entry: entry[:MARK_SIZE]):
-        commit = list(group)
-        stamp = TableEvent.FromString(commit[0][MARK_SIZE:]).time
-        time = stamp.seconds * 1000 + stamp.nanos // NANOS_IN_A_MILLISECOND
-        when = BINARY.time(TIME, time)
-        for entry in commit:
-            head = mark + VERSION.heads[version] + when
-            if not entry.startswith(head):
-                raise ValueError("An event does not begin with its version and its commit's time")
-            events.append(entry[len(head) :])
-            version += 1
-        sizes.append(len(commit))
-        times.append(time)
-        marks.append(abridged(mark)[:ABRIDGED_SIZE])
+def _pack(entries: Sequence[bytes], first: int) -> PackedChunk:
+    sizes: list[int] = []
+    times, marks, events = [0], [], []
+    latest_commit = None
+    for version, entry in enumerate(entries, first):
+        head = VERSION.heads[version] + TIME_TAG
+        if not entry.startswith(head, MARK_SIZE):
+            raise ValueError("An event does not begin with its version and its time")
+        at = MARK_SIZE + len(head) + 1
+        end = at + entry[at - 1]
+        events.append(entry[end:])
+        commit = mark, time = entry[:MARK_SIZE], entry[at:end]
+        if commit == latest_commit:
+            sizes[-1] += 1
+            continue
+        latest_commit, stamp = commit, Timestamp.FromString(time)
+        sizes.append(1)
+        times.append(stamp.seconds * 1000 + stamp.nanos // NANOS_IN_A_MILLISECOND)
+        marks.append(abridged_mark(mark)[:KEPT_OF_A_MARK])
     chunk = Chunk(sizes, [b - a for a, b in pairwise(times)], events)
     return PackedChunk(bz2.compress(msgpack.encode(chunk), 1), b"".join(marks))
 
@@ -99,7 +104,7 @@ def _unpack(packed: PackedChunk, version: int, versions: range) -> Iterator[byte
     first = version
     for number, (size, time) in enumerate(zip(chunk.sizes, accumulate(chunk.pauses), strict=True)):
         if version + size > versions.start and version < versions.stop:
-            mark = packed.marks[number * ABRIDGED_SIZE : (number + 1) * ABRIDGED_SIZE] + PADDING
+            mark = packed.marks[number * KEPT_OF_A_MARK : (number + 1) * KEPT_OF_A_MARK] + PADDING
             when = BINARY.time(TIME, time)
             for each in range(max(version, versions.start), min(version + size, versions.stop)):
                 yield mark + VERSION.heads[each] + when + chunk.events[each - first]

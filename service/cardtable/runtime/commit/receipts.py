@@ -2,6 +2,7 @@
 
 import os
 import struct
+import zlib
 from hashlib import blake2b
 
 from google.protobuf.message import Message
@@ -12,11 +13,16 @@ from cardtable.games.moves import Move
 from cardtable.store.keys import digest
 from cardtable.tables.callers import Caller
 from cardtable.tables.playing import MoveRequest
-from cardtable.wire.packed_log import abridged
 from cardtable.wire.values.text import read_ascii
 
 # The request's fingerprint, the version of its first event, and how many events it caused.
 RECEIPT = struct.Struct(">8sIH")
+KEPT_OF_A_FINGERPRINT = 3
+
+
+def abridged(fingerprint: bytes) -> bytes:
+    """What a packed table keeps of a fingerprint. In a receipt, zeros make up the rest."""
+    return zlib.crc32(fingerprint).to_bytes(4)[:KEPT_OF_A_FINGERPRINT]
 
 
 class IdempotencyKey(Struct, frozen=True, gc=False):
@@ -31,7 +37,8 @@ class IdempotencyKey(Struct, frozen=True, gc=False):
     def versions_in(self, receipt: bytes) -> range:
         """The events that the request caused, if the receipt is for this very request."""
         fingerprint, first, count = RECEIPT.unpack(receipt)
-        if self.fingerprint and fingerprint not in (self.fingerprint, abridged(self.fingerprint)):
+        own = (self.fingerprint, abridged(self.fingerprint).ljust(len(fingerprint), b"\0"))
+        if self.fingerprint and fingerprint not in own:
             raise Refusal(
                 Reason.REQUEST_ID_REUSED,
                 "This requestId was already used for a different request: make a new one for each",

@@ -12,8 +12,7 @@ from itertools import pairwise
 
 from msgspec import Struct, msgpack
 
-from cardtable.runtime.commit.receipts import RECEIPT
-from cardtable.wire.packed_log import ABRIDGED_SIZE, PADDING, abridged
+from cardtable.runtime.commit.receipts import KEPT_OF_A_FINGERPRINT, RECEIPT, abridged
 
 NAME_SIZE = 6
 """A new request is taken for one of a thousand old ones once in 280,000,000,000 times."""
@@ -48,7 +47,7 @@ def pack_receipts(receipts: Mapping[bytes, bytes], earlier: bytes = b"") -> byte
     batch = Batch(
         salt,
         b"".join([_name(salt, row[3]) for row in rows]),
-        b"".join([abridged(row[2])[:ABRIDGED_SIZE] for row in rows]),
+        b"".join([abridged(row[2]) for row in rows]),
         zlib.compress(msgpack.encode((steps, [row[1] for row in rows]))),
     )
     return msgpack.encode([*_batches(earlier), batch])
@@ -64,7 +63,9 @@ def find_receipt(packed: bytes, receipt_id: bytes) -> bytes | None:
         if at >= 0:
             number = at // NAME_SIZE
             steps, counts = msgpack.decode(zlib.decompress(batch.spans), type=list[list[int]])
-            fingerprint = batch.fingerprints[number * ABRIDGED_SIZE :][:ABRIDGED_SIZE] + PADDING
+            fingerprint = batch.fingerprints[number * KEPT_OF_A_FINGERPRINT :][
+                :KEPT_OF_A_FINGERPRINT
+            ]
             return RECEIPT.pack(fingerprint, sum(steps[: number + 1]), counts[number])
     return None
 

@@ -16,7 +16,7 @@ from cardtable.store.notices import Notice
 from cardtable.store.tables import event_of, mark_of
 from cardtable.tables.callers import no_such_table
 from cardtable.wire.outbound.events import Events
-from cardtable.wire.packed_log import abridged
+from cardtable.wire.packed_log import abridged_mark
 from cardtable.wire.values.cursors import Cursor
 
 MOST_EVENTS_BEHIND = 1_000
@@ -189,7 +189,7 @@ class Feeds:
 
 def _events_since(cursor: Cursor, entries: Sequence[bytes], snapshot: Snapshot) -> Events | None:
     """`entries` begin with the cursor's own, whose mark shows whether it is of this history."""
-    if not entries or mark_of(entries[0]) not in (cursor.mark, abridged(cursor.mark)):
+    if not entries or mark_of(entries[0]) not in (cursor.mark, abridged_mark(cursor.mark)):
         return None
     if cursor.version + len(entries) - 1 != snapshot.table.version:
         return None
