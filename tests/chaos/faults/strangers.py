@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 
+import grpc
 from grpc_health.v1.health_pb2 import HealthCheckRequest
 
 from tests.api import floods
@@ -12,10 +13,7 @@ from tests.chaos.faults.replicas import make_busy
 MOST_GROWTH = 100 * floods.MB
 PROBE = b"GET /healthz HTTP/1.1\r\nhost: cardtable\r\n\r\n"
 UNFINISHED_HEAD = b"GET /docs HTTP/1.1\r\nhost: cardtable\r\nx-padding: " + b"x" * 60_000
-HANDSHAKE = (
-    b"GET /v1/session HTTP/1.1\r\nhost: cardtable\r\nconnection: upgrade\r\nupgrade: websocket\r\n"
-    b"sec-websocket-version: 13\r\nsec-websocket-key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n"
-)
+WATCH = "/grpc.health.v1.Health/Watch"
 
 
 async def flood_http(stage):
@@ -26,19 +24,18 @@ async def flood_http(stage):
         stack.enter_context(floods.flood(port, 1, PROBE * 400_000))
         stack.enter_context(floods.flood(port, 1_500, UNFINISHED_HEAD))
         frame = floods.websocket_frame(60_000, 59_000)
-        stack.enter_context(floods.flood(port, 500, frame, first=HANDSHAKE))
+        stack.enter_context(floods.flood(port, 500, frame, first=floods.WEBSOCKET_UPGRADE))
 
     await _flood(stage, send)
 
 
 async def flood_grpc(stage):
-    """Strangers open 1,000 gRPC health watches, each with a name that unpacks to 1 MB"""
+    """Strangers open 500 gRPC health watches, each with a name that unpacks to 1 MB"""
 
     def send(replica, stack):
         request = HealthCheckRequest(service="x" * 1_000_000).SerializeToString()
-        calls = floods.grpc_calls("/grpc.health.v1.Health/Watch", 50, request)
-        data = floods.H2_SETTINGS_ACK + calls
-        stack.enter_context(floods.flood(replica.grpc_port, 20, data, first=floods.H2_PREFACE))
+        gzip = grpc.Compression.Gzip
+        stack.enter_context(floods.grpc_flood(replica, WATCH, 500, request, compression=gzip))
 
     await _flood(stage, send)
 
