@@ -105,7 +105,7 @@ FULL = {
     "clock": _smaller(WithOwnClock, {step_clock_back: 1, jump_clock_ahead: 1}),
     "restore": _smaller(Single, {restore_backup: 2}),
     "upgrade": _smaller(NotMigrated, {upgrade: 1}),
-    "hostile": _smaller(Single, _OF_CALLERS, has_limits=True, settings=_SOONER_MET),
+    "hostile": _smaller(Single, _OF_CALLERS, tables=12, has_limits=True, settings=_SOONER_MET),
     "single": Plan(FSYNC_ALWAYS, _OF_ONE_REDIS, moves=40_000),
 }
 
