@@ -45,6 +45,7 @@ class Reason(Enum):
     MIGRATION_NEEDED = auto()
     READ_ONLY = auto()
     PLAYER_BANNED = auto()
+    TABLE_PAUSED = auto()
 
 
 class Refusal(Exception):

@@ -35,6 +35,10 @@ ROUTES = {
     "Reveal": ("POST", f"{_T}/reveal"),
     "SetAutopilot": ("POST", f"{_T}/autopilot"),
     "SuggestMove": ("GET", f"{_T}/suggestion"),
+    "PauseTable": ("POST", f"{_T}/pause"),
+    "ResumeTable": ("POST", f"{_T}/resume"),
+    "UpdateTable": ("PATCH", _T),
+    "ReplacePlayer": ("POST", f"{_T}/replace"),
     "CloseTable": ("POST", f"{_T}/close"),
     "DeleteTable": ("DELETE", _T),
     "ListEvents": ("GET", f"{_T}/events"),
@@ -99,7 +103,7 @@ class Caller:
 
     def _rest(self, rpc, fields):
         method, path, rest = _route(rpc, fields)
-        payload = {"json": rest} if method == "POST" else {"params": rest}
+        payload = {"json": rest} if method in ("POST", "PATCH") else {"params": rest}
         reply = self.server.http.request(
             method, path, headers=self.headers, timeout=self.timeout, **payload
         )

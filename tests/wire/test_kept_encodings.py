@@ -16,7 +16,7 @@ from cardtable.games.seats import SEATS
 from cardtable.tables import ending, schedule, seating
 from cardtable.tables.events import Actor
 from cardtable.tables.settings import Timing
-from cardtable.tables.table import Ending, EndReason
+from cardtable.tables.table import Ending, EndReason, Pace, Pause, Replaced
 from cardtable.wire import stored
 from cardtable.wire.encoding.pieces import ENCODINGS
 from cardtable.wire.outbound.views import Views
@@ -35,7 +35,11 @@ OTHER_VALUES = {
     "pool": "evening",
     "labels": (("round", "2"), ("stake", "5")),
     "bot": Bot.EXPERT,
-    "ending": Ending(1_800_000_900_000, EndReason.CLOSED),
+    "ending": Ending(1_800_000_900_000, EndReason.CLOSED, (0, 2), "A forfeit"),
+    "pause": Pause.BY_PLAYER,
+    "pace": Pace(0, 0),
+    "replaced": (Replaced(b"12345678", 2, 1),),
+    "turn_timeout": 14 * 24 * 3_600_000,
 }
 
 

@@ -118,6 +118,18 @@ export abstract class Client {
     return toUpdate(await this.transport.call(rpc.deal, request, signal));
   }
 
+  /** Stops the clocks and the bots. A player may, if nobody else is at an unmanaged table. */
+  async pauseTable(table: Table | string, options: ChangeOptions = {}): Promise<Update> {
+    const request = { tableId: idOf(table), requestId: options.requestId };
+    return toUpdate(await this.transport.call(rpc.pauseTable, request, options.signal));
+  }
+
+  /** Ends a pause. The turn begins afresh. */
+  async resumeTable(table: Table | string, options: ChangeOptions = {}): Promise<Update> {
+    const request = { tableId: idOf(table), requestId: options.requestId };
+    return toUpdate(await this.transport.call(rpc.resumeTable, request, options.signal));
+  }
+
   /** Opens a session. Given a table, its events start after that table; given an id, from now. */
   follow(table: Table | string, options: FollowOptions = {}): Session {
     const cursor = options.cursor ?? (typeof table === "string" ? "" : table?.cursor);

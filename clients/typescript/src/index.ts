@@ -7,7 +7,12 @@ export * from "./gen/cardtable/v1/king_pb.js";
 export * from "./gen/cardtable/v1/move_pb.js";
 export * from "./gen/cardtable/v1/replay_pb.js";
 export * from "./gen/cardtable/v1/sasakki_pb.js";
-export { type GetReplayResponse, GetReplayResponseSchema } from "./gen/cardtable/v1/service_pb.js";
+export {
+  type Board,
+  BoardSchema,
+  type GetReplayResponse,
+  GetReplayResponseSchema,
+} from "./gen/cardtable/v1/service_pb.js";
 export * from "./gen/cardtable/v1/table_pb.js";
 export { Player, type PlayerOptions } from "./player.js";
 export { Portal, type PortalOptions } from "./portal.js";

@@ -26,7 +26,7 @@ export class Player extends Client {
     );
   }
 
-  /** Takes an open seat: the lowest, unless `seat` names one. */
+  /** Takes an open seat: the lowest, unless `seat` names one. Or with `rejoin`, one that you left. */
   async joinTable(
     table: Table | string,
     { signal, ...fields }: Fields<typeof JoinTableRequestSchema, "tableId" | "bot"> = {},
@@ -48,7 +48,7 @@ export class Player extends Client {
     return toUpdate(await this.transport.call(rpc.quickJoin, fields, signal));
   }
 
-  /** Frees the seat, or after the first deal, leaves it to a bot for good. */
+  /** Frees the seat, or after the first deal, leaves it to a bot until you rejoin. */
   async leaveTable(table: Table | string, options: ChangeOptions = {}): Promise<Update> {
     const request = { tableId: idOf(table), requestId: options.requestId };
     return toUpdate(await this.transport.call(rpc.leaveTable, request, options.signal));

@@ -1,9 +1,13 @@
 import { Client, type Fields, idOf, rpc } from "./client.js";
 import { Credential } from "./credential.js";
 import { invalid } from "./errors.js";
-import type { IssueTokenRequestSchema } from "./gen/cardtable/v1/service_pb.js";
+import type {
+  CloseTableRequestSchema,
+  IssueTokenRequestSchema,
+  ReplacePlayerRequestSchema,
+  UpdateTableRequestSchema,
+} from "./gen/cardtable/v1/service_pb.js";
 import type { Table } from "./gen/cardtable/v1/table_pb.js";
-import type { ChangeOptions } from "./moves.js";
 import { Player, type PlayerOptions } from "./player.js";
 import { type CallOptions, type ClientOptions, Transport } from "./transport.js";
 import { toUpdate, type Update } from "./update.js";
@@ -39,10 +43,36 @@ export class Portal extends Client {
     return new Player(transport as unknown as PlayerOptions);
   }
 
-  /** Ends a table now. One that has already ended is returned as it is. */
-  async closeTable(table: Table | string, options: ChangeOptions = {}): Promise<Update> {
-    const request = { tableId: idOf(table), requestId: options.requestId };
-    return toUpdate(await this.transport.call(rpc.closeTable, request, options.signal));
+  /** Changes some clocks from the next turn on, and merges labels. "" removes a label. */
+  async updateTable(
+    table: Table | string,
+    { signal, ...fields }: Fields<typeof UpdateTableRequestSchema, "tableId">,
+  ): Promise<Update> {
+    const request = { ...fields, tableId: idOf(table) };
+    return toUpdate(await this.transport.call(rpc.updateTable, request, signal));
+  }
+
+  /** Gives a seat, with its cards and its score, to another person or to a bot. */
+  async replacePlayer(
+    table: Table | string,
+    seat: number,
+    { signal, ...fields }: Fields<typeof ReplacePlayerRequestSchema, "tableId" | "seat">,
+  ): Promise<Update> {
+    const request = { ...fields, tableId: idOf(table), seat };
+    return toUpdate(await this.transport.call(rpc.replacePlayer, request, signal));
+  }
+
+  /**
+   * Ends a table now, with these `winners` and this `note` in its result. One that has already
+   * ended is returned as it is, or throws TABLE_ENDED if it lacks them.
+   */
+  async closeTable(
+    table: Table | string,
+    options: Fields<typeof CloseTableRequestSchema, "tableId"> = {},
+  ): Promise<Update> {
+    const { signal, winners, note, requestId } = options;
+    const request = { tableId: idOf(table), winners, note, requestId };
+    return toUpdate(await this.transport.call(rpc.closeTable, request, signal));
   }
 
   /** Erases a table that has ended, with its events. */

@@ -62,6 +62,7 @@ def _match(table: Table, result: table_pb2.TableResult, end_time: int) -> Row:
         "deal_count": settings.deal_count,
         "deals_played": len(table.results),
         "end_reason": table_pb2.EndReason.Name(result.end_reason),
+        "note": result.note or None,
         "create_time": moment(settings.create_time),
         "end_time": moment(end_time),
     }

@@ -63,6 +63,7 @@ matches = Table(
     Column("deal_count", Integer, nullable=False),
     Column("deals_played", Integer, nullable=False),
     Column("end_reason", Text, nullable=False),
+    Column("note", Text),
     Column("create_time", TIME, nullable=False),
     Column("end_time", TIME, nullable=False),
     Index("ix_matches_tenant_end_time", "tenant", "end_time"),

@@ -10,6 +10,7 @@ from cardtable.records.faults import Fault
 from cardtable.tables import ending, removal, seating
 from cardtable.tables.callers import Caller
 from cardtable.tables.dealing import DealRequest, start_deal
+from cardtable.tables.directing import pausing, replacing, updating
 from cardtable.tables.events import (
     Actor,
     ClockRestarted,
@@ -19,9 +20,11 @@ from cardtable.tables.events import (
     TableCreated,
 )
 from cardtable.tables.playing import make_move
-from cardtable.tables.table import Change, EndReason, Shuffle, Status, Table
+from cardtable.tables.settings import Timing
+from cardtable.tables.table import Change, EndReason, Seat, Shuffle, Status, Table
 from cardtable.tables.turns import require_playing
 from cardtable.wire.gen import event_pb2 as pb
+from cardtable.wire.requests import read_timing_fields, read_verdict
 from cardtable.wire.values.enums import ACTORS, BOTS, END_REASONS
 from cardtable.wire.values.moves import read_move
 from cardtable.wire.values.text import read_player_id
@@ -49,6 +52,16 @@ def redo(table: Table, event: pb.TableEvent, now: int) -> Change:
         case "autopilot_changed":
             changed = event.autopilot_changed
             return seating.set_autopilot(table, _person(table, changed.seat), changed.enabled)
+        case "table_paused" if event.table_paused.HasField("seat"):
+            player = replace(_person(table, event.table_paused.seat), is_portal=False)
+            return pausing.pause(table, player)
+        case "table_paused":
+            return pausing.pause(table, PORTAL)
+        case "table_resumed":
+            return pausing.resume(table, PORTAL, now)
+        case "timing_changed":
+            timing = Timing(**read_timing_fields(event.timing_changed.timing))
+            return updating.retime(table, timing, now)
         case "clock_restarted" if table.to_act is not None:
             deadline = event.clock_restarted.deadline.ToMilliseconds()
             return Change(table, [ClockRestarted(table.to_act, deadline)])
@@ -56,13 +69,16 @@ def redo(table: Table, event: pb.TableEvent, now: int) -> Change:
             return Change(table, [Reseeded(event.reseeded.next_commitment)])
         case "table_ended":
             reason = END_REASONS.optional(event.table_ended.result.end_reason)
-            if reason is EndReason.IDLE or reason is EndReason.CLOSED:
+            if reason is EndReason.CLOSED:
+                return ending.close(table, PORTAL, now, read_verdict(event.table_ended.result))
+            if reason is EndReason.IDLE:
                 return ending.end(table, reason, now)
     return Change(table, [])
 
 
 def redeal(table: Table, dealt: pb.Dealt, hands: BySeat[Cards], shuffle_seed: bytes) -> Change:
     """`shuffle_seed` is empty if the deal was stacked, or has no proof."""
+    table.require_running()
     if table.status is not Status.READY:
         raise Fault(f"a table that is {table.status.name.lower()} cannot deal")
     if not re.fullmatch("" if dealt.stacked else "[0-9a-f]{64}", dealt.commitment):
@@ -93,6 +109,9 @@ def _person(table: Table, number: int) -> Caller:
 def _join(table: Table, joined: pb.PlayerJoined, now: int) -> Change:
     bot = BOTS.optional(joined.bot)
     player_id = None if bot else read_player_id(joined.player_id, "playerId")
+    if joined.replaces or joined.rejoined:
+        replacement = replacing.Replacement(_seat(joined.seat), Seat(player_id or "", bot=bot))
+        return replacing.replace_player(table, PORTAL, replacement, now)
     request = seating.Join(_seat(joined.seat), bot=bot)
     return seating.join(table, replace(PORTAL, player_id=player_id), request, now)
 
@@ -103,6 +122,7 @@ def _move(table: Table, moved: pb.Moved, now: int) -> Change:
     game = table.settings.game
     if move.kind not in game.move_kinds:
         raise Fault(f"nobody can {move.kind.value} in {game.name}")
+    table.require_running()
     require_playing(table)
     by_bot = table.seats[number].played_by is not None
     if actor is Actor.PLAYER:

@@ -26,7 +26,7 @@ from cardtable.wire.values.cursors import NOWHERE
 # What the events determine. The rest of a table is its settings, names and clocks.
 _CHECKED = (
     *("version", "status", "deal_number", "turn_number", "deal_results", "result", "seats"),
-    *("to_act", "commitment"),
+    *("to_act", "paused", "commitment"),
     *(codec.field for codec in CODECS.values()),
 )
 

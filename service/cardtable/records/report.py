@@ -33,7 +33,7 @@ def report(record: Record, deals: Sequence[CheckedDeal]) -> str:
     else:
         verdict = [f"Verified: {checked}."]
     paragraphs = [
-        _heading(table),
+        [*_heading(table), *_replacements(record)],
         _sheet(table),
         [*_choices(deals), *verdict, *(f"- {gap}" for gap in gaps)],
     ]
@@ -67,6 +67,13 @@ def _heading(table: table_pb2.Table) -> Iterator[str]:
         yield f"Seat {number}: {occupant(seat)}"
 
 
+def _replacements(record: Record) -> Iterator[str]:
+    for event in record.events:
+        if (joined := event.player_joined).replaces:
+            who = occupant(table_pb2.Seat(player_id=joined.player_id, bot=joined.bot or None))
+            yield f"At event {event.version} the portal gave seat {joined.seat} to {who}."
+
+
 def _sheet(table: table_pb2.Table) -> Iterator[str]:
     codec = codec_of(read_game(table))
     rows: list[tuple[str, str, Iterable[object]]] = [
@@ -81,7 +88,11 @@ def _sheet(table: table_pb2.Table) -> Iterator[str]:
     for number, label, scores in rows:
         yield f"{number:>4}  {label:{width}}" + "".join(f"{score!s:>8}" for score in scores)
     if winners := table.result.winners:
-        yield f"Won by {_numbered('seat', winners)}."
+        is_awarded = table.result.end_reason == table_pb2.END_REASON_CLOSED
+        how = "Awarded by the portal to" if is_awarded else "Won by"
+        yield f"{how} {_numbered('seat', winners)}."
+    if note := table.result.note:
+        yield f"The portal's note: {quoted(note, len(note))}"
 
 
 def _choices(deals: Sequence[CheckedDeal]) -> Iterator[str]:

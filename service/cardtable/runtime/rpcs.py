@@ -8,6 +8,7 @@ from cardtable.errors import Reason, Refusal
 from cardtable.runtime.access.credentials import Credentials
 from cardtable.runtime.access.limits import Admission
 from cardtable.runtime.bot_turns.bot_moves import BotMoves
+from cardtable.runtime.commands.directing import Directing
 from cardtable.runtime.commands.listing import Listing
 from cardtable.runtime.commands.lobby.handlers import LobbyHandlers
 from cardtable.runtime.commands.log_reading import LogReading
@@ -41,6 +42,7 @@ class Rpcs:
         lobby: LobbyHandlers,
         listing: Listing,
         log: LogReading,
+        directing: Directing,
         bot_moves: BotMoves,
         credentials: Credentials,
         admission: Admission,
@@ -70,6 +72,10 @@ class Rpcs:
             "Deal": self._deal,
             "SetAutopilot": self._set_autopilot,
             "SuggestMove": self._suggest_move,
+            "PauseTable": directing.pause,
+            "ResumeTable": directing.resume,
+            "UpdateTable": directing.update,
+            "ReplacePlayer": directing.replace,
             "CloseTable": self._close_table,
             "DeleteTable": self._delete_table,
             "ListEvents": self._list_events,
@@ -136,8 +142,9 @@ class Rpcs:
         )
 
     async def _close_table(self, caller: Caller, request: pb.CloseTableRequest) -> Reply:
+        verdict = requests.read_verdict(request)
         return await self._tables.answer_with_change(
-            caller, request, lambda t, now: ending.close(t, caller, now)
+            caller, request, lambda t, now: ending.close(t, caller, now, verdict)
         )
 
     async def _delete_table(self, caller: Caller, request: pb.DeleteTableRequest) -> Reply:

@@ -13,6 +13,7 @@ from cardtable.runtime.access.limits import Admission
 from cardtable.runtime.bot_turns.bot_moves import BotMoves
 from cardtable.runtime.bot_turns.search_pool import SearchPool
 from cardtable.runtime.calls import Calls
+from cardtable.runtime.commands.directing import Directing
 from cardtable.runtime.commands.listing import Listing
 from cardtable.runtime.commands.lobby.handlers import LobbyHandlers
 from cardtable.runtime.commands.lobby.join_codes import Guesses
@@ -195,6 +196,7 @@ async def wired(
         lobby,
         listing,
         log,
+        Directing(tables, parts.gate),
         bot_moves,
         credentials,
         admission,

@@ -9,6 +9,7 @@ from cardtable.games.cards import Cards, in_words, names_of
 from cardtable.games.game import Deal, Game
 from cardtable.games.seats import SEATS, BySeat
 from cardtable.games.shuffle import commitment, shuffled_hands
+from cardtable.tables.boards import take_board
 from cardtable.tables.callers import Caller
 from cardtable.tables.events import Dealt, Reseeded
 from cardtable.tables.table import Change, Shuffle, Status, Table
@@ -35,8 +36,11 @@ def deal(
         if table.next_deal_time is not None:
             caller.require_portal("deal while the table counts down to dealing by itself")
     if request.hands is not None:
-        _check_stack(table.settings.game, request.hands)
-    table.require_unended()
+        check_stack(table.settings.game, request.hands)
+    if table.settings.boards and (request.hands or request.first_seat is not None):
+        field = "hands" if request.hands else "firstSeat"
+        raise invalid(field, f"This table deals from its boards: leave out {field}")
+    table.require_running()
     require_current(table, request.turn_number)
     if table.status is Status.WAITING:
         raise Refusal(Reason.WRONG_PHASE, "A seat is still open: all four must be taken to deal")
@@ -46,6 +50,23 @@ def deal(
 
 
 def start_deal(table: Table, request: DealRequest, now: int, shuffle_seed: bytes) -> Change:
+    if table.settings.boards:
+        return _deal_a_board(table, request.entropy, now)
+    return _start(table, request, now, shuffle_seed)
+
+
+def _deal_a_board(table: Table, entropy: str, now: int) -> Change:
+    settings = table.settings
+    board, rest = take_board(settings.boards, settings.game.pack)
+    table = replace(table, settings=replace(settings, boards=rest))
+    try:
+        return _start(table, DealRequest(entropy, None, board.hands, board.first_seat), now, b"")
+    except Refusal:
+        # Earlier choices have left that seat nothing to declare, and nobody is there to ask.
+        return _start(table, DealRequest(entropy, None, board.hands), now, b"")
+
+
+def _start(table: Table, request: DealRequest, now: int, shuffle_seed: bytes) -> Change:
     settings = table.settings
     stacked = request.hands is not None
     shuffle = Shuffle(b"" if stacked else table.next_seed, request.entropy)
@@ -71,10 +92,10 @@ def reseed(table: Table, shuffle_seed: bytes) -> Change:
     return Change(replace(table, next_seed=shuffle_seed), [Reseeded(commitment(shuffle_seed))])
 
 
-def _check_stack(game: Game, hands: BySeat[Cards]) -> None:
+def check_stack(game: Game, hands: BySeat[Cards], place: str = "hands") -> None:
     size = game.pack.bit_count() // len(SEATS)
     for seat, hand in enumerate(hands):
-        field = f"hands[{seat}].cards"
+        field = f"{place}[{seat}].cards"
         if strangers := hand & ~game.pack:
             names = in_words(names_of(strangers), "or")
             raise invalid(field, f"The {game.name} pack has no {names}")

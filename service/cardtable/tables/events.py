@@ -8,6 +8,7 @@ from cardtable.games.cards import Cards
 from cardtable.games.game import DealResult, Event
 from cardtable.games.moves import Move
 from cardtable.games.seats import BySeat
+from cardtable.tables.settings import Timing
 from cardtable.tables.table import Ending, Shuffle
 
 
@@ -32,6 +33,8 @@ class PlayerJoined(Event, frozen=True):
     seat: int
     player_id: str
     bot: Bot | None
+    replaces: bool = False
+    rejoined: bool = False
 
 
 class PlayerLeft(Event, frozen=True):
@@ -46,6 +49,19 @@ class PlayerRenamed(Event, frozen=True):
 class AutopilotChanged(Event, frozen=True):
     seat: int
     enabled: bool
+
+
+class TablePaused(Event, frozen=True):
+    seat: int | None
+    """None for the portal."""
+
+
+class TableResumed(Event, frozen=True):
+    pass
+
+
+class TimingChanged(Event, frozen=True):
+    timing: Timing
 
 
 class ClockRestarted(Event, frozen=True):

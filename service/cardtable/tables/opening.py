@@ -28,7 +28,8 @@ def create(
         for number, seat in enumerate(filled)
         if not seat.is_open
     )
-    return Change(Table(settings, shuffle_seed, filled, ready_time=settings.create_time), events)
+    next_seed = b"" if settings.boards else shuffle_seed
+    return Change(Table(settings, next_seed, filled, ready_time=settings.create_time), events)
 
 
 def quick_join_settings(game: Game, pool: str) -> Settings:
@@ -41,6 +42,8 @@ def _check_settings_for_token(caller: Caller, settings: Settings) -> None:
         caller.require_portal("set labels")
     if settings.managed:
         caller.require_portal("create a managed table")
+    if settings.boards:
+        caller.require_portal("set boards")
     if settings.hide_proofs:
         caller.require_portal("hide proofs")
     if settings.timing.bot_delay < SHORTEST_BOT_DELAY_FOR_TOKENS:

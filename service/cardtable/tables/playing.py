@@ -37,7 +37,7 @@ def player_move(table: Table, caller: Caller, request: MoveRequest, now: int) ->
     game = table.settings.game
     if move.kind not in game.move_kinds:
         raise Refusal(Reason.WRONG_GAME, f"You cannot {move.kind.value} in {game.name}")
-    table.require_unended()
+    table.require_running()
     require_current(table, request.turn_number, request.deal_number)
     _, turn = require_playing(table)
     change = make_move(table, seat, move, Actor.PLAYER, now, via_portal=caller.is_portal)
@@ -81,7 +81,7 @@ def make_move(
 def knowledge_for_suggestion(table: Table, caller: Caller) -> Knowledge:
     seat = caller.require_seat(table)
     caller.require_portal_if_managed(table, "ask for a suggestion")
-    table.require_unended()
+    table.require_running()
     deal, _ = require_playing(table)
     knowledge = deal.knowledge(seat)
     if not knowledge.legal_moves():

@@ -18,6 +18,8 @@ def rewind(table: Table, now: int) -> Change | None:
         return Change(table, [ClockRestarted(seat, deadline)])
     if table.status is Status.READY and table.ready_time > now:
         return Change(replace(table, ready_time=now), [])
-    if table.status is Status.WAITING and table.settings.create_time > now:
-        return Change(replace(table, settings=replace(table.settings, create_time=now)), [])
+    if table.status is Status.WAITING and table.waiting_since > now:
+        settings = replace(table.settings, create_time=min(table.settings.create_time, now))
+        resume_time = min(table.resume_time, now)
+        return Change(replace(table, settings=settings, resume_time=resume_time), [])
     return None

@@ -37,6 +37,8 @@ class Due(Struct, frozen=True, gc=False):
 def next_due(table: Table) -> Due:
     if table.ending:
         return Due(table.expire_time, Action.ERASE)
+    if table.pause:
+        return Due(table.expire_time, Action.ABANDON)
     if (offer := offer_time(table)) is not None:
         return Due(offer, Action.OFFER)
     due = _in_play(table) if table.turn else _between_deals(table)
@@ -57,14 +59,14 @@ def offer_time(table: Table) -> int | None:
     if not any(seat.played_by for seat in table.seats):
         return None
     window = 0 if turn.window_end is None else turn.window_end - turn.start
-    return turn.start + min(table.settings.timing.bot_delay, window // 2)
+    return turn.start + min((turn.pace or table.settings.timing).bot_delay, window // 2)
 
 
 def bot_turn_time(table: Table) -> int:
     turn, seat = table.turn, table.to_act
     assert turn is not None
     assert seat is not None
-    thought = turn.start + table.settings.timing.bot_delay
+    thought = turn.start + (turn.pace or table.settings.timing).bot_delay
     if turn.window_end is None:
         return thought
     return max(thought, turn.window_end + HELD_MOVE_HEAD_START * table.seats[seat].autopilot)
@@ -89,7 +91,7 @@ def decline_offer(table: Table) -> Change:
 def restart_clock(table: Table, now: int) -> Change:
     assert table.turn is not None
     assert table.to_act is not None
-    deadline = now + table.settings.timing.turn_timeout
+    deadline = now + (table.turn.pace or table.settings.timing).turn_timeout
     restarted = replace(table, turn=replace(table.turn, deadline=deadline))
     return Change(restarted, [ClockRestarted(table.to_act, deadline)])
 
@@ -108,5 +110,5 @@ def _between_deals(table: Table) -> Due | None:
         return Due(deal_time, Action.DEAL)
     wait = table.settings.timing.bot_fill
     if wait is not None and table.status is Status.WAITING:
-        return Due(table.settings.create_time + wait, Action.FILL)
+        return Due(table.waiting_since + wait, Action.FILL)
     return None

@@ -14,6 +14,7 @@ from cardtable.tables.callers import Caller
 from cardtable.tables.ending import end
 from cardtable.tables.events import AutopilotChanged, PlayerJoined, PlayerLeft
 from cardtable.tables.table import Change, EndReason, Seat, Table
+from cardtable.tables.turns import resumed_for_company
 
 # Moves are bounded by the rules. These bound the rest of a table's log.
 MOST_SEAT_CHANGES = 1_000
@@ -24,6 +25,7 @@ class Join(NamedTuple):
     seat: int | None = None
     display_name: str = ""
     bot: Bot | None = None
+    rejoin: bool = False
 
 
 def join(table: Table, caller: Caller, request: Join, now: int) -> Change:
@@ -39,7 +41,7 @@ def join(table: Table, caller: Caller, request: Join, now: int) -> Change:
     if newcomer.player_id and table.has_player(newcomer.player_id):
         left = table.seat_of(newcomer.player_id) is None
         detail = (
-            "You left this table, and a bot has your seat for good"
+            "You left this table, and a bot has your seat: ask for it with rejoin"
             if left
             else "You already have a seat at this table"
         )
@@ -55,13 +57,19 @@ def join(table: Table, caller: Caller, request: Join, now: int) -> Change:
     if newcomer.player_id and not newcomer.display_name:
         newcomer = replace(newcomer, display_name=table.seats[number].display_name)
     table = _counting_a_change(table, newcomer.player_id, always_allowed=newcomer.bot is not None)
-    table = replace(table.seating(number, newcomer), ready_time=now)
-    return Change(table, [PlayerJoined(number, newcomer.player_id, newcomer.bot)])
+    seated = replace(table.seating(number, newcomer), ready_time=now)
+    joined = PlayerJoined(number, newcomer.player_id, newcomer.bot)
+    return resumed_for_company(table, Change(seated, [joined]), now)
 
 
 def stay(table: Table, caller: Caller) -> Change:
-    """A seated player asks for a seat again. It counts, since its receipt is kept."""
+    """Count a change for the player. One that does nothing counts too: its receipt is kept."""
     return Change(_counting_a_change(table, caller.require_player()), [])
+
+
+def noting_a_departure(table: Table, player_id: str) -> Table:
+    """It counts as a change, since the counts are also how a former player's tables are found."""
+    return _counting_a_change(table, player_id, always_allowed=True)
 
 
 def fill_with_bots(table: Table, now: int) -> Change:
@@ -83,7 +91,7 @@ def leave(table: Table, caller: Caller, now: int) -> Change:
         table = table.seating(number, Seat())
     else:
         table = table.seating(number, replace(table.seats[number], left=True, autopilot=False))
-    if any(seat.player_id and not seat.left for seat in table.seats):
+    if table.people:
         return Change(table, [PlayerLeft(number)])
     ended = end(table, EndReason.ALL_LEFT, now)
     return Change(ended.table, [PlayerLeft(number), *ended.events])
@@ -103,6 +111,11 @@ def set_autopilot(table: Table, caller: Caller, enabled: bool) -> Change:
 def counting_by_player(table: Table) -> Table:
     """A new table at which each player has their own seat changes, and cannot use up another's."""
     return replace(table, seat_changes_by=())
+
+
+def visitor_hash(player_id: str) -> bytes:
+    """Their count of seat changes outlasts their stay, and their id should not."""
+    return blake2b(player_id.encode(), digest_size=8).digest()
 
 
 def takes_newcomers(table: Table) -> bool:
@@ -137,8 +150,7 @@ def _counting_a_change(table: Table, player_id: str, *, always_allowed: bool = F
         return replace(table, seat_changes=table.seat_changes + 1)
     if not player_id:
         return table
-    # A hash, since the count outlasts the player's stay and their id should not.
-    who, counts = blake2b(player_id.encode(), digest_size=8).digest(), dict(table.seat_changes_by)
+    who, counts = visitor_hash(player_id), dict(table.seat_changes_by)
     if not always_allowed:
         if counts.get(who, 0) >= MOST_SEAT_CHANGES:
             raise _at_limit(f"You have had your {MOST_SEAT_CHANGES:,} changes")
@@ -149,5 +161,5 @@ def _counting_a_change(table: Table, player_id: str, *, always_allowed: bool = F
 
 
 def _at_limit(who_has_had_what: str) -> Refusal:
-    detail = f"{who_has_had_what} of seat or autopilot, which is the limit at one table"
+    detail = f"{who_has_had_what} of seat, autopilot or pause, which is the limit at one table"
     return Refusal(Reason.RATE_LIMITED, detail, limit="seatChanges")

@@ -1,4 +1,4 @@
-"""What is fixed when a table is created. Times and durations are in milliseconds."""
+"""What is chosen when a table is created. Times and durations are in milliseconds."""
 
 from enum import Enum, auto
 from typing import TypeAlias
@@ -8,6 +8,7 @@ from msgspec import Struct
 from cardtable.games.game import Game, WindowKind
 
 Labels: TypeAlias = tuple[tuple[str, str], ...]
+MOST_LABELS = 16
 
 CODE_TO_COME = "?"
 """The join code in the settings of a table that has not been opened yet."""
@@ -50,6 +51,8 @@ class Settings(Struct, frozen=True, gc=False):
     """A hash of the settings that QuickJoin was asked for, unless they were its defaults."""
     join_code: str = ""
     previous_table_id: str = ""
+    boards: bytes = b""
+    """Those still to be dealt, packed. They are secret, and an ended table has none."""
 
 
 FOREVER = 2**47
@@ -61,3 +64,4 @@ class Lifetimes(Struct, frozen=True, gc=False):
 
     idle_limit: int = 24 * 3_600_000
     retention: int = 7 * 24 * 3_600_000
+    player_pause_limit: int = 30 * 24 * 3_600_000

@@ -11,7 +11,7 @@ from cardtable.bots.levels import Bot
 from cardtable.errors import Reason, Refusal
 from cardtable.games.game import Deal, DealResult, Event
 from cardtable.games.seats import BySeat, with_seat
-from cardtable.tables.settings import Lifetimes, Settings
+from cardtable.tables.settings import FOREVER, Lifetimes, Settings
 
 PLAYER_ID = attrgetter("player_id")
 
@@ -31,6 +31,11 @@ class EndReason(Enum):
     ALL_LEFT = auto()
     IDLE = auto()
     CLOSED = auto()
+
+
+class Pause(Enum):
+    BY_PORTAL = auto()
+    BY_PLAYER = auto()
 
 
 class Seat(Struct, frozen=True, gc=False):
@@ -62,17 +67,39 @@ class Shuffle(NamedTuple):
     entropy: str = ""
 
 
+class Replaced(NamedTuple):
+    """A person who lost their seat to someone else."""
+
+    player: bytes
+    """A hash of their id."""
+    seat: int
+    deal_number: int
+    """The deal whose cards they saw, or 0 if none was being played."""
+
+
+class Pace(NamedTuple):
+    """The part of the timing that is still used after a turn has begun."""
+
+    turn_timeout: int
+    bot_delay: int
+
+
 class Turn(Struct, frozen=True, gc=False):
     start: int
     window_end: int | None = None
     deadline: int | None = None
     bots_declined: bool = False
     """The bots have let this turn's interrupt or reveal go by."""
+    pace: Pace | None = None
+    """What the turn began with, if the table's timing has been changed since."""
 
 
 class Ending(Struct, frozen=True, gc=False):
     time: int
     reason: EndReason
+    winners: tuple[int, ...] = ()
+    """Those that the portal named as it closed the table."""
+    note: str = ""
 
 
 class Table(Struct, frozen=True, gc=False):
@@ -100,6 +127,10 @@ class Table(Struct, frozen=True, gc=False):
     rematch_table_id: str = ""
     amendments: int = 0
     """How often it has been changed since it ended, which tells the later of two copies."""
+    pause: Pause | None = None
+    resume_time: int = 0
+    """When the latest pause ended."""
+    replaced: tuple[Replaced, ...] = ()
 
     @property
     def status(self) -> Status:
@@ -123,14 +154,26 @@ class Table(Struct, frozen=True, gc=False):
     def deadline(self) -> int | None:
         """The turn clock, which runs only for people."""
         seat = self.to_act
-        if self.turn is None or seat is None or self.seats[seat].played_by:
+        if self.turn is None or seat is None or self.pause or self.seats[seat].played_by:
             return None
         return self.turn.deadline
 
     @property
     def next_deal_time(self) -> int | None:
-        pause = self.settings.timing.auto_deal
-        return None if pause is None or self.status is not Status.READY else self.ready_time + pause
+        wait = self.settings.timing.auto_deal
+        if wait is None or self.pause or self.status is not Status.READY:
+            return None
+        return self.ready_time + wait
+
+    @property
+    def waiting_since(self) -> int:
+        """When the wait for its players began. It begins again after a pause."""
+        return max(self.settings.create_time, self.resume_time)
+
+    @property
+    def people(self) -> list[str]:
+        """The ids of those who have a seat and have not left it."""
+        return [seat.player_id for seat in self.seats if seat.player_id and not seat.left]
 
     def seat_of(self, player_id: str | None) -> int | None:
         """The player's seat, unless they have left it. The empty id, a bot's, is nobody's."""
@@ -154,6 +197,12 @@ class Table(Struct, frozen=True, gc=False):
         if self.ending:
             raise Refusal(Reason.TABLE_ENDED, "This table has ended: join or create another")
 
+    def require_running(self) -> None:
+        """Neither ended nor paused."""
+        self.require_unended()
+        if self.pause:
+            raise Refusal(Reason.TABLE_PAUSED, "This table is paused: wait until it is resumed")
+
 
 def totals(results: tuple[DealResult, ...]) -> BySeat[int]:
     return tuple(map(sum, zip((0, 0, 0, 0), *(result.scores for result in results), strict=True)))
@@ -171,4 +220,7 @@ class Change(Struct, frozen=True, gc=False):
         if not self.events:
             return table
         life = lifetimes.retention if table.ending else lifetimes.idle_limit
+        if table.pause:
+            by_portal = table.pause is Pause.BY_PORTAL
+            life = FOREVER if by_portal else max(life, lifetimes.player_pause_limit)
         return replace(table, version=table.version + len(self.events), expire_time=now + life)

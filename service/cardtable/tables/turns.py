@@ -1,15 +1,34 @@
-"""When a turn begins, and whether a request was meant for it."""
+"""When a turn begins or begins again, and whether a request was meant for it."""
+
+from msgspec.structs import replace
 
 from cardtable.errors import Reason, Refusal
 from cardtable.games.game import Board, Deal
+from cardtable.tables.events import TableResumed
 from cardtable.tables.settings import Timing
-from cardtable.tables.table import Status, Table, Turn
+from cardtable.tables.table import Change, Pause, Status, Table, Turn
 
 
 def new_turn(timing: Timing, board: Board, now: int) -> Turn:
     window = timing.window(board.window)
     deadline = now + window + timing.turn_timeout if timing.turn_timeout else None
     return Turn(now, now + window if window else None, deadline)
+
+
+def resumed(table: Table, now: int) -> Change:
+    """End the pause. Whatever the table was waiting for, the whole wait begins again."""
+    playing = table.deal if table.turn else None
+    turn = new_turn(table.settings.timing, playing.board, now) if playing else None
+    table = replace(table, pause=None, turn=turn, ready_time=now, resume_time=now)
+    return Change(table, [TableResumed()])
+
+
+def resumed_for_company(before: Table, change: Change, now: int) -> Change:
+    """A player's pause lasts only while they are the table's one person."""
+    if before.pause is not Pause.BY_PLAYER or change.table.people == before.people:
+        return change
+    resuming = resumed(change.table, now)
+    return Change(resuming.table, change.events + resuming.events)
 
 
 def require_current(table: Table, turn_number: int | None, deal_number: int | None = None) -> None:

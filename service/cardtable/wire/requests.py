@@ -4,24 +4,33 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from cardtable.errors import invalid, quoted
-from cardtable.games.cards import Cards, in_words, names_of
-from cardtable.games.seats import SEATS, BySeat
+from cardtable.games.seats import SEATS
 from cardtable.tables.dealing import DealRequest
+from cardtable.tables.directing.replacing import Replacement
+from cardtable.tables.directing.updating import Update
+from cardtable.tables.ending import Verdict
 from cardtable.tables.seating import Join
-from cardtable.tables.settings import CODE_TO_COME, Labels, Settings, Timing, Visibility
+from cardtable.tables.settings import (
+    CODE_TO_COME,
+    MOST_LABELS,
+    Labels,
+    Settings,
+    Timing,
+    Visibility,
+)
 from cardtable.tables.table import Seat, Status
 from cardtable.wire.games.registry import read_game, read_game_number
-from cardtable.wire.gen import cards_pb2, table_pb2
 from cardtable.wire.gen import service_pb2 as pb
-from cardtable.wire.values.cards import read_cards
+from cardtable.wire.gen import table_pb2
+from cardtable.wire.values.deals import read_boards, read_hands, read_seat
 from cardtable.wire.values.enums import BOTS, STATUSES, VISIBILITIES
-from cardtable.wire.values.text import read_ascii, read_display_name, read_player_id
+from cardtable.wire.values.text import read_ascii, read_display_name, read_note, read_player_id
 from cardtable.wire.values.times import read_duration, read_timestamp
 
 HOUR = 3_600_000
 DEFAULT_TOKEN_LIFE, LONGEST_TOKEN_LIFE = 4 * HOUR, 7 * 24 * HOUR
-LONGEST_WINDOW, LONGEST_CLOCK = 10_000, 24 * HOUR
-MOST_LABELS, LONGEST_LABEL_KEY, LONGEST_LABEL_VALUE = 16, 63, 255
+LONGEST_WINDOW, LONGEST_CLOCK, LONGEST_TURN = 10_000, 24 * HOUR, 14 * 24 * HOUR
+LONGEST_LABEL_KEY, LONGEST_LABEL_VALUE = 63, 255
 DEFAULT_PAGE_SIZE, MOST_TABLES_A_PAGE, MOST_EVENTS_A_PAGE = 50, 200, 1_000
 
 
@@ -58,7 +67,9 @@ def read_token_request(request: pb.IssueTokenRequest) -> TokenRequest:
 
 def read_settings(request: pb.CreateTableRequest) -> Settings:
     game = read_game(request)
-    deal_count = request.deal_count if request.HasField("deal_count") else game.default_deal_count
+    deal_count = min(len(request.boards), game.max_deal_count) or game.default_deal_count
+    if request.HasField("deal_count"):
+        deal_count = request.deal_count
     if not 1 <= deal_count <= game.max_deal_count:
         raise invalid("dealCount", f"dealCount must be 1 to {game.max_deal_count} in {game.name}")
     visibility = Visibility.PRIVATE
@@ -73,6 +84,7 @@ def read_settings(request: pb.CreateTableRequest) -> Settings:
         request.managed,
         request.hide_proofs,
         labels,
+        boards=read_boards(request.boards, game, deal_count),
         join_code=CODE_TO_COME if request.with_join_code else "",
     )
 
@@ -98,19 +110,47 @@ def read_seats(assignments: Sequence[pb.SeatAssignment]) -> list[Seat]:
 
 
 def read_join(request: pb.JoinTableRequest) -> Join:
+    if request.rejoin and request.HasField("bot"):
+        raise invalid("rejoin", "Only a person can rejoin: leave out bot or rejoin")
     return Join(
-        _read_seat(request.seat, "seat") if request.HasField("seat") else None,
+        read_seat(request.seat, "seat") if request.HasField("seat") else None,
         read_display_name(request.display_name),
         BOTS.read(request.bot, "bot") if request.HasField("bot") else None,
+        request.rejoin,
     )
+
+
+def read_replacement(request: pb.ReplacePlayerRequest) -> Replacement:
+    if not request.HasField("seat"):
+        raise invalid("seat", "seat is not set: say whose seat it is, 0 to 3")
+    bot = BOTS.read(request.bot, "bot") if request.HasField("bot") else None
+    if bot and request.player_id:
+        raise invalid("bot", "There is both a playerId and a bot: give one")
+    player_id = "" if bot else read_player_id(request.player_id, "playerId")
+    newcomer = Seat(player_id, read_display_name(request.display_name), bot)
+    return Replacement(read_seat(request.seat, "seat"), newcomer)
+
+
+def read_update(request: pb.UpdateTableRequest) -> Update:
+    # It may remove every label, and set as many others.
+    return Update(read_timing_fields(request.timing), _read_labels(request.labels, 2 * MOST_LABELS))
+
+
+def read_verdict(request: pb.CloseTableRequest | table_pb2.TableResult) -> Verdict:
+    winners: set[int] = set()
+    for seat in request.winners:
+        if seat in winners:
+            raise invalid("winners", f"winners names seat {seat} twice")
+        winners.add(read_seat(seat, f"winners[{len(winners)}]"))
+    return Verdict(tuple(sorted(winners)), read_note(request.note))
 
 
 def read_deal(request: pb.DealRequest) -> DealRequest:
     return DealRequest(
         read_ascii(request.entropy, "entropy"),
         request.turn_number if request.HasField("turn_number") else None,
-        _read_hands(request.hands) if request.hands else None,
-        _read_seat(request.first_seat, "firstSeat") if request.HasField("first_seat") else None,
+        read_hands(request.hands) if request.hands else None,
+        read_seat(request.first_seat, "firstSeat") if request.HasField("first_seat") else None,
     )
 
 
@@ -147,22 +187,22 @@ def read_deal_number(number: int) -> int:
     return number
 
 
-def _read_seat(seat: int, field: str) -> int:
-    if seat not in SEATS:
-        raise invalid(field, f"{field} must be 0, 1, 2 or 3")
-    return seat
-
-
 def _read_timing(timing: table_pb2.Timing) -> Timing:
+    return Timing(**read_timing_fields(timing))
+
+
+def read_timing_fields(timing: table_pb2.Timing) -> dict[str, int]:
     given = {}
     for field, length in timing.ListFields():
         most = LONGEST_WINDOW if field.name.endswith("_window") else LONGEST_CLOCK
+        if field.name == "turn_timeout":
+            most = LONGEST_TURN
         given[field.name] = read_duration(length, f"timing.{field.json_name}", most)
-    return Timing(**given)
+    return given
 
 
-def _read_labels(labels: Mapping[str, str]) -> Labels:
-    if len(labels) > MOST_LABELS:
+def _read_labels(labels: Mapping[str, str], most: int = MOST_LABELS) -> Labels:
+    if len(labels) > most:
         raise invalid("labels", f"There are {len(labels)} labels, and the limit is {MOST_LABELS}")
     for key, value in labels.items():
         _check_label(key, value, "labels")
@@ -184,16 +224,3 @@ def _check_label(key: str, value: str, field: str) -> None:
         )
     if len(value) > LONGEST_LABEL_VALUE:
         raise invalid(field, f"The label {quoted(key)} has over {LONGEST_LABEL_VALUE} characters")
-
-
-def _read_hands(given: Sequence[cards_pb2.Hand]) -> BySeat[Cards]:
-    if len(given) != len(SEATS):
-        raise invalid("hands", f"A stacked deal needs four hands, and hands lists {len(given)}")
-    hands: list[Cards] = []
-    for seat, message in enumerate(given):
-        field = f"hands[{seat}].cards"
-        hand = read_cards(message.cards, field)
-        if twice := hand & sum(hands):
-            raise invalid(field, f"Two hands hold {in_words(names_of(twice), 'and')}")
-        hands.append(hand)
-    return tuple(hands)

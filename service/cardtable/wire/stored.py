@@ -12,13 +12,14 @@ from msgspec.structs import asdict, replace
 from cardtable.errors import Reason, Refusal
 from cardtable.games.game import Deal, DealResult, Game
 from cardtable.tables.settings import Settings, Timing
-from cardtable.tables.table import Ending, Seat, Shuffle, Table, Turn
+from cardtable.tables.table import Ending, Pace, Pause, Replaced, Seat, Shuffle, Table, Turn
 from cardtable.wire.formats.schemas import NEWEST_FORMAT, schema
 from cardtable.wire.games.registry import BY_NUMBER, codec_of, result_message
 from cardtable.wire.gen import stored_pb2, table_pb2
 from cardtable.wire.values.enums import BOTS, END_REASONS, VISIBILITIES
 
 HEADER = struct.Struct(">HI")
+LONGEST_CLOCK_OF_FORMAT_1 = 24 * 3_600_000
 _UNKNOWN_PART = "has a game, a field or a value that this replica does not know"
 
 
@@ -85,6 +86,8 @@ def dump(stored: Stored) -> bytes:
             message.deadline = turn.deadline
         if turn.bots_declined:
             message.bots_declined = True
+        if turn.pace:
+            message.pace.turn_timeout, message.pace.bot_delay = turn.pace
     body = message.SerializeToString()
     return HEADER.pack(stored.format, zlib.crc32(body)) + body
 
@@ -128,6 +131,8 @@ def _load(body: bytes, stored_format: int, previous: Stored | None) -> Stored:
     if message.HasField("turn_start"):
         window_end, deadline = message.window_end or None, message.deadline or None
         turn = Turn(message.turn_start, window_end, deadline, message.bots_declined)
+        if message.HasField("pace"):
+            turn = replace(turn, pace=Pace(message.pace.turn_timeout, message.pace.bot_delay))
     table = replace(
         table,
         version=message.version,
@@ -154,6 +159,7 @@ def _dump_lasting(table: Table, previous: Stored | None) -> Lasting:
         sheet=sheet,
         seats=list(map(_dump_seat, table.seats)),
         ready_time=table.ready_time,
+        resume_time=table.resume_time,
         seat_changes=table.seat_changes,
         amendments=table.amendments,
         rematch_table_id=table.rematch_table_id,
@@ -164,6 +170,12 @@ def _dump_lasting(table: Table, previous: Stored | None) -> Lasting:
         end_time=ending.time if ending else 0,
         end_reason=END_REASONS.number(ending.reason) if ending else 0,
     )
+    if table.pause:
+        message.paused_by_portal = table.pause is Pause.BY_PORTAL
+    for replaced in table.replaced:
+        message.replaced.add(**replaced._asdict())
+    if ending:
+        message.winners, message.note = bytes(ending.winners), ending.note
     return Lasting(message.SerializeToString(), settings, sheet)
 
 
@@ -187,11 +199,14 @@ def _load_lasting(data: bytes, previous: Stored | None) -> tuple[Table, Lasting]
         results=results,
         shuffle=Shuffle(message.seed, message.entropy),
         ready_time=message.ready_time,
+        pause=_load_pause(message),
+        resume_time=message.resume_time,
+        replaced=tuple(Replaced(r.player, r.seat, r.deal_number) for r in message.replaced[:]),
         seat_changes=message.seat_changes,
         amendments=message.amendments,
         rematch_table_id=message.rematch_table_id,
         seat_changes_by=_load_seat_changes(message),
-        ending=Ending(message.end_time, reason) if reason else None,
+        ending=reason and Ending(message.end_time, reason, tuple(message.winners), message.note),
     )
     return table, lasting
 
@@ -211,6 +226,9 @@ def _checked(data: bytes) -> tuple[int, bytes]:
 
 def dump_settings(settings: Settings) -> bytes:
     codec = codec_of(settings.game)
+    timing = asdict(settings.timing)
+    if settings.timing.turn_timeout > LONGEST_CLOCK_OF_FORMAT_1:
+        timing["long_turn_timeout"] = timing.pop("turn_timeout")
     return stored_pb2.Settings(
         id=settings.id,
         tenant=settings.tenant,
@@ -226,7 +244,8 @@ def dump_settings(settings: Settings) -> bytes:
         join_code=settings.join_code,
         previous_table_id=settings.previous_table_id,
         create_time=settings.create_time,
-        **asdict(settings.timing),
+        boards=settings.boards,
+        **timing,
     ).SerializeToString(deterministic=True)
 
 
@@ -237,7 +256,7 @@ def _load_settings(data: bytes) -> Settings:
         game=codec.game(codec.rules_type.FromString(stored.rules)),
         deal_count=stored.deal_count,
         timing=Timing(
-            stored.turn_timeout,
+            stored.turn_timeout or stored.long_turn_timeout,
             stored.interrupt_window,
             stored.reveal_window,
             stored.bot_delay,
@@ -255,6 +274,7 @@ def _load_settings(data: bytes) -> Settings:
         id=stored.id,
         tenant=stored.tenant,
         create_time=stored.create_time,
+        boards=stored.boards,
     )
 
 
@@ -271,6 +291,12 @@ def _load_seat_changes(message: stored_pb2.Lasting) -> tuple[tuple[bytes, int], 
     if not message.HasField("seat_changes_by"):
         return None
     return tuple(zip(message.seat_changes_by.players, message.seat_changes_by.counts, strict=True))
+
+
+def _load_pause(message: stored_pb2.Lasting) -> Pause | None:
+    if not message.HasField("paused_by_portal"):
+        return None
+    return Pause.BY_PORTAL if message.paused_by_portal else Pause.BY_PLAYER
 
 
 def _dump_sheet(game: Game, results: tuple[DealResult, ...], first: int) -> bytes:

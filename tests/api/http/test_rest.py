@@ -119,7 +119,7 @@ def test_any_table_id_reaches_its_call(send, table_id):
     ("method", "path", "allowed"),
     [
         ("PUT", "/v1/tables", "GET, HEAD, POST"),
-        ("POST", "/v1/tables/a", "DELETE, GET, HEAD"),
+        ("POST", "/v1/tables/a", "DELETE, GET, HEAD, PATCH"),
         ("GET", "/v1/tables/a/play", "POST"),
         ("OPTIONS", "/healthz", "GET, HEAD"),
     ],

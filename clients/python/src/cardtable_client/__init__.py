@@ -13,7 +13,7 @@ from .gen.king_pb2 import Contract, KingRules
 from .gen.move_pb2 import Move, MoveKind
 from .gen.replay_pb2 import ReplayStep
 from .gen.sasakki_pb2 import Combination, SasakkiRules
-from .gen.service_pb2 import GetReplayResponse, SeatAssignment
+from .gen.service_pb2 import Board, GetReplayResponse, SeatAssignment
 from .gen.table_pb2 import Bot, EndReason, Game, Table, TableStatus, Timing, Visibility, WindowKind
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "AsyncPlayer",
     "AsyncPortal",
     "AsyncSession",
+    "Board",
     "Bot",
     "CardTableError",
     "Combination",

@@ -105,6 +105,8 @@ class Client(Closing):
     get_replay = blocking(AsyncClient.get_replay)
     add_bot = blocking(AsyncClient.add_bot)
     deal = blocking(AsyncClient.deal)
+    pause_table = blocking(AsyncClient.pause_table)
+    resume_table = blocking(AsyncClient.resume_table)
 
     def follow(
         self,
@@ -175,6 +177,8 @@ class Portal(Client):
         super().__init__(lambda: AsyncPortal(server, api_key, timeout=timeout, tls=tls))
 
     issue_token = blocking(AsyncPortal.issue_token)
+    update_table = blocking(AsyncPortal.update_table)
+    replace_player = blocking(AsyncPortal.replace_player)
     close_table = blocking(AsyncPortal.close_table)
     delete_table = blocking(AsyncPortal.delete_table)
 

@@ -15,7 +15,7 @@ from .gen.cards_pb2 import Hand
 from .gen.event_pb2 import TableEvent
 from .gen.king_pb2 import KingRules
 from .gen.sasakki_pb2 import SasakkiRules
-from .gen.service_pb2 import GetReplayResponse, SeatAssignment
+from .gen.service_pb2 import Board, GetReplayResponse, SeatAssignment
 from .gen.table_pb2 import Bot, Game, Table, TableStatus, Timing, Visibility
 
 
@@ -43,6 +43,7 @@ class AsyncClient:
         managed: bool = False,
         hide_proofs: bool = False,
         labels: Mapping[str, str] | None = None,
+        boards: Iterable[Board | Mapping[str, Any]] = (),
         with_join_code: bool = False,
         request_id: str | None = None,
     ) -> Update:
@@ -60,6 +61,7 @@ class AsyncClient:
             hide_proofs=hide_proofs,
             with_join_code=with_join_code,
             labels=labels,
+            boards=boards,
             request_id=request_id,
         )
 
@@ -181,6 +183,14 @@ class AsyncClient:
             first_seat=first_seat,
             request_id=request_id,
         )
+
+    async def pause_table(self, table: Table | str, *, request_id: str | None = None) -> Update:
+        """Stop the clocks and the bots. A player may, if nobody else is at an unmanaged table."""
+        return await self._change("PauseTable", table_id=id_of(table), request_id=request_id)
+
+    async def resume_table(self, table: Table | str, *, request_id: str | None = None) -> Update:
+        """End a pause. The turn begins afresh."""
+        return await self._change("ResumeTable", table_id=id_of(table), request_id=request_id)
 
     def follow(
         self,

@@ -38,13 +38,15 @@ class AsyncPlayer(AsyncClient):
         *,
         seat: int | None = None,
         display_name: str | None = None,
+        rejoin: bool = False,
         request_id: str | None = None,
     ) -> Update:
-        """Take an open seat: the lowest, unless `seat` names one."""
+        """Take an open seat: the lowest, unless `seat` names one. Or `rejoin` one that you left."""
         return await self._change(
             "JoinTable",
             table_id=id_of(table),
             seat=seat,
+            rejoin=rejoin,
             display_name=display_name,
             request_id=request_id,
         )
@@ -87,7 +89,7 @@ class AsyncPlayer(AsyncClient):
         )
 
     async def leave_table(self, table: Table | str, *, request_id: str | None = None) -> Update:
-        """Free the seat, or after the first deal, leave it to a bot for good."""
+        """Free the seat, or after the first deal, leave it to a bot until you rejoin."""
         return await self._change("LeaveTable", table_id=id_of(table), request_id=request_id)
 
     async def move(self, table: Table, move: Move, *, request_id: str | None = None) -> Update:

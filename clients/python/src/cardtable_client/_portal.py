@@ -1,6 +1,7 @@
 """A portal's calls."""
 
 import re
+from collections.abc import Iterable, Mapping
 from datetime import timedelta
 
 import grpc
@@ -13,7 +14,7 @@ from ._player import AsyncPlayer
 from ._pool import Pool
 from ._transport import Transport
 from ._update import Update
-from .gen.table_pb2 import Table
+from .gen.table_pb2 import Bot, Table, Timing
 
 
 class AsyncPortal(AsyncClient):
@@ -58,9 +59,59 @@ class AsyncPortal(AsyncClient):
         )
         return player
 
-    async def close_table(self, table: Table | str, *, request_id: str | None = None) -> Update:
-        """End a table now. One that has already ended is returned as it is."""
-        return await self._change("CloseTable", table_id=id_of(table), request_id=request_id)
+    async def update_table(
+        self,
+        table: Table | str,
+        *,
+        timing: Timing | Mapping[str, timedelta] | None = None,
+        labels: Mapping[str, str] | None = None,
+        request_id: str | None = None,
+    ) -> Update:
+        """Change some clocks from the next turn on, and merge labels. "" removes a label."""
+        return await self._change(
+            "UpdateTable",
+            table_id=id_of(table),
+            timing=timing,
+            labels=labels,
+            request_id=request_id,
+        )
+
+    async def replace_player(
+        self,
+        table: Table | str,
+        seat: int,
+        *,
+        player_id: str | None = None,
+        display_name: str | None = None,
+        bot: Bot.ValueType | None = None,
+        request_id: str | None = None,
+    ) -> Update:
+        """Give a seat, with its cards and its score, to another person or to a bot."""
+        return await self._change(
+            "ReplacePlayer",
+            table_id=id_of(table),
+            seat=seat,
+            player_id=player_id,
+            display_name=display_name,
+            bot=bot,
+            request_id=request_id,
+        )
+
+    async def close_table(
+        self,
+        table: Table | str,
+        *,
+        winners: Iterable[int] = (),
+        note: str | None = None,
+        request_id: str | None = None,
+    ) -> Update:
+        """End a table now, with these `winners` and this `note` in its result.
+
+        One that has already ended is returned as it is, or raises TABLE_ENDED if it lacks them.
+        """
+        return await self._change(
+            "CloseTable", table_id=id_of(table), winners=winners, note=note, request_id=request_id
+        )
 
     async def delete_table(self, table: Table | str) -> None:
         """Erase a table that has ended, with its events."""

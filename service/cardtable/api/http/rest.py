@@ -15,7 +15,13 @@ from cardtable.runtime.support.tracing import Trace
 from cardtable.tables.callers import Caller
 from cardtable.wire.encoding.descriptors import HttpRule, Rpc
 from cardtable.wire.encoding.json_in import given_twice, read_fields
-from cardtable.wire.encoding.json_in_text import check_depth, parse_body, parse_query
+from cardtable.wire.encoding.json_in_text import (
+    MAX_VALUES,
+    MAX_VALUES_WITH_BOARDS,
+    check_depth,
+    parse_body,
+    parse_query,
+)
 from cardtable.wire.encoding.pieces import JSON
 
 Headers = dict[bytes, bytes]
@@ -31,6 +37,7 @@ class Endpoint:
         self._service = service
         self._rpc = rpc
         self._rule = rule
+        self._takes_boards = "boards" in rpc.request.DESCRIPTOR.fields_by_name
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         service = self._service
@@ -58,7 +65,7 @@ class Endpoint:
             )
             scope["connection"].identified()
             service.admit(caller, len(body) + len(scope["query_string"]))
-            request = self._request(scope, body)
+            request = self._request(scope, body, caller)
         except Exception as error:
             await send_problem(send, calls.refused(service, self._rpc.name, error))
             return
@@ -81,10 +88,12 @@ class Endpoint:
         else:
             await send_json(send, body)
 
-    def _request(self, scope: Scope, body: bytes) -> Message:
+    def _request(self, scope: Scope, body: bytes, caller: Caller) -> Message:
         """The request, from the body, the query string and the path."""
         message = self._rpc.request.DESCRIPTOR
-        fields = read_fields(message, parse_body(body)) if body else {}
+        # Values are dear to read, so only those who may send boards may send that many.
+        most = MAX_VALUES_WITH_BOARDS if self._takes_boards and caller.is_portal else MAX_VALUES
+        fields = read_fields(message, parse_body(body, most)) if body else {}
         if query := scope["query_string"]:
             for name, value in read_fields(message, parse_query(query)).items():
                 field = message.fields_by_name[name].json_name

@@ -32,6 +32,10 @@ EXAMPLES: dict[str, dict[str, Any]] = {
     "InterruptRequest": {"cards": ["8C", "8S"]},
     "RevealRequest": {},
     "SetAutopilotRequest": {"enabled": True},
+    "PauseTableRequest": {},
+    "ResumeTableRequest": {},
+    "UpdateTableRequest": {"timing": {"turnTimeout": "60s"}, "labels": {"round": "2"}},
+    "ReplacePlayerRequest": {"seat": 1, "playerId": "minjun", "displayName": "민준"},
     "CloseTableRequest": {},
     "Move": _PLAY,
     "TableEvent": {

@@ -59,7 +59,7 @@ class BotMoves:
         self._pool.start()
         self._drop_outdated(table)
         turn = table.turn
-        if turn is None:
+        if turn is None or table.pause:
             return
         if turn.window_end is not None and offer_time(table) is not None:
             for seat in set(bots_with_an_offer(table)).intersection(experts):
@@ -121,7 +121,8 @@ class BotMoves:
 
 def _patience(table: Table) -> int:
     """A move that came late would show that the bot had a choice, so normally none may."""
-    hurried = table.settings.timing.bot_delay < SHORTEST_BOT_DELAY_FOR_TOKENS
+    pace = (table.turn and table.turn.pace) or table.settings.timing
+    hurried = pace.bot_delay < SHORTEST_BOT_DELAY_FOR_TOKENS
     return LONGEST_WAIT if hurried else 0
 
 

@@ -17,6 +17,7 @@ from cardtable.runtime.support.error_reporting import shutting_down
 from cardtable.runtime.watching.feeds import Feeds, Watcher
 from cardtable.tables.callers import Caller
 from cardtable.tables.playing import MoveRequest, NotYet, player_move
+from cardtable.tables.table import Table
 
 
 class Hold:
@@ -31,16 +32,24 @@ class Hold:
         self.watcher.error = refusal
         self._news.set()
 
-    async def wait(self, turn_number: int) -> None:
-        """Until the table has moved on from that turn."""
+    async def wait(self, caller: Caller, seat: int, turn_number: int) -> None:
+        """Until the table has moved on from that turn, has stopped, or has lost the player."""
         while True:
             if self.watcher.error:
                 raise self.watcher.error
             snapshot = self.watcher.snapshot
-            if snapshot and (snapshot.table.turn_number != turn_number or snapshot.table.ending):
+            if snapshot and not _is_as_it_was(snapshot.table, caller, seat, turn_number):
                 return
             self._news.clear()
             await self._news.wait()
+
+
+def _is_as_it_was(table: Table, caller: Caller, seat: int, turn_number: int) -> bool:
+    is_running = not (table.ending or table.pause)
+    return is_running and (table.turn_number, table.seat_of(caller.player_id)) == (
+        turn_number,
+        seat,
+    )
 
 
 class Moves:
@@ -86,7 +95,7 @@ class Moves:
                 continue
             with self._holding(table_id, seat, key, on_hold) as hold, suppress(TimeoutError):
                 async with asyncio.timeout(self._clock.seconds_until(window_end)):
-                    await hold.wait(turn_number)
+                    await hold.wait(caller, seat, turn_number)
 
     def shut_down(self) -> None:
         self._closing = True

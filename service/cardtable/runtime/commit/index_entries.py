@@ -91,19 +91,22 @@ def entries(table: Table, stored_format: int) -> list[bytes]:
         found.append(join_code_list(settings.tenant, settings.join_code) + place)
     if settings.pool is not None and not (table.deal or table.ending):
         # Its own players find it even when it is full, so that a double tap takes no second seat.
-        is_open = status is Status.WAITING and takes_newcomers(table)
+        is_open = status is Status.WAITING and takes_newcomers(table) and not table.pause
         pool, finders = pool_key(settings), anyone_and_players[0 if is_open else 1 :]
         found += (waiting_list(pool, player_id) + place for player_id in finders)
     return found
 
 
 def may_differ(before: Table, after: Table) -> bool:
-    """Whether the two can have different entries. During a deal, only if someone has left."""
-    if not (before.turn and after.turn):
+    """Whether the two can have different entries. During a deal, few changes can cause that."""
+    if not (before.turn and after.turn) or before.settings is not after.settings:
         return True
-    return before.seats is not after.seats and _present(before) != _present(after)
+    return before.seats is not after.seats and _occupants(before) != _occupants(after)
+
+
+def _occupants(table: Table) -> list[tuple[str, bool]]:
+    return [(seat.player_id, seat.left) for seat in table.seats]
 
 
 def _present(table: Table) -> list[str]:
-    seats = () if table.ending else table.seats
-    return [seat.player_id for seat in seats if seat.player_id and not seat.left]
+    return [] if table.ending else table.people

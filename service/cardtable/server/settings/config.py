@@ -86,7 +86,9 @@ def read_config(options: Mapping[str, Any]) -> Config:
         page=options["page"],
         guest_tenant=options["guest_tenant"],
         metrics_port=options["metrics_port"],
-        lifetimes=Lifetimes(options["idle_limit"], options["retention"]),
+        lifetimes=Lifetimes(
+            options["idle_limit"], options["retention"], options["player_pause_limit"]
+        ),
         archive=_archive(source(options, "archive_url")),
         archive_after=options["archive_after"],
         limits=Limits(*(options[name] for name in Limits._fields)),

@@ -123,6 +123,9 @@ def server_settings(*, dev: bool) -> Callable[[F], F]:
         ),
         setting("idle-limit", "Abandon a table when nothing happens this long.", LIFETIME, "24h"),
         setting(
+            "player-pause-limit", "The same, while its one player has it paused.", LIFETIME, "30d"
+        ),
+        setting(
             "retention",
             "Keep an ended table this long, or forever.",
             ReadBy("duration", values.retention),

@@ -13,7 +13,9 @@ from cardtable.errors import Reason, Refusal, invalid
 
 MAX_DEPTH = 32
 MAX_VALUES = 500
-"""Counted as commas and opening brackets. No valid request has a fifth as many."""
+"""Counted as commas and opening brackets. Without boards, no valid request has a fifth as many."""
+MAX_VALUES_WITH_BOARDS = 5_000
+"""The 64 boards of the longest match have under 4,000."""
 
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 _STEP = dict(zip(b"[{]}", (1, 1, -1, -1), strict=True))
@@ -44,28 +46,28 @@ class Ambiguous(dict[str, Any]):
     key: str
 
 
-def check_depth(body: bytes) -> None:
+def check_depth(body: bytes, most_values: int = MAX_VALUES) -> None:
     """Refuse JSON that is nested too deep, without parsing it."""
     if body.count(b"{") + body.count(b"[") <= MAX_DEPTH:
         return
-    outline = _outline(body.decode(json.detect_encoding(body), "replace"))
+    outline = _outline(body.decode(json.detect_encoding(body), "replace"), most_values)
     # `parse_body` never gets further than this.
-    brackets = outline.translate(None, _NOT_BRACKETS)[: 2 * MAX_VALUES + 1]
+    brackets = outline.translate(None, _NOT_BRACKETS)[: 2 * most_values + 1]
     if max(accumulate(map(_STEP.__getitem__, brackets)), default=0) > MAX_DEPTH:
         detail = f"The request's JSON is nested more than {MAX_DEPTH} deep"
         raise Refusal(Reason.REQUEST_TOO_LARGE, detail, limit="depth")
 
 
-def _outline(text: str) -> bytes:
+def _outline(text: str, most_values: int) -> bytes:
     """The text without its strings, up to where it surely has too many values or is not JSON."""
     unescaped = text.encode().replace(b"\\\\", b"__").replace(b'\\"', b"__")
-    most_quotes = 4 * (MAX_VALUES + 2)
+    most_quotes = 4 * (most_values + 2)
     return b"".join(unescaped.split(b'"', most_quotes)[:most_quotes:2])
 
 
-def _check_values(text: str) -> None:
+def _check_values(text: str, most: int) -> None:
     """Reading a value costs microseconds, and 64 KiB can hold 30,000."""
-    if len(text) <= MAX_VALUES or sum(map(_outline(text).count, b",[{")) <= MAX_VALUES:
+    if len(text) <= most or sum(map(_outline(text, most).count, b",[{")) <= most:
         return
     field = "body"
     if text.count(":") <= MAX_VALUES:
@@ -73,7 +75,7 @@ def _check_values(text: str) -> None:
             fields = _top_level(text)
             longest = max(fields, key=lambda name: len(fields[name]))
             field = longest if re.fullmatch(r"\w{1,64}", longest, re.ASCII) else field
-    raise invalid(field, f"{field} has too many values: a request holds at most {MAX_VALUES}")
+    raise invalid(field, f"{field} has too many values: a request holds at most {most}")
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -97,11 +99,13 @@ def _constant(name: str) -> NoReturn:
 _decode = json.JSONDecoder(object_pairs_hook=_object, parse_constant=_constant).decode
 
 
-def parse_body(body: bytes) -> dict[str, Any]:
+def parse_body(body: bytes, most_values: int = MAX_VALUES) -> dict[str, Any]:
     """A body that has passed `check_depth`. An empty one is {}."""
+    if most_values > MAX_VALUES:
+        check_depth(body, most_values)
     try:
         text = body.decode(json.detect_encoding(body))
-        _check_values(text)
+        _check_values(text, most_values)
         value = _decode(text) if text and not text.isspace() else {}
     except UnicodeDecodeError as error:
         cause = f"see byte {error.start + 1}. Encode it as UTF-8, not in a Windows or ISO code page"

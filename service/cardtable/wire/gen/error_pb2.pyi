@@ -117,13 +117,15 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """
     ERROR_REASON_PLAYER_BANNED: _ErrorReason.ValueType  # 41
     """PERMISSION_DENIED, 403. The portal has banned the player who calls, or whom the call names."""
+    ERROR_REASON_TABLE_PAUSED: _ErrorReason.ValueType  # 42
+    """FAILED_PRECONDITION, 409. The table is paused: wait until it is resumed."""
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """The list of reasons, each with its gRPC code and HTTP status. They travel as strings, without
     the "ERROR_REASON_" prefix.
 
     Checks run in this order: size, credential, form, table, receipt, permission, game, ended,
-    staleness, phase, turn, cards in hand, the game's rule.
+    paused, staleness, phase, turn, cards in hand, the game's rule.
     """
 
 ERROR_REASON_UNSPECIFIED: ErrorReason.ValueType  # 0
@@ -218,6 +220,8 @@ or act as a player.
 """
 ERROR_REASON_PLAYER_BANNED: ErrorReason.ValueType  # 41
 """PERMISSION_DENIED, 403. The portal has banned the player who calls, or whom the call names."""
+ERROR_REASON_TABLE_PAUSED: ErrorReason.ValueType  # 42
+"""FAILED_PRECONDITION, 409. The table is paused: wait until it is resumed."""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015
 
 @_typing.final

@@ -79,6 +79,9 @@ class TableEvent(_message.Message):
     TABLE_ENDED_FIELD_NUMBER: _builtins.int
     RESEEDED_FIELD_NUMBER: _builtins.int
     PLAYER_RENAMED_FIELD_NUMBER: _builtins.int
+    TABLE_PAUSED_FIELD_NUMBER: _builtins.int
+    TABLE_RESUMED_FIELD_NUMBER: _builtins.int
+    TIMING_CHANGED_FIELD_NUMBER: _builtins.int
     version: _builtins.int
     """The event's number at its table, from 1, with no gaps."""
     @_builtins.property
@@ -145,6 +148,18 @@ class TableEvent(_message.Message):
     def player_renamed(self) -> Global___PlayerRenamed:
         """The name on a seat changed."""
 
+    @_builtins.property
+    def table_paused(self) -> Global___TablePaused:
+        """The table was paused."""
+
+    @_builtins.property
+    def table_resumed(self) -> Global___TableResumed:
+        """A pause ended."""
+
+    @_builtins.property
+    def timing_changed(self) -> Global___TimingChanged:
+        """The portal changed the table's clocks."""
+
     def __init__(
         self,
         *,
@@ -165,12 +180,15 @@ class TableEvent(_message.Message):
         table_ended: Global___TableEnded | None = ...,
         reseeded: Global___Reseeded | None = ...,
         player_renamed: Global___PlayerRenamed | None = ...,
+        table_paused: Global___TablePaused | None = ...,
+        table_resumed: Global___TableResumed | None = ...,
+        timing_changed: Global___TimingChanged | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["autopilot_changed", b"autopilot_changed", "clock_restarted", b"clock_restarted", "deal_finished", b"deal_finished", "dealt", b"dealt", "kind", b"kind", "moved", b"moved", "pile_won", b"pile_won", "player_joined", b"player_joined", "player_left", b"player_left", "player_renamed", b"player_renamed", "reseeded", b"reseeded", "sides_revealed", b"sides_revealed", "table_created", b"table_created", "table_ended", b"table_ended", "time", b"time", "trick_won", b"trick_won", "went_out", b"went_out"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["autopilot_changed", b"autopilot_changed", "clock_restarted", b"clock_restarted", "deal_finished", b"deal_finished", "dealt", b"dealt", "kind", b"kind", "moved", b"moved", "pile_won", b"pile_won", "player_joined", b"player_joined", "player_left", b"player_left", "player_renamed", b"player_renamed", "reseeded", b"reseeded", "sides_revealed", b"sides_revealed", "table_created", b"table_created", "table_ended", b"table_ended", "table_paused", b"table_paused", "table_resumed", b"table_resumed", "time", b"time", "timing_changed", b"timing_changed", "trick_won", b"trick_won", "went_out", b"went_out"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["autopilot_changed", b"autopilot_changed", "clock_restarted", b"clock_restarted", "deal_finished", b"deal_finished", "dealt", b"dealt", "kind", b"kind", "moved", b"moved", "pile_won", b"pile_won", "player_joined", b"player_joined", "player_left", b"player_left", "player_renamed", b"player_renamed", "reseeded", b"reseeded", "sides_revealed", b"sides_revealed", "table_created", b"table_created", "table_ended", b"table_ended", "time", b"time", "trick_won", b"trick_won", "version", b"version", "went_out", b"went_out"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["autopilot_changed", b"autopilot_changed", "clock_restarted", b"clock_restarted", "deal_finished", b"deal_finished", "dealt", b"dealt", "kind", b"kind", "moved", b"moved", "pile_won", b"pile_won", "player_joined", b"player_joined", "player_left", b"player_left", "player_renamed", b"player_renamed", "reseeded", b"reseeded", "sides_revealed", b"sides_revealed", "table_created", b"table_created", "table_ended", b"table_ended", "table_paused", b"table_paused", "table_resumed", b"table_resumed", "time", b"time", "timing_changed", b"timing_changed", "trick_won", b"trick_won", "version", b"version", "went_out", b"went_out"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["table_created", "player_joined", "player_left", "autopilot_changed", "clock_restarted", "dealt", "moved", "sides_revealed", "went_out", "pile_won", "trick_won", "deal_finished", "table_ended", "reseeded", "player_renamed"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["table_created", "player_joined", "player_left", "autopilot_changed", "clock_restarted", "dealt", "moved", "sides_revealed", "went_out", "pile_won", "trick_won", "deal_finished", "table_ended", "reseeded", "player_renamed", "table_paused", "table_resumed", "timing_changed"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -207,26 +225,43 @@ class PlayerJoined(_message.Message):
     SEAT_FIELD_NUMBER: _builtins.int
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     BOT_FIELD_NUMBER: _builtins.int
+    REPLACES_FIELD_NUMBER: _builtins.int
+    REJOINED_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat."""
     player_id: _builtins.str
     """The person. Empty for a bot."""
     bot: _table_pb2.Bot.ValueType
     """The bot. Absent for a person."""
+    replaces: _builtins.bool
+    """Present, and true, if the seat was not open: its former player or bot has been replaced."""
+    rejoined: _builtins.bool
+    """Present, and true, if the person had left this seat and has come back."""
     def __init__(
         self,
         *,
         seat: _builtins.int = ...,
         player_id: _builtins.str = ...,
         bot: _table_pb2.Bot.ValueType | None = ...,
+        replaces: _builtins.bool | None = ...,
+        rejoined: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "bot", b"bot"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "_rejoined", b"_rejoined", "_replaces", b"_replaces", "bot", b"bot", "rejoined", b"rejoined", "replaces", b"replaces"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "bot", b"bot", "player_id", b"player_id", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "_rejoined", b"_rejoined", "_replaces", b"_replaces", "bot", b"bot", "player_id", b"player_id", "rejoined", b"rejoined", "replaces", b"replaces", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__bot: _TypeAlias = _typing.Literal["bot"]  # noqa: Y015
     _WhichOneofArgType__bot: _TypeAlias = _typing.Literal["_bot", b"_bot"]  # noqa: Y015
+    _WhichOneofReturnType__rejoined: _TypeAlias = _typing.Literal["rejoined"]  # noqa: Y015
+    _WhichOneofArgType__rejoined: _TypeAlias = _typing.Literal["_rejoined", b"_rejoined"]  # noqa: Y015
+    _WhichOneofReturnType__replaces: _TypeAlias = _typing.Literal["replaces"]  # noqa: Y015
+    _WhichOneofArgType__replaces: _TypeAlias = _typing.Literal["_replaces", b"_replaces"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__bot) -> _WhichOneofReturnType__bot | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__rejoined) -> _WhichOneofReturnType__rejoined | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__replaces) -> _WhichOneofReturnType__replaces | None: ...
 
 Global___PlayerJoined: _TypeAlias = PlayerJoined  # noqa: Y015
 
@@ -309,6 +344,71 @@ class AutopilotChanged(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__enabled) -> _WhichOneofReturnType__enabled | None: ...
 
 Global___AutopilotChanged: _TypeAlias = AutopilotChanged  # noqa: Y015
+
+@_typing.final
+class TablePaused(_message.Message):
+    """The table was paused. It can come during a player's pause, if the portal takes that over."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat of the person who paused it. Absent for the portal."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "seat", b"seat"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
+    _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
+
+Global___TablePaused: _TypeAlias = TablePaused  # noqa: Y015
+
+@_typing.final
+class TableResumed(_message.Message):
+    """A pause ended. The table has the new `deadline`, `window` or `next_deal_time`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TableResumed: _TypeAlias = TableResumed  # noqa: Y015
+
+@_typing.final
+class TimingChanged(_message.Message):
+    """The portal changed the table's clocks, from the next turn on."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TIMING_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def timing(self) -> _table_pb2.Timing:
+        """All the clocks, as they now are."""
+
+    def __init__(
+        self,
+        *,
+        timing: _table_pb2.Timing | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["timing", b"timing"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["timing", b"timing"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TimingChanged: _TypeAlias = TimingChanged  # noqa: Y015
 
 @_typing.final
 class ClockRestarted(_message.Message):

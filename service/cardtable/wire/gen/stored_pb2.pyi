@@ -45,6 +45,7 @@ class Table(_message.Message):
     WINDOW_END_FIELD_NUMBER: _builtins.int
     DEADLINE_FIELD_NUMBER: _builtins.int
     BOTS_DECLINED_FIELD_NUMBER: _builtins.int
+    PACE_FIELD_NUMBER: _builtins.int
     lasting: _builtins.bytes
     version: _builtins.int
     turn_number: _builtins.int
@@ -63,6 +64,10 @@ class Table(_message.Message):
         The four hands as they are, then as they were dealt
         """
 
+    @_builtins.property
+    def pace(self) -> Global___Pace:
+        """Only if the timing has been changed during this turn"""
+
     def __init__(
         self,
         *,
@@ -77,10 +82,11 @@ class Table(_message.Message):
         window_end: _builtins.int = ...,
         deadline: _builtins.int = ...,
         bots_declined: _builtins.bool = ...,
+        pace: Global___Pace | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_turn_start", b"_turn_start", "turn_start", b"turn_start"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_turn_start", b"_turn_start", "pace", b"pace", "turn_start", b"turn_start"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_turn_start", b"_turn_start", "board", b"board", "bots_declined", b"bots_declined", "deadline", b"deadline", "expire_time", b"expire_time", "hands", b"hands", "lasting", b"lasting", "mark", b"mark", "turn_number", b"turn_number", "turn_start", b"turn_start", "version", b"version", "window_end", b"window_end"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_turn_start", b"_turn_start", "board", b"board", "bots_declined", b"bots_declined", "deadline", b"deadline", "expire_time", b"expire_time", "hands", b"hands", "lasting", b"lasting", "mark", b"mark", "pace", b"pace", "turn_number", b"turn_number", "turn_start", b"turn_start", "version", b"version", "window_end", b"window_end"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__turn_start: _TypeAlias = _typing.Literal["turn_start"]  # noqa: Y015
     _WhichOneofArgType__turn_start: _TypeAlias = _typing.Literal["_turn_start", b"_turn_start"]  # noqa: Y015
@@ -107,6 +113,11 @@ class Lasting(_message.Message):
     END_REASON_FIELD_NUMBER: _builtins.int
     AMENDMENTS_FIELD_NUMBER: _builtins.int
     REMATCH_TABLE_ID_FIELD_NUMBER: _builtins.int
+    PAUSED_BY_PORTAL_FIELD_NUMBER: _builtins.int
+    RESUME_TIME_FIELD_NUMBER: _builtins.int
+    REPLACED_FIELD_NUMBER: _builtins.int
+    WINNERS_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
     settings: _builtins.bytes
     sheet: _builtins.bytes
     ready_time: _builtins.int
@@ -120,12 +131,20 @@ class Lasting(_message.Message):
     end_reason: _builtins.int
     amendments: _builtins.int
     rematch_table_id: _builtins.str
+    paused_by_portal: _builtins.bool
+    """Absent unless the table is paused"""
+    resume_time: _builtins.int
+    winners: _builtins.bytes
+    """Only those that the portal named"""
+    note: _builtins.str
     @_builtins.property
     def seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]: ...
     @_builtins.property
     def seat_changes_by(self) -> Global___SeatChanges:
         """In place of seat_changes, at a table opened in format 2"""
 
+    @_builtins.property
+    def replaced(self) -> _containers.RepeatedCompositeFieldContainer[Global___Replaced]: ...
     def __init__(
         self,
         *,
@@ -142,14 +161,69 @@ class Lasting(_message.Message):
         end_reason: _builtins.int = ...,
         amendments: _builtins.int = ...,
         rematch_table_id: _builtins.str = ...,
+        paused_by_portal: _builtins.bool | None = ...,
+        resume_time: _builtins.int = ...,
+        replaced: _abc.Iterable[Global___Replaced] | None = ...,
+        winners: _builtins.bytes = ...,
+        note: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["seat_changes_by", b"seat_changes_by"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_paused_by_portal", b"_paused_by_portal", "paused_by_portal", b"paused_by_portal", "seat_changes_by", b"seat_changes_by"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amendments", b"amendments", "end_reason", b"end_reason", "end_time", b"end_time", "entropy", b"entropy", "next_seed", b"next_seed", "ready_time", b"ready_time", "rematch_table_id", b"rematch_table_id", "seat_changes", b"seat_changes", "seat_changes_by", b"seat_changes_by", "seats", b"seats", "seed", b"seed", "settings", b"settings", "sheet", b"sheet"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_paused_by_portal", b"_paused_by_portal", "amendments", b"amendments", "end_reason", b"end_reason", "end_time", b"end_time", "entropy", b"entropy", "next_seed", b"next_seed", "note", b"note", "paused_by_portal", b"paused_by_portal", "ready_time", b"ready_time", "rematch_table_id", b"rematch_table_id", "replaced", b"replaced", "resume_time", b"resume_time", "seat_changes", b"seat_changes", "seat_changes_by", b"seat_changes_by", "seats", b"seats", "seed", b"seed", "settings", b"settings", "sheet", b"sheet", "winners", b"winners"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__paused_by_portal: _TypeAlias = _typing.Literal["paused_by_portal"]  # noqa: Y015
+    _WhichOneofArgType__paused_by_portal: _TypeAlias = _typing.Literal["_paused_by_portal", b"_paused_by_portal"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__paused_by_portal) -> _WhichOneofReturnType__paused_by_portal | None: ...
+
+Global___Lasting: _TypeAlias = Lasting  # noqa: Y015
+
+@_typing.final
+class Pace(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TURN_TIMEOUT_FIELD_NUMBER: _builtins.int
+    BOT_DELAY_FIELD_NUMBER: _builtins.int
+    turn_timeout: _builtins.int
+    bot_delay: _builtins.int
+    def __init__(
+        self,
+        *,
+        turn_timeout: _builtins.int = ...,
+        bot_delay: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot_delay", b"bot_delay", "turn_timeout", b"turn_timeout"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Lasting: _TypeAlias = Lasting  # noqa: Y015
+Global___Pace: _TypeAlias = Pace  # noqa: Y015
+
+@_typing.final
+class Replaced(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    DEAL_NUMBER_FIELD_NUMBER: _builtins.int
+    player: _builtins.bytes
+    """A hash of their id"""
+    seat: _builtins.int
+    deal_number: _builtins.int
+    def __init__(
+        self,
+        *,
+        player: _builtins.bytes = ...,
+        seat: _builtins.int = ...,
+        deal_number: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deal_number", b"deal_number", "player", b"player", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Replaced: _TypeAlias = Replaced  # noqa: Y015
 
 @_typing.final
 class SeatChanges(_message.Message):
@@ -221,6 +295,8 @@ class Settings(_message.Message):
     POOL_TERMS_FIELD_NUMBER: _builtins.int
     JOIN_CODE_FIELD_NUMBER: _builtins.int
     PREVIOUS_TABLE_ID_FIELD_NUMBER: _builtins.int
+    LONG_TURN_TIMEOUT_FIELD_NUMBER: _builtins.int
+    BOARDS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     tenant: _builtins.str
     game: _builtins.int
@@ -240,6 +316,10 @@ class Settings(_message.Message):
     pool_terms: _builtins.bytes
     join_code: _builtins.str
     previous_table_id: _builtins.str
+    long_turn_timeout: _builtins.int
+    """In place of turn_timeout, if that is over the 24 hours that format 1 allows"""
+    boards: _builtins.bytes
+    """Those still to be dealt, as tables/boards.py packs them"""
     @_builtins.property
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
     def __init__(
@@ -265,10 +345,12 @@ class Settings(_message.Message):
         pool_terms: _builtins.bytes = ...,
         join_code: _builtins.str = ...,
         previous_table_id: _builtins.str = ...,
+        long_turn_timeout: _builtins.int = ...,
+        boards: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_auto_deal", b"_auto_deal", "_bot_fill", b"_bot_fill", "_pool", b"_pool", "auto_deal", b"auto_deal", "bot_fill", b"bot_fill", "pool", b"pool"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_auto_deal", b"_auto_deal", "_bot_fill", b"_bot_fill", "_pool", b"_pool", "auto_deal", b"auto_deal", "bot_delay", b"bot_delay", "bot_fill", b"bot_fill", "create_time", b"create_time", "deal_count", b"deal_count", "game", b"game", "hide_proofs", b"hide_proofs", "id", b"id", "interrupt_window", b"interrupt_window", "join_code", b"join_code", "labels", b"labels", "managed", b"managed", "pool", b"pool", "pool_terms", b"pool_terms", "previous_table_id", b"previous_table_id", "reveal_window", b"reveal_window", "rules", b"rules", "tenant", b"tenant", "turn_timeout", b"turn_timeout", "visibility", b"visibility"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_auto_deal", b"_auto_deal", "_bot_fill", b"_bot_fill", "_pool", b"_pool", "auto_deal", b"auto_deal", "boards", b"boards", "bot_delay", b"bot_delay", "bot_fill", b"bot_fill", "create_time", b"create_time", "deal_count", b"deal_count", "game", b"game", "hide_proofs", b"hide_proofs", "id", b"id", "interrupt_window", b"interrupt_window", "join_code", b"join_code", "labels", b"labels", "long_turn_timeout", b"long_turn_timeout", "managed", b"managed", "pool", b"pool", "pool_terms", b"pool_terms", "previous_table_id", b"previous_table_id", "reveal_window", b"reveal_window", "rules", b"rules", "tenant", b"tenant", "turn_timeout", b"turn_timeout", "visibility", b"visibility"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__auto_deal: _TypeAlias = _typing.Literal["auto_deal"]  # noqa: Y015
     _WhichOneofArgType__auto_deal: _TypeAlias = _typing.Literal["_auto_deal", b"_auto_deal"]  # noqa: Y015

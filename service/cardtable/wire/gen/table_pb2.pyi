@@ -258,6 +258,7 @@ class Table(_message.Message):
     PREVIOUS_TABLE_ID_FIELD_NUMBER: _builtins.int
     REMATCH_TABLE_ID_FIELD_NUMBER: _builtins.int
     JOIN_CODE_FIELD_NUMBER: _builtins.int
+    PAUSED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The table's id: opaque, unguessable and safe in a URL."""
     game: Global___Game.ValueType
@@ -299,6 +300,10 @@ class Table(_message.Message):
     join_code: _builtins.str
     """What JoinByCode takes, at a table created `with_join_code`. Only its players and the portal see
     it, and only while a seat is open.
+    """
+    paused: _builtins.bool
+    """Present, and true, only while the table is paused. There is then no `deadline`, `window`,
+    `next_deal_time` or legal move.
     """
     @_builtins.property
     def king_rules(self) -> _king_pb2.KingRules:
@@ -395,13 +400,16 @@ class Table(_message.Message):
         previous_table_id: _builtins.str | None = ...,
         rematch_table_id: _builtins.str | None = ...,
         join_code: _builtins.str | None = ...,
+        paused: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_join_code", b"_join_code", "_previous_table_id", b"_previous_table_id", "_rematch_table_id", b"_rematch_table_id", "_to_act", b"_to_act", "create_time", b"create_time", "deadline", b"deadline", "join_code", b"join_code", "king", b"king", "king_rules", b"king_rules", "next_deal_time", b"next_deal_time", "previous_table_id", b"previous_table_id", "rematch_table_id", b"rematch_table_id", "result", b"result", "sasakki", b"sasakki", "sasakki_rules", b"sasakki_rules", "server_time", b"server_time", "timing", b"timing", "to_act", b"to_act", "window", b"window", "you", b"you"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_join_code", b"_join_code", "_paused", b"_paused", "_previous_table_id", b"_previous_table_id", "_rematch_table_id", b"_rematch_table_id", "_to_act", b"_to_act", "create_time", b"create_time", "deadline", b"deadline", "join_code", b"join_code", "king", b"king", "king_rules", b"king_rules", "next_deal_time", b"next_deal_time", "paused", b"paused", "previous_table_id", b"previous_table_id", "rematch_table_id", b"rematch_table_id", "result", b"result", "sasakki", b"sasakki", "sasakki_rules", b"sasakki_rules", "server_time", b"server_time", "timing", b"timing", "to_act", b"to_act", "window", b"window", "you", b"you"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_join_code", b"_join_code", "_previous_table_id", b"_previous_table_id", "_rematch_table_id", b"_rematch_table_id", "_to_act", b"_to_act", "commitment", b"commitment", "create_time", b"create_time", "cursor", b"cursor", "deadline", b"deadline", "deal_count", b"deal_count", "deal_number", b"deal_number", "deal_results", b"deal_results", "game", b"game", "hide_proofs", b"hide_proofs", "id", b"id", "join_code", b"join_code", "king", b"king", "king_rules", b"king_rules", "labels", b"labels", "managed", b"managed", "next_commitment", b"next_commitment", "next_deal_time", b"next_deal_time", "previous_table_id", b"previous_table_id", "rematch_table_id", b"rematch_table_id", "result", b"result", "sasakki", b"sasakki", "sasakki_rules", b"sasakki_rules", "seats", b"seats", "server_time", b"server_time", "status", b"status", "timing", b"timing", "to_act", b"to_act", "turn_number", b"turn_number", "version", b"version", "visibility", b"visibility", "window", b"window", "you", b"you"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_join_code", b"_join_code", "_paused", b"_paused", "_previous_table_id", b"_previous_table_id", "_rematch_table_id", b"_rematch_table_id", "_to_act", b"_to_act", "commitment", b"commitment", "create_time", b"create_time", "cursor", b"cursor", "deadline", b"deadline", "deal_count", b"deal_count", "deal_number", b"deal_number", "deal_results", b"deal_results", "game", b"game", "hide_proofs", b"hide_proofs", "id", b"id", "join_code", b"join_code", "king", b"king", "king_rules", b"king_rules", "labels", b"labels", "managed", b"managed", "next_commitment", b"next_commitment", "next_deal_time", b"next_deal_time", "paused", b"paused", "previous_table_id", b"previous_table_id", "rematch_table_id", b"rematch_table_id", "result", b"result", "sasakki", b"sasakki", "sasakki_rules", b"sasakki_rules", "seats", b"seats", "server_time", b"server_time", "status", b"status", "timing", b"timing", "to_act", b"to_act", "turn_number", b"turn_number", "version", b"version", "visibility", b"visibility", "window", b"window", "you", b"you"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__join_code: _TypeAlias = _typing.Literal["join_code"]  # noqa: Y015
     _WhichOneofArgType__join_code: _TypeAlias = _typing.Literal["_join_code", b"_join_code"]  # noqa: Y015
+    _WhichOneofReturnType__paused: _TypeAlias = _typing.Literal["paused"]  # noqa: Y015
+    _WhichOneofArgType__paused: _TypeAlias = _typing.Literal["_paused", b"_paused"]  # noqa: Y015
     _WhichOneofReturnType__previous_table_id: _TypeAlias = _typing.Literal["previous_table_id"]  # noqa: Y015
     _WhichOneofArgType__previous_table_id: _TypeAlias = _typing.Literal["_previous_table_id", b"_previous_table_id"]  # noqa: Y015
     _WhichOneofReturnType__rematch_table_id: _TypeAlias = _typing.Literal["rematch_table_id"]  # noqa: Y015
@@ -410,6 +418,8 @@ class Table(_message.Message):
     _WhichOneofArgType__to_act: _TypeAlias = _typing.Literal["_to_act", b"_to_act"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__join_code) -> _WhichOneofReturnType__join_code | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__paused) -> _WhichOneofReturnType__paused | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__previous_table_id) -> _WhichOneofReturnType__previous_table_id | None: ...
     @_typing.overload
@@ -422,7 +432,7 @@ Global___Table: _TypeAlias = Table  # noqa: Y015
 @_typing.final
 class Timing(_message.Message):
     """A table's clocks. In a request, one that is left out takes its default, and zero is a value.
-    Each is kept to the millisecond, rounded up, and is at most 24 hours.
+    Each is kept to the millisecond, rounded up, and is at most 24 hours unless it says otherwise.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -436,7 +446,8 @@ class Timing(_message.Message):
     @_builtins.property
     def turn_timeout(self) -> _duration_pb2.Duration:
         """The turn clock, counted from the end of any window. When it runs out the steady bot makes that
-        one move; twice running puts the seat on autopilot. Default 30s; zero means no clock.
+        one move; twice running puts the seat on autopilot. Default 30s, at most 14 days; zero means no
+        clock.
         """
 
     @_builtins.property
@@ -507,7 +518,7 @@ class Seat(_message.Message):
     autopilot: _builtins.bool
     """The steady bot plays for this person until they move again or turn it off."""
     left: _builtins.bool
-    """The person left after the first deal, and the steady bot plays the seat for good."""
+    """The person left after the first deal, and the steady bot plays the seat unless they rejoin."""
     bot_move_count: _builtins.int
     """How many of this seat's moves in the match were made by a bot or by the clock."""
     card_count: _builtins.int
@@ -662,8 +673,11 @@ class TableResult(_message.Message):
     END_REASON_FIELD_NUMBER: _builtins.int
     SCORES_FIELD_NUMBER: _builtins.int
     WINNERS_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
     end_reason: Global___EndReason.ValueType
     """Why it ended."""
+    note: _builtins.str
+    """The portal's reason for closing the table, as it was given: escape it in a page."""
     @_builtins.property
     def end_time(self) -> _timestamp_pb2.Timestamp:
         """When it ended."""
@@ -674,7 +688,7 @@ class TableResult(_message.Message):
 
     @_builtins.property
     def winners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The seats with the highest total. Empty unless the match was completed."""
+        """The seats with the highest total. Empty unless the match was completed, or the portal named them as it closed the table."""
 
     def __init__(
         self,
@@ -683,11 +697,14 @@ class TableResult(_message.Message):
         end_reason: Global___EndReason.ValueType = ...,
         scores: _abc.Iterable[_builtins.int] | None = ...,
         winners: _abc.Iterable[_builtins.int] | None = ...,
+        note: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_note", b"_note", "end_time", b"end_time", "note", b"note"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["end_reason", b"end_reason", "end_time", b"end_time", "scores", b"scores", "winners", b"winners"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_note", b"_note", "end_reason", b"end_reason", "end_time", b"end_time", "note", b"note", "scores", b"scores", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__note: _TypeAlias = _typing.Literal["note"]  # noqa: Y015
+    _WhichOneofArgType__note: _TypeAlias = _typing.Literal["_note", b"_note"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__note) -> _WhichOneofReturnType__note | None: ...
 
 Global___TableResult: _TypeAlias = TableResult  # noqa: Y015

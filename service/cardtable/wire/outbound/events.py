@@ -16,7 +16,7 @@ from cardtable.wire.gen import cards_pb2, table_pb2
 from cardtable.wire.gen import event_pb2 as pb
 from cardtable.wire.values.enums import ACTORS, BOTS, END_REASONS
 from cardtable.wire.values.moves import move_message
-from cardtable.wire.values.times import timestamp
+from cardtable.wire.values.times import timestamp, timing_message
 
 Events: TypeAlias = tuple[bytes, ...]
 """Each is a serialized TableEvent."""
@@ -41,8 +41,14 @@ def _other(game: Game, event: Event) -> pb.TableEvent:
     match event:
         case events.TableCreated():
             return pb.TableEvent(table_created=pb.TableCreated(game=codec_of(game).number))
-        case events.PlayerJoined(seat, player_id, bot):
-            joined = pb.PlayerJoined(seat=seat, player_id=player_id, bot=BOTS.number(bot))
+        case events.PlayerJoined(seat, player_id, bot, replaces, rejoined):
+            joined = pb.PlayerJoined(
+                seat=seat,
+                player_id=player_id,
+                bot=BOTS.number(bot),
+                replaces=replaces or None,
+                rejoined=rejoined or None,
+            )
             return pb.TableEvent(player_joined=joined)
         case events.PlayerLeft(seat, removed):
             return pb.TableEvent(player_left=pb.PlayerLeft(seat=seat, removed=removed or None))
@@ -50,6 +56,12 @@ def _other(game: Game, event: Event) -> pb.TableEvent:
             return pb.TableEvent(player_renamed=pb.PlayerRenamed(seat=seat))
         case events.AutopilotChanged(seat, enabled):
             return pb.TableEvent(autopilot_changed=pb.AutopilotChanged(seat=seat, enabled=enabled))
+        case events.TablePaused(paused_by):
+            return pb.TableEvent(table_paused=pb.TablePaused(seat=paused_by))
+        case events.TableResumed():
+            return pb.TableEvent(table_resumed=pb.TableResumed())
+        case events.TimingChanged(timing):
+            return pb.TableEvent(timing_changed=pb.TimingChanged(timing=timing_message(timing)))
         case events.ClockRestarted(seat, deadline):
             restarted = pb.ClockRestarted(seat=seat, deadline=timestamp(deadline))
             return pb.TableEvent(clock_restarted=restarted)
@@ -97,6 +109,7 @@ def table_result(ending: Ending, scores: BySeat[int]) -> table_pb2.TableResult:
     return table_pb2.TableResult(
         end_time=timestamp(ending.time),
         end_reason=END_REASONS.number(ending.reason),
+        note=ending.note or None,
         scores=scores,
         winners=winners(ending, scores),
     )

@@ -3,7 +3,6 @@
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import asdict
 
 from cardtable.games.game import DealResult
 from cardtable.games.shuffle import commitment
@@ -14,7 +13,7 @@ from cardtable.wire.games.registry import codec_of, result_message
 from cardtable.wire.gen import table_pb2 as pb
 from cardtable.wire.outbound.seat_views import SeatViews
 from cardtable.wire.values.enums import VISIBILITIES
-from cardtable.wire.values.times import duration, timestamp
+from cardtable.wire.values.times import timestamp, timing_message
 
 DEAL_RESULTS = Field(pb.Table, "deal_results")
 COMMITMENT, NEXT_COMMITMENT = Field(pb.Table, "commitment"), Field(pb.Table, "next_commitment")
@@ -71,13 +70,12 @@ class Settled:
 
 def _settings(encoding: Encoding, settings: Settings) -> bytes:
     codec = codec_of(settings.game)
-    timing = {name: duration(length) for name, length in asdict(settings.timing).items()}
     fields: dict[str, Any] = {
         "id": settings.id,
         "game": codec.number,
         "deal_count": settings.deal_count,
         f"{codec.field}_rules": codec.rules(settings.game),
-        "timing": pb.Timing(**timing),
+        "timing": timing_message(settings.timing),
         "visibility": VISIBILITIES.number(settings.visibility),
         "managed": settings.managed,
         "hide_proofs": settings.hide_proofs,

@@ -50,7 +50,9 @@ class Views:
             return encoding.separator.join((public, own))
         deal = table.deal
         hand = deal.hands[seat] if deal else 0
-        moves = deal.board.legal_moves(seat, hand) if deal and table.turn else ()
+        moves = (
+            deal.board.legal_moves(seat, hand) if deal and table.turn and not table.pause else ()
+        )
         you = self._settled.seats[encoding][seat].you(hand, moves)
         return encoding.separator.join((public, own, you))
 
@@ -72,7 +74,9 @@ class Views:
             pieces.append(joined(encoding, codec.view_field, codec.view(deal.board)))
         if (deadline := table.deadline) is not None:
             pieces.append(encoding.time(DEADLINE, deadline))
-        if deal and turn and turn.window_end is not None:
+        if table.pause:
+            pieces.append(encoding.piece(pb.Table(paused=True), ("paused",)))
+        elif deal and turn and turn.window_end is not None:
             kind = WINDOW_KINDS.number(deal.board.window)
             window = pb.TurnWindow(kind=kind, end_time=timestamp(turn.window_end))
             pieces.append(encoding.piece(pb.Table(window=window), ("window",)))

@@ -6,6 +6,7 @@ from cardtable.errors import invalid
 from cardtable.wire.values import names
 
 LONGEST_ID = 128
+LONGEST_NOTE = 1_000
 
 # Unicode's category Cc, and the lone surrogates that no encoding can carry.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -32,6 +33,13 @@ def read_display_name(text: str, field: str = "displayName") -> str:
     if _CONTROL.search(text):
         raise invalid(field, f"{field} may not hold control characters")
     return names.cleaned(text)
+
+
+def read_note(text: str) -> str:
+    check_length(text, "note", LONGEST_NOTE)
+    if set(_CONTROL.findall(text)) - set("\t\r\n"):
+        raise invalid("note", "note may hold no control characters but tabs and line breaks")
+    return text
 
 
 def clean_display_name(text: str) -> str:

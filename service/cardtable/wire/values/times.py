@@ -2,8 +2,11 @@
 
 from google.protobuf.duration_pb2 import Duration
 from google.protobuf.timestamp_pb2 import Timestamp
+from msgspec.structs import asdict
 
 from cardtable.errors import invalid
+from cardtable.tables.settings import Timing
+from cardtable.wire.gen import table_pb2
 
 NANOS_IN_A_MILLISECOND = 1_000_000
 YEAR_1, YEAR_10000 = -62_135_596_800, 253_402_300_800
@@ -19,6 +22,10 @@ def duration(length: int | None) -> Duration | None:
     if length is None:
         return None
     return Duration(seconds=length // 1000, nanos=length % 1000 * NANOS_IN_A_MILLISECOND)
+
+
+def timing_message(timing: Timing) -> table_pb2.Timing:
+    return table_pb2.Timing(**{name: duration(length) for name, length in asdict(timing).items()})
 
 
 def read_timestamp(time: Timestamp, field: str) -> int:

@@ -134,6 +134,38 @@ class SeatAssignment(_message.Message):
 Global___SeatAssignment: _TypeAlias = SeatAssignment  # noqa: Y015
 
 @_typing.final
+class Board(_message.Message):
+    """One deal of a duplicate match."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HANDS_FIELD_NUMBER: _builtins.int
+    FIRST_SEAT_FIELD_NUMBER: _builtins.int
+    first_seat: _builtins.int
+    """The seat that declares (King) or leads (Sasakki). The rules choose if it is absent, or if that
+    seat has no contract that it could declare when the board is dealt.
+    """
+    @_builtins.property
+    def hands(self) -> _containers.RepeatedCompositeFieldContainer[_cards_pb2.Hand]:
+        """Four equal hands, by seat, that make up the game's pack."""
+
+    def __init__(
+        self,
+        *,
+        hands: _abc.Iterable[_cards_pb2.Hand] | None = ...,
+        first_seat: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_first_seat", b"_first_seat", "first_seat", b"first_seat"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_first_seat", b"_first_seat", "first_seat", b"first_seat", "hands", b"hands"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__first_seat: _TypeAlias = _typing.Literal["first_seat"]  # noqa: Y015
+    _WhichOneofArgType__first_seat: _TypeAlias = _typing.Literal["_first_seat", b"_first_seat"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__first_seat) -> _WhichOneofReturnType__first_seat | None: ...
+
+Global___Board: _TypeAlias = Board  # noqa: Y015
+
+@_typing.final
 class CreateTableRequest(_message.Message):
     """The request of CreateTable."""
 
@@ -171,6 +203,7 @@ class CreateTableRequest(_message.Message):
     LABELS_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     WITH_JOIN_CODE_FIELD_NUMBER: _builtins.int
+    BOARDS_FIELD_NUMBER: _builtins.int
     game: _table_pb2.Game.ValueType
     """The game to play."""
     deal_count: _builtins.int
@@ -211,6 +244,12 @@ class CreateTableRequest(_message.Message):
         values of up to 255. API key only.
         """
 
+    @_builtins.property
+    def boards(self) -> _containers.RepeatedCompositeFieldContainer[Global___Board]:
+        """For duplicate play: the cards of every deal, in order, which nobody is shown before that deal.
+        `deal_count` must be their number, or left out. Refused with a redeal rule. API key only.
+        """
+
     def __init__(
         self,
         *,
@@ -226,10 +265,11 @@ class CreateTableRequest(_message.Message):
         labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         request_id: _builtins.str = ...,
         with_join_code: _builtins.bool = ...,
+        boards: _abc.Iterable[Global___Board] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_deal_count", b"_deal_count", "deal_count", b"deal_count", "king_rules", b"king_rules", "sasakki_rules", b"sasakki_rules", "timing", b"timing"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deal_count", b"_deal_count", "deal_count", b"deal_count", "game", b"game", "hide_proofs", b"hide_proofs", "king_rules", b"king_rules", "labels", b"labels", "managed", b"managed", "request_id", b"request_id", "sasakki_rules", b"sasakki_rules", "seats", b"seats", "timing", b"timing", "visibility", b"visibility", "with_join_code", b"with_join_code"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deal_count", b"_deal_count", "boards", b"boards", "deal_count", b"deal_count", "game", b"game", "hide_proofs", b"hide_proofs", "king_rules", b"king_rules", "labels", b"labels", "managed", b"managed", "request_id", b"request_id", "sasakki_rules", b"sasakki_rules", "seats", b"seats", "timing", b"timing", "visibility", b"visibility", "with_join_code", b"with_join_code"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__deal_count: _TypeAlias = _typing.Literal["deal_count"]  # noqa: Y015
     _WhichOneofArgType__deal_count: _TypeAlias = _typing.Literal["_deal_count", b"_deal_count"]  # noqa: Y015
@@ -402,6 +442,7 @@ class JoinTableRequest(_message.Message):
     DISPLAY_NAME_FIELD_NUMBER: _builtins.int
     BOT_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    REJOIN_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     """The table's id."""
     seat: _builtins.int
@@ -414,6 +455,10 @@ class JoinTableRequest(_message.Message):
     """Makes the call safe to repeat: the same id from the same caller is applied once, and a repeat
     returns the original events. Up to 128 printable ASCII characters, such as a UUID.
     """
+    rejoin: _builtins.bool
+    """Takes back the seat that the caller left after the first deal. It needs an API key, acting as
+    the player, at a managed table and for a player who was removed or replaced.
+    """
     def __init__(
         self,
         *,
@@ -422,10 +467,11 @@ class JoinTableRequest(_message.Message):
         display_name: _builtins.str = ...,
         bot: _table_pb2.Bot.ValueType | None = ...,
         request_id: _builtins.str = ...,
+        rejoin: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "_seat", b"_seat", "bot", b"bot", "seat", b"seat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "_seat", b"_seat", "bot", b"bot", "display_name", b"display_name", "request_id", b"request_id", "seat", b"seat", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "_seat", b"_seat", "bot", b"bot", "display_name", b"display_name", "rejoin", b"rejoin", "request_id", b"request_id", "seat", b"seat", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__bot: _TypeAlias = _typing.Literal["bot"]  # noqa: Y015
     _WhichOneofArgType__bot: _TypeAlias = _typing.Literal["_bot", b"_bot"]  # noqa: Y015
@@ -1315,8 +1361,8 @@ class SuggestMoveResponse(_message.Message):
 Global___SuggestMoveResponse: _TypeAlias = SuggestMoveResponse  # noqa: Y015
 
 @_typing.final
-class CloseTableRequest(_message.Message):
-    """The request of CloseTable."""
+class PauseTableRequest(_message.Message):
+    """The request of PauseTable."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1337,6 +1383,307 @@ class CloseTableRequest(_message.Message):
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
     _ClearFieldArgType: _TypeAlias = _typing.Literal["request_id", b"request_id", "table_id", b"table_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PauseTableRequest: _TypeAlias = PauseTableRequest  # noqa: Y015
+
+@_typing.final
+class PauseTableResponse(_message.Message):
+    """The reply to PauseTable."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_FIELD_NUMBER: _builtins.int
+    EVENTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def table(self) -> _table_pb2.Table:
+        """The table after the change, as the caller may see it."""
+
+    @_builtins.property
+    def events(self) -> _containers.RepeatedCompositeFieldContainer[_event_pb2.TableEvent]:
+        """The events that the call caused."""
+
+    def __init__(
+        self,
+        *,
+        table: _table_pb2.Table | None = ...,
+        events: _abc.Iterable[_event_pb2.TableEvent] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["table", b"table"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "table", b"table"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PauseTableResponse: _TypeAlias = PauseTableResponse  # noqa: Y015
+
+@_typing.final
+class ResumeTableRequest(_message.Message):
+    """The request of ResumeTable."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    table_id: _builtins.str
+    """The table's id."""
+    request_id: _builtins.str
+    """Makes the call safe to repeat: the same id from the same caller is applied once, and a repeat
+    returns the original events. Up to 128 printable ASCII characters, such as a UUID.
+    """
+    def __init__(
+        self,
+        *,
+        table_id: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["request_id", b"request_id", "table_id", b"table_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResumeTableRequest: _TypeAlias = ResumeTableRequest  # noqa: Y015
+
+@_typing.final
+class ResumeTableResponse(_message.Message):
+    """The reply to ResumeTable."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_FIELD_NUMBER: _builtins.int
+    EVENTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def table(self) -> _table_pb2.Table:
+        """The table after the change, as the caller may see it."""
+
+    @_builtins.property
+    def events(self) -> _containers.RepeatedCompositeFieldContainer[_event_pb2.TableEvent]:
+        """The events that the call caused."""
+
+    def __init__(
+        self,
+        *,
+        table: _table_pb2.Table | None = ...,
+        events: _abc.Iterable[_event_pb2.TableEvent] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["table", b"table"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "table", b"table"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResumeTableResponse: _TypeAlias = ResumeTableResponse  # noqa: Y015
+
+@_typing.final
+class UpdateTableRequest(_message.Message):
+    """The request of UpdateTable."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class LabelsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    TIMING_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    table_id: _builtins.str
+    """The table's id."""
+    request_id: _builtins.str
+    """Makes the call safe to repeat: the same id from the same caller is applied once, and a repeat
+    returns the original events. Up to 128 printable ASCII characters, such as a UUID.
+    """
+    @_builtins.property
+    def timing(self) -> _table_pb2.Timing:
+        """The clocks to change. One that is left out stays as it is. The turn that is being played keeps
+        its times.
+        """
+
+    @_builtins.property
+    def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Merged into the table's labels. An empty value removes that label."""
+
+    def __init__(
+        self,
+        *,
+        table_id: _builtins.str = ...,
+        timing: _table_pb2.Timing | None = ...,
+        labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["timing", b"timing"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["labels", b"labels", "request_id", b"request_id", "table_id", b"table_id", "timing", b"timing"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UpdateTableRequest: _TypeAlias = UpdateTableRequest  # noqa: Y015
+
+@_typing.final
+class UpdateTableResponse(_message.Message):
+    """The reply to UpdateTable."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_FIELD_NUMBER: _builtins.int
+    EVENTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def table(self) -> _table_pb2.Table:
+        """The table after the change, as the caller may see it."""
+
+    @_builtins.property
+    def events(self) -> _containers.RepeatedCompositeFieldContainer[_event_pb2.TableEvent]:
+        """The events that the call caused."""
+
+    def __init__(
+        self,
+        *,
+        table: _table_pb2.Table | None = ...,
+        events: _abc.Iterable[_event_pb2.TableEvent] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["table", b"table"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "table", b"table"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UpdateTableResponse: _TypeAlias = UpdateTableResponse  # noqa: Y015
+
+@_typing.final
+class ReplacePlayerRequest(_message.Message):
+    """The request of ReplacePlayer."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    DISPLAY_NAME_FIELD_NUMBER: _builtins.int
+    BOT_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    table_id: _builtins.str
+    """The table's id."""
+    seat: _builtins.int
+    """The seat, 0 to 3. It must not be open."""
+    player_id: _builtins.str
+    """The person who takes it: 1 to 128 printable ASCII characters, with no space at either end."""
+    display_name: _builtins.str
+    """The name to show for the person or bot: up to 64 characters, no control characters."""
+    bot: _table_pb2.Bot.ValueType
+    """A bot, instead of a person."""
+    request_id: _builtins.str
+    """Makes the call safe to repeat: the same id from the same caller is applied once, and a repeat
+    returns the original events. Up to 128 printable ASCII characters, such as a UUID.
+    """
+    def __init__(
+        self,
+        *,
+        table_id: _builtins.str = ...,
+        seat: _builtins.int | None = ...,
+        player_id: _builtins.str = ...,
+        display_name: _builtins.str = ...,
+        bot: _table_pb2.Bot.ValueType | None = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "_seat", b"_seat", "bot", b"bot", "seat", b"seat"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "_seat", b"_seat", "bot", b"bot", "display_name", b"display_name", "player_id", b"player_id", "request_id", b"request_id", "seat", b"seat", "table_id", b"table_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__bot: _TypeAlias = _typing.Literal["bot"]  # noqa: Y015
+    _WhichOneofArgType__bot: _TypeAlias = _typing.Literal["_bot", b"_bot"]  # noqa: Y015
+    _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
+    _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__bot) -> _WhichOneofReturnType__bot | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
+
+Global___ReplacePlayerRequest: _TypeAlias = ReplacePlayerRequest  # noqa: Y015
+
+@_typing.final
+class ReplacePlayerResponse(_message.Message):
+    """The reply to ReplacePlayer."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_FIELD_NUMBER: _builtins.int
+    EVENTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def table(self) -> _table_pb2.Table:
+        """The table after the change, as the caller may see it."""
+
+    @_builtins.property
+    def events(self) -> _containers.RepeatedCompositeFieldContainer[_event_pb2.TableEvent]:
+        """The events that the call caused."""
+
+    def __init__(
+        self,
+        *,
+        table: _table_pb2.Table | None = ...,
+        events: _abc.Iterable[_event_pb2.TableEvent] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["table", b"table"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "table", b"table"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReplacePlayerResponse: _TypeAlias = ReplacePlayerResponse  # noqa: Y015
+
+@_typing.final
+class CloseTableRequest(_message.Message):
+    """The request of CloseTable."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    WINNERS_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
+    table_id: _builtins.str
+    """The table's id."""
+    request_id: _builtins.str
+    """Makes the call safe to repeat: the same id from the same caller is applied once, and a repeat
+    returns the original events. Up to 128 printable ASCII characters, such as a UUID.
+    """
+    note: _builtins.str
+    """Why the table was closed, kept in `result.note` for all who may see the table: up to 1,000
+    characters, with no control characters but tabs and line breaks.
+    """
+    @_builtins.property
+    def winners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that are awarded the match, kept in `result.winners`. None of them may be open."""
+
+    def __init__(
+        self,
+        *,
+        table_id: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        winners: _abc.Iterable[_builtins.int] | None = ...,
+        note: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["note", b"note", "request_id", b"request_id", "table_id", b"table_id", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

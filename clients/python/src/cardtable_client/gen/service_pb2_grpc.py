@@ -131,6 +131,26 @@ class CardTableServiceStub(object):
                 request_serializer=cardtable_dot_v1_dot_service__pb2.SuggestMoveRequest.SerializeToString,
                 response_deserializer=cardtable_dot_v1_dot_service__pb2.SuggestMoveResponse.FromString,
                 _registered_method=True)
+        self.PauseTable = channel.unary_unary(
+                '/cardtable.v1.CardTableService/PauseTable',
+                request_serializer=cardtable_dot_v1_dot_service__pb2.PauseTableRequest.SerializeToString,
+                response_deserializer=cardtable_dot_v1_dot_service__pb2.PauseTableResponse.FromString,
+                _registered_method=True)
+        self.ResumeTable = channel.unary_unary(
+                '/cardtable.v1.CardTableService/ResumeTable',
+                request_serializer=cardtable_dot_v1_dot_service__pb2.ResumeTableRequest.SerializeToString,
+                response_deserializer=cardtable_dot_v1_dot_service__pb2.ResumeTableResponse.FromString,
+                _registered_method=True)
+        self.UpdateTable = channel.unary_unary(
+                '/cardtable.v1.CardTableService/UpdateTable',
+                request_serializer=cardtable_dot_v1_dot_service__pb2.UpdateTableRequest.SerializeToString,
+                response_deserializer=cardtable_dot_v1_dot_service__pb2.UpdateTableResponse.FromString,
+                _registered_method=True)
+        self.ReplacePlayer = channel.unary_unary(
+                '/cardtable.v1.CardTableService/ReplacePlayer',
+                request_serializer=cardtable_dot_v1_dot_service__pb2.ReplacePlayerRequest.SerializeToString,
+                response_deserializer=cardtable_dot_v1_dot_service__pb2.ReplacePlayerResponse.FromString,
+                _registered_method=True)
         self.CloseTable = channel.unary_unary(
                 '/cardtable.v1.CardTableService/CloseTable',
                 request_serializer=cardtable_dot_v1_dot_service__pb2.CloseTableRequest.SerializeToString,
@@ -252,8 +272,8 @@ class CardTableServiceServicer(object):
         """Leaves a table.
 
         Before the first deal this frees the seat. Later the seat keeps its player id, is marked `left`,
-        and the steady bot plays it for good. A table that every person has left is abandoned. At a
-        managed table, freeing a seat takes an API key.
+        and the steady bot plays it unless the player rejoins. A table that every person has left is
+        abandoned. At a managed table, freeing a seat takes an API key.
 
         A player who has freed a seat at a private table may no longer see it. If they repeat a request,
         the reply has its events, and the table's settings with four open seats and version 0.
@@ -332,10 +352,47 @@ class CardTableServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def PauseTable(self, request, context):
+        """Stops a table's clocks and bots. Moves and deals get TABLE_PAUSED until it is resumed.
+
+        For the portal, or the only person at an unmanaged table. That person's pause ends when another
+        sits down. Pausing a table that is paused is no error.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ResumeTable(self, request, context):
+        """Ends a pause. The turn, its window and any countdown begin afresh.
+
+        For those who may pause the table. Resuming a table that is not paused is no error.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UpdateTable(self, request, context):
+        """Changes the timing or the labels of a table that has not ended. API key only.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReplacePlayer(self, request, context):
+        """Gives a taken seat to another person or a bot. API key only.
+
+        The seat keeps its cards and its score, and its former player is no longer a player of the
+        table. Someone who has another seat, or has had one during this deal, is ALREADY_SEATED.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CloseTable(self, request, context):
         """Ends a table now. API key only.
 
-        On a table that has already ended it changes nothing, and returns the table.
+        On a table that has already ended it changes nothing, and returns the table. But if it gives
+        `winners` or a `note` that the table's `result` does not have, it fails with TABLE_ENDED.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -476,6 +533,26 @@ def add_CardTableServiceServicer_to_server(servicer, server):
                     servicer.SuggestMove,
                     request_deserializer=cardtable_dot_v1_dot_service__pb2.SuggestMoveRequest.FromString,
                     response_serializer=cardtable_dot_v1_dot_service__pb2.SuggestMoveResponse.SerializeToString,
+            ),
+            'PauseTable': grpc.unary_unary_rpc_method_handler(
+                    servicer.PauseTable,
+                    request_deserializer=cardtable_dot_v1_dot_service__pb2.PauseTableRequest.FromString,
+                    response_serializer=cardtable_dot_v1_dot_service__pb2.PauseTableResponse.SerializeToString,
+            ),
+            'ResumeTable': grpc.unary_unary_rpc_method_handler(
+                    servicer.ResumeTable,
+                    request_deserializer=cardtable_dot_v1_dot_service__pb2.ResumeTableRequest.FromString,
+                    response_serializer=cardtable_dot_v1_dot_service__pb2.ResumeTableResponse.SerializeToString,
+            ),
+            'UpdateTable': grpc.unary_unary_rpc_method_handler(
+                    servicer.UpdateTable,
+                    request_deserializer=cardtable_dot_v1_dot_service__pb2.UpdateTableRequest.FromString,
+                    response_serializer=cardtable_dot_v1_dot_service__pb2.UpdateTableResponse.SerializeToString,
+            ),
+            'ReplacePlayer': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReplacePlayer,
+                    request_deserializer=cardtable_dot_v1_dot_service__pb2.ReplacePlayerRequest.FromString,
+                    response_serializer=cardtable_dot_v1_dot_service__pb2.ReplacePlayerResponse.SerializeToString,
             ),
             'CloseTable': grpc.unary_unary_rpc_method_handler(
                     servicer.CloseTable,
@@ -978,6 +1055,114 @@ class CardTableService(object):
             '/cardtable.v1.CardTableService/SuggestMove',
             cardtable_dot_v1_dot_service__pb2.SuggestMoveRequest.SerializeToString,
             cardtable_dot_v1_dot_service__pb2.SuggestMoveResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PauseTable(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardtable.v1.CardTableService/PauseTable',
+            cardtable_dot_v1_dot_service__pb2.PauseTableRequest.SerializeToString,
+            cardtable_dot_v1_dot_service__pb2.PauseTableResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ResumeTable(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardtable.v1.CardTableService/ResumeTable',
+            cardtable_dot_v1_dot_service__pb2.ResumeTableRequest.SerializeToString,
+            cardtable_dot_v1_dot_service__pb2.ResumeTableResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UpdateTable(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardtable.v1.CardTableService/UpdateTable',
+            cardtable_dot_v1_dot_service__pb2.UpdateTableRequest.SerializeToString,
+            cardtable_dot_v1_dot_service__pb2.UpdateTableResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReplacePlayer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardtable.v1.CardTableService/ReplacePlayer',
+            cardtable_dot_v1_dot_service__pb2.ReplacePlayerRequest.SerializeToString,
+            cardtable_dot_v1_dot_service__pb2.ReplacePlayerResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -85,8 +85,8 @@ class CardTableServiceStub:
     """Leaves a table.
 
     Before the first deal this frees the seat. Later the seat keeps its player id, is marked `left`,
-    and the steady bot plays it for good. A table that every person has left is abandoned. At a
-    managed table, freeing a seat takes an API key.
+    and the steady bot plays it unless the player rejoins. A table that every person has left is
+    abandoned. At a managed table, freeing a seat takes an API key.
 
     A player who has freed a seat at a private table may no longer see it. If they repeat a request,
     the reply has its events, and the table's settings with four open seats and version 0.
@@ -127,10 +127,30 @@ class CardTableServiceStub:
 
     At a managed table, only for the portal acting as the player.
     """
+    PauseTable: _grpc.UnaryUnaryMultiCallable[_service_pb2.PauseTableRequest, _service_pb2.PauseTableResponse]
+    """Stops a table's clocks and bots. Moves and deals get TABLE_PAUSED until it is resumed.
+
+    For the portal, or the only person at an unmanaged table. That person's pause ends when another
+    sits down. Pausing a table that is paused is no error.
+    """
+    ResumeTable: _grpc.UnaryUnaryMultiCallable[_service_pb2.ResumeTableRequest, _service_pb2.ResumeTableResponse]
+    """Ends a pause. The turn, its window and any countdown begin afresh.
+
+    For those who may pause the table. Resuming a table that is not paused is no error.
+    """
+    UpdateTable: _grpc.UnaryUnaryMultiCallable[_service_pb2.UpdateTableRequest, _service_pb2.UpdateTableResponse]
+    """Changes the timing or the labels of a table that has not ended. API key only."""
+    ReplacePlayer: _grpc.UnaryUnaryMultiCallable[_service_pb2.ReplacePlayerRequest, _service_pb2.ReplacePlayerResponse]
+    """Gives a taken seat to another person or a bot. API key only.
+
+    The seat keeps its cards and its score, and its former player is no longer a player of the
+    table. Someone who has another seat, or has had one during this deal, is ALREADY_SEATED.
+    """
     CloseTable: _grpc.UnaryUnaryMultiCallable[_service_pb2.CloseTableRequest, _service_pb2.CloseTableResponse]
     """Ends a table now. API key only.
 
-    On a table that has already ended it changes nothing, and returns the table.
+    On a table that has already ended it changes nothing, and returns the table. But if it gives
+    `winners` or a `note` that the table's `result` does not have, it fails with TABLE_ENDED.
     """
     DeleteTable: _grpc.UnaryUnaryMultiCallable[_service_pb2.DeleteTableRequest, _service_pb2.DeleteTableResponse]
     """Erases a table that has ended, with its events. API key only.
@@ -216,8 +236,8 @@ class CardTableServiceAsyncStub(CardTableServiceStub):
     """Leaves a table.
 
     Before the first deal this frees the seat. Later the seat keeps its player id, is marked `left`,
-    and the steady bot plays it for good. A table that every person has left is abandoned. At a
-    managed table, freeing a seat takes an API key.
+    and the steady bot plays it unless the player rejoins. A table that every person has left is
+    abandoned. At a managed table, freeing a seat takes an API key.
 
     A player who has freed a seat at a private table may no longer see it. If they repeat a request,
     the reply has its events, and the table's settings with four open seats and version 0.
@@ -258,10 +278,30 @@ class CardTableServiceAsyncStub(CardTableServiceStub):
 
     At a managed table, only for the portal acting as the player.
     """
+    PauseTable: _aio.UnaryUnaryMultiCallable[_service_pb2.PauseTableRequest, _service_pb2.PauseTableResponse]  # type: ignore[assignment]
+    """Stops a table's clocks and bots. Moves and deals get TABLE_PAUSED until it is resumed.
+
+    For the portal, or the only person at an unmanaged table. That person's pause ends when another
+    sits down. Pausing a table that is paused is no error.
+    """
+    ResumeTable: _aio.UnaryUnaryMultiCallable[_service_pb2.ResumeTableRequest, _service_pb2.ResumeTableResponse]  # type: ignore[assignment]
+    """Ends a pause. The turn, its window and any countdown begin afresh.
+
+    For those who may pause the table. Resuming a table that is not paused is no error.
+    """
+    UpdateTable: _aio.UnaryUnaryMultiCallable[_service_pb2.UpdateTableRequest, _service_pb2.UpdateTableResponse]  # type: ignore[assignment]
+    """Changes the timing or the labels of a table that has not ended. API key only."""
+    ReplacePlayer: _aio.UnaryUnaryMultiCallable[_service_pb2.ReplacePlayerRequest, _service_pb2.ReplacePlayerResponse]  # type: ignore[assignment]
+    """Gives a taken seat to another person or a bot. API key only.
+
+    The seat keeps its cards and its score, and its former player is no longer a player of the
+    table. Someone who has another seat, or has had one during this deal, is ALREADY_SEATED.
+    """
     CloseTable: _aio.UnaryUnaryMultiCallable[_service_pb2.CloseTableRequest, _service_pb2.CloseTableResponse]  # type: ignore[assignment]
     """Ends a table now. API key only.
 
-    On a table that has already ended it changes nothing, and returns the table.
+    On a table that has already ended it changes nothing, and returns the table. But if it gives
+    `winners` or a `note` that the table's `result` does not have, it fails with TABLE_ENDED.
     """
     DeleteTable: _aio.UnaryUnaryMultiCallable[_service_pb2.DeleteTableRequest, _service_pb2.DeleteTableResponse]  # type: ignore[assignment]
     """Erases a table that has ended, with its events. API key only.
@@ -398,8 +438,8 @@ class CardTableServiceServicer(metaclass=_abc_1.ABCMeta):
         """Leaves a table.
 
         Before the first deal this frees the seat. Later the seat keeps its player id, is marked `left`,
-        and the steady bot plays it for good. A table that every person has left is abandoned. At a
-        managed table, freeing a seat takes an API key.
+        and the steady bot plays it unless the player rejoins. A table that every person has left is
+        abandoned. At a managed table, freeing a seat takes an API key.
 
         A player who has freed a seat at a private table may no longer see it. If they repeat a request,
         the reply has its events, and the table's settings with four open seats and version 0.
@@ -490,6 +530,49 @@ class CardTableServiceServicer(metaclass=_abc_1.ABCMeta):
         """
 
     @_abc_1.abstractmethod
+    def PauseTable(
+        self,
+        request: _service_pb2.PauseTableRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.PauseTableResponse, _abc.Awaitable[_service_pb2.PauseTableResponse]]:
+        """Stops a table's clocks and bots. Moves and deals get TABLE_PAUSED until it is resumed.
+
+        For the portal, or the only person at an unmanaged table. That person's pause ends when another
+        sits down. Pausing a table that is paused is no error.
+        """
+
+    @_abc_1.abstractmethod
+    def ResumeTable(
+        self,
+        request: _service_pb2.ResumeTableRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.ResumeTableResponse, _abc.Awaitable[_service_pb2.ResumeTableResponse]]:
+        """Ends a pause. The turn, its window and any countdown begin afresh.
+
+        For those who may pause the table. Resuming a table that is not paused is no error.
+        """
+
+    @_abc_1.abstractmethod
+    def UpdateTable(
+        self,
+        request: _service_pb2.UpdateTableRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.UpdateTableResponse, _abc.Awaitable[_service_pb2.UpdateTableResponse]]:
+        """Changes the timing or the labels of a table that has not ended. API key only."""
+
+    @_abc_1.abstractmethod
+    def ReplacePlayer(
+        self,
+        request: _service_pb2.ReplacePlayerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.ReplacePlayerResponse, _abc.Awaitable[_service_pb2.ReplacePlayerResponse]]:
+        """Gives a taken seat to another person or a bot. API key only.
+
+        The seat keeps its cards and its score, and its former player is no longer a player of the
+        table. Someone who has another seat, or has had one during this deal, is ALREADY_SEATED.
+        """
+
+    @_abc_1.abstractmethod
     def CloseTable(
         self,
         request: _service_pb2.CloseTableRequest,
@@ -497,7 +580,8 @@ class CardTableServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_service_pb2.CloseTableResponse, _abc.Awaitable[_service_pb2.CloseTableResponse]]:
         """Ends a table now. API key only.
 
-        On a table that has already ended it changes nothing, and returns the table.
+        On a table that has already ended it changes nothing, and returns the table. But if it gives
+        `winners` or a `note` that the table's `result` does not have, it fails with TABLE_ENDED.
         """
 
     @_abc_1.abstractmethod

@@ -48,6 +48,7 @@ def _plain() -> None:
         Column("deal_count", Integer, nullable=False),
         Column("deals_played", Integer, nullable=False),
         Column("end_reason", Text, nullable=False),
+        Column("note", Text),
         Column("create_time", TIME, nullable=False),
         Column("end_time", TIME, nullable=False),
     )

@@ -13,6 +13,7 @@ from cardtable.store.surveys import Query, Range
 from cardtable.store.tables import Extras
 from cardtable.tables import seating
 from cardtable.tables.callers import Caller, no_such_table
+from cardtable.tables.directing.replacing import rejoin
 
 
 class JoinTable(TakingASeat):
@@ -40,7 +41,8 @@ class JoinTable(TakingASeat):
             raise no_such_table()
         self.caller.require_sight(snapshot.table)
         now = self._clock.now()
-        change = seating.join(snapshot.table, self.caller, self._join, now)
+        join = rejoin if self._join.rejoin else seating.join
+        change = join(snapshot.table, self.caller, self._join, now)
         return await self._within_limits(change, now, Extras())
 
 

@@ -12,7 +12,7 @@ import type { Move } from "./move_pb.js";
 import { file_cardtable_v1_move } from "./move_pb.js";
 import type { PileWon, SidesRevealed, WentOut } from "./sasakki_pb.js";
 import { file_cardtable_v1_sasakki } from "./sasakki_pb.js";
-import type { Bot, DealResult, Game, TableResult } from "./table_pb.js";
+import type { Bot, DealResult, Game, TableResult, Timing } from "./table_pb.js";
 import { file_cardtable_v1_table } from "./table_pb.js";
 import type { Timestamp } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
@@ -22,7 +22,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cardtable/v1/event.proto.
  */
 export const file_cardtable_v1_event: GenFile = /*@__PURE__*/
-  fileDesc("ChhjYXJkdGFibGUvdjEvZXZlbnQucHJvdG8SDGNhcmR0YWJsZS52MSKvBgoKVGFibGVFdmVudBIPCgd2ZXJzaW9uGAEgASgFEigKBHRpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjMKDXRhYmxlX2NyZWF0ZWQYAyABKAsyGi5jYXJkdGFibGUudjEuVGFibGVDcmVhdGVkSAASMwoNcGxheWVyX2pvaW5lZBgEIAEoCzIaLmNhcmR0YWJsZS52MS5QbGF5ZXJKb2luZWRIABIvCgtwbGF5ZXJfbGVmdBgFIAEoCzIYLmNhcmR0YWJsZS52MS5QbGF5ZXJMZWZ0SAASOwoRYXV0b3BpbG90X2NoYW5nZWQYBiABKAsyHi5jYXJkdGFibGUudjEuQXV0b3BpbG90Q2hhbmdlZEgAEjcKD2Nsb2NrX3Jlc3RhcnRlZBgHIAEoCzIcLmNhcmR0YWJsZS52MS5DbG9ja1Jlc3RhcnRlZEgAEiQKBWRlYWx0GAggASgLMhMuY2FyZHRhYmxlLnYxLkRlYWx0SAASJAoFbW92ZWQYCSABKAsyEy5jYXJkdGFibGUudjEuTW92ZWRIABI1Cg5zaWRlc19yZXZlYWxlZBgKIAEoCzIbLmNhcmR0YWJsZS52MS5TaWRlc1JldmVhbGVkSAASKQoId2VudF9vdXQYCyABKAsyFS5jYXJkdGFibGUudjEuV2VudE91dEgAEikKCHBpbGVfd29uGAwgASgLMhUuY2FyZHRhYmxlLnYxLlBpbGVXb25IABIrCgl0cmlja193b24YDSABKAsyFi5jYXJkdGFibGUudjEuVHJpY2tXb25IABIzCg1kZWFsX2ZpbmlzaGVkGA4gASgLMhouY2FyZHRhYmxlLnYxLkRlYWxGaW5pc2hlZEgAEi8KC3RhYmxlX2VuZGVkGA8gASgLMhguY2FyZHRhYmxlLnYxLlRhYmxlRW5kZWRIABIqCghyZXNlZWRlZBgQIAEoCzIWLmNhcmR0YWJsZS52MS5SZXNlZWRlZEgAEjUKDnBsYXllcl9yZW5hbWVkGBEgASgLMhsuY2FyZHRhYmxlLnYxLlBsYXllclJlbmFtZWRIAEIGCgRraW5kIjAKDFRhYmxlQ3JlYXRlZBIgCgRnYW1lGAEgASgOMhIuY2FyZHRhYmxlLnYxLkdhbWUiXAoMUGxheWVySm9pbmVkEgwKBHNlYXQYASABKAUSEQoJcGxheWVyX2lkGAIgASgJEiMKA2JvdBgDIAEoDjIRLmNhcmR0YWJsZS52MS5Cb3RIAIgBAUIGCgRfYm90IjwKClBsYXllckxlZnQSDAoEc2VhdBgBIAEoBRIUCgdyZW1vdmVkGAIgASgISACIAQFCCgoIX3JlbW92ZWQiHQoNUGxheWVyUmVuYW1lZBIMCgRzZWF0GAEgASgFIkIKEEF1dG9waWxvdENoYW5nZWQSDAoEc2VhdBgBIAEoBRIUCgdlbmFibGVkGAIgASgISACIAQFCCgoIX2VuYWJsZWQiTAoOQ2xvY2tSZXN0YXJ0ZWQSDAoEc2VhdBgBIAEoBRIsCghkZWFkbGluZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiIwoIUmVzZWVkZWQSFwoPbmV4dF9jb21taXRtZW50GAEgASgJIoEBCgVEZWFsdBITCgtkZWFsX251bWJlchgBIAEoBRISCgpmaXJzdF9zZWF0GAIgASgFEhIKCmNvbW1pdG1lbnQYAyABKAkSDwoHZW50cm9weRgEIAEoCRIPCgdzdGFja2VkGAUgASgIEhkKEWZpcnN0X3NlYXRfY2hvc2VuGAYgASgIIm8KBU1vdmVkEgwKBHNlYXQYASABKAUSIAoEbW92ZRgCIAEoCzISLmNhcmR0YWJsZS52MS5Nb3ZlEiIKBWFjdG9yGAMgASgOMhMuY2FyZHRhYmxlLnYxLkFjdG9yEhIKCnZpYV9wb3J0YWwYBCABKAgiYAoMRGVhbEZpbmlzaGVkEigKBnJlc3VsdBgBIAEoCzIYLmNhcmR0YWJsZS52MS5EZWFsUmVzdWx0EiYKBXByb29mGAIgASgLMhcuY2FyZHRhYmxlLnYxLkRlYWxQcm9vZiJfCgpUYWJsZUVuZGVkEikKBnJlc3VsdBgBIAEoCzIZLmNhcmR0YWJsZS52MS5UYWJsZVJlc3VsdBImCgVwcm9vZhgCIAEoCzIXLmNhcmR0YWJsZS52MS5EZWFsUHJvb2YicgoJRGVhbFByb29mEgwKBHNlZWQYASABKAkSEgoKY29tbWl0bWVudBgCIAEoCRIPCgdlbnRyb3B5GAMgASgJEg8KB3N0YWNrZWQYBCABKAgSIQoFaGFuZHMYBSADKAsyEi5jYXJkdGFibGUudjEuSGFuZCpQCgVBY3RvchIVChFBQ1RPUl9VTlNQRUNJRklFRBAAEhAKDEFDVE9SX1BMQVlFUhABEg0KCUFDVE9SX0JPVBACEg8KC0FDVE9SX0NMT0NLEANCYwoQY29tLmNhcmR0YWJsZS52MUIKRXZlbnRQcm90b1ABWiZjYXJkdGFibGUvZ2VuL2NhcmR0YWJsZS92MTtjYXJkdGFibGV2MaoCDENhcmRUYWJsZS5WMboCCUNhcmRUYWJsZWIGcHJvdG8z", [file_cardtable_v1_cards, file_cardtable_v1_king, file_cardtable_v1_move, file_cardtable_v1_sasakki, file_cardtable_v1_table, file_google_protobuf_timestamp]);
+  fileDesc("ChhjYXJkdGFibGUvdjEvZXZlbnQucHJvdG8SDGNhcmR0YWJsZS52MSLOBwoKVGFibGVFdmVudBIPCgd2ZXJzaW9uGAEgASgFEigKBHRpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjMKDXRhYmxlX2NyZWF0ZWQYAyABKAsyGi5jYXJkdGFibGUudjEuVGFibGVDcmVhdGVkSAASMwoNcGxheWVyX2pvaW5lZBgEIAEoCzIaLmNhcmR0YWJsZS52MS5QbGF5ZXJKb2luZWRIABIvCgtwbGF5ZXJfbGVmdBgFIAEoCzIYLmNhcmR0YWJsZS52MS5QbGF5ZXJMZWZ0SAASOwoRYXV0b3BpbG90X2NoYW5nZWQYBiABKAsyHi5jYXJkdGFibGUudjEuQXV0b3BpbG90Q2hhbmdlZEgAEjcKD2Nsb2NrX3Jlc3RhcnRlZBgHIAEoCzIcLmNhcmR0YWJsZS52MS5DbG9ja1Jlc3RhcnRlZEgAEiQKBWRlYWx0GAggASgLMhMuY2FyZHRhYmxlLnYxLkRlYWx0SAASJAoFbW92ZWQYCSABKAsyEy5jYXJkdGFibGUudjEuTW92ZWRIABI1Cg5zaWRlc19yZXZlYWxlZBgKIAEoCzIbLmNhcmR0YWJsZS52MS5TaWRlc1JldmVhbGVkSAASKQoId2VudF9vdXQYCyABKAsyFS5jYXJkdGFibGUudjEuV2VudE91dEgAEikKCHBpbGVfd29uGAwgASgLMhUuY2FyZHRhYmxlLnYxLlBpbGVXb25IABIrCgl0cmlja193b24YDSABKAsyFi5jYXJkdGFibGUudjEuVHJpY2tXb25IABIzCg1kZWFsX2ZpbmlzaGVkGA4gASgLMhouY2FyZHRhYmxlLnYxLkRlYWxGaW5pc2hlZEgAEi8KC3RhYmxlX2VuZGVkGA8gASgLMhguY2FyZHRhYmxlLnYxLlRhYmxlRW5kZWRIABIqCghyZXNlZWRlZBgQIAEoCzIWLmNhcmR0YWJsZS52MS5SZXNlZWRlZEgAEjUKDnBsYXllcl9yZW5hbWVkGBEgASgLMhsuY2FyZHRhYmxlLnYxLlBsYXllclJlbmFtZWRIABIxCgx0YWJsZV9wYXVzZWQYEiABKAsyGS5jYXJkdGFibGUudjEuVGFibGVQYXVzZWRIABIzCg10YWJsZV9yZXN1bWVkGBMgASgLMhouY2FyZHRhYmxlLnYxLlRhYmxlUmVzdW1lZEgAEjUKDnRpbWluZ19jaGFuZ2VkGBQgASgLMhsuY2FyZHRhYmxlLnYxLlRpbWluZ0NoYW5nZWRIAEIGCgRraW5kIjAKDFRhYmxlQ3JlYXRlZBIgCgRnYW1lGAEgASgOMhIuY2FyZHRhYmxlLnYxLkdhbWUipAEKDFBsYXllckpvaW5lZBIMCgRzZWF0GAEgASgFEhEKCXBsYXllcl9pZBgCIAEoCRIjCgNib3QYAyABKA4yES5jYXJkdGFibGUudjEuQm90SACIAQESFQoIcmVwbGFjZXMYBCABKAhIAYgBARIVCghyZWpvaW5lZBgFIAEoCEgCiAEBQgYKBF9ib3RCCwoJX3JlcGxhY2VzQgsKCV9yZWpvaW5lZCI8CgpQbGF5ZXJMZWZ0EgwKBHNlYXQYASABKAUSFAoHcmVtb3ZlZBgCIAEoCEgAiAEBQgoKCF9yZW1vdmVkIh0KDVBsYXllclJlbmFtZWQSDAoEc2VhdBgBIAEoBSJCChBBdXRvcGlsb3RDaGFuZ2VkEgwKBHNlYXQYASABKAUSFAoHZW5hYmxlZBgCIAEoCEgAiAEBQgoKCF9lbmFibGVkIikKC1RhYmxlUGF1c2VkEhEKBHNlYXQYASABKAVIAIgBAUIHCgVfc2VhdCIOCgxUYWJsZVJlc3VtZWQiNQoNVGltaW5nQ2hhbmdlZBIkCgZ0aW1pbmcYASABKAsyFC5jYXJkdGFibGUudjEuVGltaW5nIkwKDkNsb2NrUmVzdGFydGVkEgwKBHNlYXQYASABKAUSLAoIZGVhZGxpbmUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIiMKCFJlc2VlZGVkEhcKD25leHRfY29tbWl0bWVudBgBIAEoCSKBAQoFRGVhbHQSEwoLZGVhbF9udW1iZXIYASABKAUSEgoKZmlyc3Rfc2VhdBgCIAEoBRISCgpjb21taXRtZW50GAMgASgJEg8KB2VudHJvcHkYBCABKAkSDwoHc3RhY2tlZBgFIAEoCBIZChFmaXJzdF9zZWF0X2Nob3NlbhgGIAEoCCJvCgVNb3ZlZBIMCgRzZWF0GAEgASgFEiAKBG1vdmUYAiABKAsyEi5jYXJkdGFibGUudjEuTW92ZRIiCgVhY3RvchgDIAEoDjITLmNhcmR0YWJsZS52MS5BY3RvchISCgp2aWFfcG9ydGFsGAQgASgIImAKDERlYWxGaW5pc2hlZBIoCgZyZXN1bHQYASABKAsyGC5jYXJkdGFibGUudjEuRGVhbFJlc3VsdBImCgVwcm9vZhgCIAEoCzIXLmNhcmR0YWJsZS52MS5EZWFsUHJvb2YiXwoKVGFibGVFbmRlZBIpCgZyZXN1bHQYASABKAsyGS5jYXJkdGFibGUudjEuVGFibGVSZXN1bHQSJgoFcHJvb2YYAiABKAsyFy5jYXJkdGFibGUudjEuRGVhbFByb29mInIKCURlYWxQcm9vZhIMCgRzZWVkGAEgASgJEhIKCmNvbW1pdG1lbnQYAiABKAkSDwoHZW50cm9weRgDIAEoCRIPCgdzdGFja2VkGAQgASgIEiEKBWhhbmRzGAUgAygLMhIuY2FyZHRhYmxlLnYxLkhhbmQqUAoFQWN0b3ISFQoRQUNUT1JfVU5TUEVDSUZJRUQQABIQCgxBQ1RPUl9QTEFZRVIQARINCglBQ1RPUl9CT1QQAhIPCgtBQ1RPUl9DTE9DSxADQmMKEGNvbS5jYXJkdGFibGUudjFCCkV2ZW50UHJvdG9QAVomY2FyZHRhYmxlL2dlbi9jYXJkdGFibGUvdjE7Y2FyZHRhYmxldjGqAgxDYXJkVGFibGUuVjG6AglDYXJkVGFibGViBnByb3RvMw", [file_cardtable_v1_cards, file_cardtable_v1_king, file_cardtable_v1_move, file_cardtable_v1_sasakki, file_cardtable_v1_table, file_google_protobuf_timestamp]);
 
 /**
  * One thing that happened at a table. A move comes before what it causes, and a client can narrate
@@ -171,6 +171,30 @@ export type TableEvent = Message<"cardtable.v1.TableEvent"> & {
      */
     value: PlayerRenamed;
     case: "playerRenamed";
+  } | {
+    /**
+     * The table was paused.
+     *
+     * @generated from field: cardtable.v1.TablePaused table_paused = 18;
+     */
+    value: TablePaused;
+    case: "tablePaused";
+  } | {
+    /**
+     * A pause ended.
+     *
+     * @generated from field: cardtable.v1.TableResumed table_resumed = 19;
+     */
+    value: TableResumed;
+    case: "tableResumed";
+  } | {
+    /**
+     * The portal changed the table's clocks.
+     *
+     * @generated from field: cardtable.v1.TimingChanged timing_changed = 20;
+     */
+    value: TimingChanged;
+    case: "timingChanged";
   } | { case: undefined; value?: undefined };
 };
 
@@ -228,6 +252,20 @@ export type PlayerJoined = Message<"cardtable.v1.PlayerJoined"> & {
    * @generated from field: optional cardtable.v1.Bot bot = 3;
    */
   bot?: Bot | undefined;
+
+  /**
+   * Present, and true, if the seat was not open: its former player or bot has been replaced.
+   *
+   * @generated from field: optional bool replaces = 4;
+   */
+  replaces?: boolean | undefined;
+
+  /**
+   * Present, and true, if the person had left this seat and has come back.
+   *
+   * @generated from field: optional bool rejoined = 5;
+   */
+  rejoined?: boolean | undefined;
 };
 
 /**
@@ -316,6 +354,63 @@ export const AutopilotChangedSchema: GenMessage<AutopilotChanged> = /*@__PURE__*
   messageDesc(file_cardtable_v1_event, 5);
 
 /**
+ * The table was paused. It can come during a player's pause, if the portal takes that over.
+ *
+ * @generated from message cardtable.v1.TablePaused
+ */
+export type TablePaused = Message<"cardtable.v1.TablePaused"> & {
+  /**
+   * The seat of the person who paused it. Absent for the portal.
+   *
+   * @generated from field: optional int32 seat = 1;
+   */
+  seat?: number | undefined;
+};
+
+/**
+ * Describes the message cardtable.v1.TablePaused.
+ * Use `create(TablePausedSchema)` to create a new message.
+ */
+export const TablePausedSchema: GenMessage<TablePaused> = /*@__PURE__*/
+  messageDesc(file_cardtable_v1_event, 6);
+
+/**
+ * A pause ended. The table has the new `deadline`, `window` or `next_deal_time`.
+ *
+ * @generated from message cardtable.v1.TableResumed
+ */
+export type TableResumed = Message<"cardtable.v1.TableResumed"> & {
+};
+
+/**
+ * Describes the message cardtable.v1.TableResumed.
+ * Use `create(TableResumedSchema)` to create a new message.
+ */
+export const TableResumedSchema: GenMessage<TableResumed> = /*@__PURE__*/
+  messageDesc(file_cardtable_v1_event, 7);
+
+/**
+ * The portal changed the table's clocks, from the next turn on.
+ *
+ * @generated from message cardtable.v1.TimingChanged
+ */
+export type TimingChanged = Message<"cardtable.v1.TimingChanged"> & {
+  /**
+   * All the clocks, as they now are.
+   *
+   * @generated from field: cardtable.v1.Timing timing = 1;
+   */
+  timing?: Timing | undefined;
+};
+
+/**
+ * Describes the message cardtable.v1.TimingChanged.
+ * Use `create(TimingChangedSchema)` to create a new message.
+ */
+export const TimingChangedSchema: GenMessage<TimingChanged> = /*@__PURE__*/
+  messageDesc(file_cardtable_v1_event, 8);
+
+/**
  * A turn clock ran out while the service was down, and was started again.
  *
  * @generated from message cardtable.v1.ClockRestarted
@@ -341,7 +436,7 @@ export type ClockRestarted = Message<"cardtable.v1.ClockRestarted"> & {
  * Use `create(ClockRestartedSchema)` to create a new message.
  */
 export const ClockRestartedSchema: GenMessage<ClockRestarted> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_event, 6);
+  messageDesc(file_cardtable_v1_event, 9);
 
 /**
  * The operator replaced the next deal's shuffle seed, because players might have known it, as they
@@ -364,7 +459,7 @@ export type Reseeded = Message<"cardtable.v1.Reseeded"> & {
  * Use `create(ReseededSchema)` to create a new message.
  */
 export const ReseededSchema: GenMessage<Reseeded> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_event, 7);
+  messageDesc(file_cardtable_v1_event, 10);
 
 /**
  * Cards were dealt. Your own are in the table's `you.hand`.
@@ -420,7 +515,7 @@ export type Dealt = Message<"cardtable.v1.Dealt"> & {
  * Use `create(DealtSchema)` to create a new message.
  */
 export const DealtSchema: GenMessage<Dealt> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_event, 8);
+  messageDesc(file_cardtable_v1_event, 11);
 
 /**
  * A move was made.
@@ -462,7 +557,7 @@ export type Moved = Message<"cardtable.v1.Moved"> & {
  * Use `create(MovedSchema)` to create a new message.
  */
 export const MovedSchema: GenMessage<Moved> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_event, 9);
+  messageDesc(file_cardtable_v1_event, 12);
 
 /**
  * A deal was played out and scored.
@@ -490,7 +585,7 @@ export type DealFinished = Message<"cardtable.v1.DealFinished"> & {
  * Use `create(DealFinishedSchema)` to create a new message.
  */
 export const DealFinishedSchema: GenMessage<DealFinished> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_event, 10);
+  messageDesc(file_cardtable_v1_event, 13);
 
 /**
  * The table ended.
@@ -519,7 +614,7 @@ export type TableEnded = Message<"cardtable.v1.TableEnded"> & {
  * Use `create(TableEndedSchema)` to create a new message.
  */
 export const TableEndedSchema: GenMessage<TableEnded> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_event, 11);
+  messageDesc(file_cardtable_v1_event, 14);
 
 /**
  * Shows that a deal's cards were fixed before play.
@@ -572,7 +667,7 @@ export type DealProof = Message<"cardtable.v1.DealProof"> & {
  * Use `create(DealProofSchema)` to create a new message.
  */
 export const DealProofSchema: GenMessage<DealProof> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_event, 12);
+  messageDesc(file_cardtable_v1_event, 15);
 
 /**
  * Who chose a move.

@@ -30,7 +30,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cardtable/v1/service.proto.
  */
 export const file_cardtable_v1_service: GenFile = /*@__PURE__*/
-  fileDesc("ChpjYXJkdGFibGUvdjEvc2VydmljZS5wcm90bxIMY2FyZHRhYmxlLnYxIo4BChFJc3N1ZVRva2VuUmVxdWVzdBIXCglwbGF5ZXJfaWQYASABKAlCBOJBAQISFAoMZGlzcGxheV9uYW1lGAIgASgJEhAKCHRhYmxlX2lkGAMgASgJEiYKA3R0bBgEIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIQCghzcGVjdGF0ZRgFIAEoCCJUChJJc3N1ZVRva2VuUmVzcG9uc2USDQoFdG9rZW4YASABKAkSLwoLZXhwaXJlX3RpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wImYKDlNlYXRBc3NpZ25tZW50EhEKCXBsYXllcl9pZBgBIAEoCRIUCgxkaXNwbGF5X25hbWUYAiABKAkSIwoDYm90GAMgASgOMhEuY2FyZHRhYmxlLnYxLkJvdEgAiAEBQgYKBF9ib3QihAQKEkNyZWF0ZVRhYmxlUmVxdWVzdBImCgRnYW1lGAEgASgOMhIuY2FyZHRhYmxlLnYxLkdhbWVCBOJBAQISKwoFc2VhdHMYAiADKAsyHC5jYXJkdGFibGUudjEuU2VhdEFzc2lnbm1lbnQSFwoKZGVhbF9jb3VudBgDIAEoBUgAiAEBEisKCmtpbmdfcnVsZXMYBCABKAsyFy5jYXJkdGFibGUudjEuS2luZ1J1bGVzEjEKDXNhc2Fra2lfcnVsZXMYBSABKAsyGi5jYXJkdGFibGUudjEuU2FzYWtraVJ1bGVzEiQKBnRpbWluZxgGIAEoCzIULmNhcmR0YWJsZS52MS5UaW1pbmcSLAoKdmlzaWJpbGl0eRgHIAEoDjIYLmNhcmR0YWJsZS52MS5WaXNpYmlsaXR5Eg8KB21hbmFnZWQYCCABKAgSEwoLaGlkZV9wcm9vZnMYCSABKAgSPAoGbGFiZWxzGAogAygLMiwuY2FyZHRhYmxlLnYxLkNyZWF0ZVRhYmxlUmVxdWVzdC5MYWJlbHNFbnRyeRISCgpyZXF1ZXN0X2lkGAsgASgJEhYKDndpdGhfam9pbl9jb2RlGAwgASgIGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAFCDQoLX2RlYWxfY291bnQiYwoTQ3JlYXRlVGFibGVSZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZRIoCgZldmVudHMYAiADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudCIpCg9HZXRUYWJsZVJlcXVlc3QSFgoIdGFibGVfaWQYASABKAlCBOJBAQIiNgoQR2V0VGFibGVSZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZSLaAQoRTGlzdFRhYmxlc1JlcXVlc3QSIAoEZ2FtZRgBIAEoDjISLmNhcmR0YWJsZS52MS5HYW1lEikKBnN0YXR1cxgCIAEoDjIZLmNhcmR0YWJsZS52MS5UYWJsZVN0YXR1cxIRCglwbGF5ZXJfaWQYAyABKAkSLwoLZW5kZWRfYWZ0ZXIYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhEKCXBhZ2Vfc2l6ZRgFIAEoBRISCgpwYWdlX3Rva2VuGAYgASgJEg0KBWxhYmVsGAcgASgJIlIKEkxpc3RUYWJsZXNSZXNwb25zZRIjCgZ0YWJsZXMYASADKAsyEy5jYXJkdGFibGUudjEuVGFibGUSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIp0BChBKb2luVGFibGVSZXF1ZXN0EhYKCHRhYmxlX2lkGAEgASgJQgTiQQECEhEKBHNlYXQYAiABKAVIAIgBARIUCgxkaXNwbGF5X25hbWUYAyABKAkSIwoDYm90GAQgASgOMhEuY2FyZHRhYmxlLnYxLkJvdEgBiAEBEhIKCnJlcXVlc3RfaWQYBSABKAlCBwoFX3NlYXRCBgoEX2JvdCJhChFKb2luVGFibGVSZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZRIoCgZldmVudHMYAiADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudCKcAwoQUXVpY2tKb2luUmVxdWVzdBImCgRnYW1lGAEgASgOMhIuY2FyZHRhYmxlLnYxLkdhbWVCBOJBAQISKwoKa2luZ19ydWxlcxgCIAEoCzIXLmNhcmR0YWJsZS52MS5LaW5nUnVsZXMSMQoNc2FzYWtraV9ydWxlcxgDIAEoCzIaLmNhcmR0YWJsZS52MS5TYXNha2tpUnVsZXMSDAoEcG9vbBgEIAEoCRIUCgxkaXNwbGF5X25hbWUYBSABKAkSEgoKcmVxdWVzdF9pZBgGIAEoCRIXCgpkZWFsX2NvdW50GAcgASgFSACIAQESDwoHbWFuYWdlZBgIIAEoCBI6CgZsYWJlbHMYCSADKAsyKi5jYXJkdGFibGUudjEuUXVpY2tKb2luUmVxdWVzdC5MYWJlbHNFbnRyeRIkCgZ0aW1pbmcYCiABKAsyFC5jYXJkdGFibGUudjEuVGltaW5nGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAFCDQoLX2RlYWxfY291bnQiYQoRUXVpY2tKb2luUmVzcG9uc2USIgoFdGFibGUYASABKAsyEy5jYXJkdGFibGUudjEuVGFibGUSKAoGZXZlbnRzGAIgAygLMhguY2FyZHRhYmxlLnYxLlRhYmxlRXZlbnQiUQoRSm9pbkJ5Q29kZVJlcXVlc3QSEgoEY29kZRgBIAEoCUIE4kEBAhIUCgxkaXNwbGF5X25hbWUYAiABKAkSEgoKcmVxdWVzdF9pZBgDIAEoCSJiChJKb2luQnlDb2RlUmVzcG9uc2USIgoFdGFibGUYASABKAsyEy5jYXJkdGFibGUudjEuVGFibGUSKAoGZXZlbnRzGAIgAygLMhguY2FyZHRhYmxlLnYxLlRhYmxlRXZlbnQiPAoOUmVtYXRjaFJlcXVlc3QSFgoIdGFibGVfaWQYASABKAlCBOJBAQISEgoKcmVxdWVzdF9pZBgCIAEoCSJfCg9SZW1hdGNoUmVzcG9uc2USIgoFdGFibGUYASABKAsyEy5jYXJkdGFibGUudjEuVGFibGUSKAoGZXZlbnRzGAIgAygLMhguY2FyZHRhYmxlLnYxLlRhYmxlRXZlbnQiPwoRTGVhdmVUYWJsZVJlcXVlc3QSFgoIdGFibGVfaWQYASABKAlCBOJBAQISEgoKcmVxdWVzdF9pZBgCIAEoCSJiChJMZWF2ZVRhYmxlUmVzcG9uc2USIgoFdGFibGUYASABKAsyEy5jYXJkdGFibGUudjEuVGFibGUSKAoGZXZlbnRzGAIgAygLMhguY2FyZHRhYmxlLnYxLlRhYmxlRXZlbnQivwEKC0RlYWxSZXF1ZXN0EhYKCHRhYmxlX2lkGAEgASgJQgTiQQECEg8KB2VudHJvcHkYAiABKAkSGAoLdHVybl9udW1iZXIYAyABKAVIAIgBARIhCgVoYW5kcxgEIAMoCzISLmNhcmR0YWJsZS52MS5IYW5kEhcKCmZpcnN0X3NlYXQYBSABKAVIAYgBARISCgpyZXF1ZXN0X2lkGAYgASgJQg4KDF90dXJuX251bWJlckINCgtfZmlyc3Rfc2VhdCJcCgxEZWFsUmVzcG9uc2USIgoFdGFibGUYASABKAsyEy5jYXJkdGFibGUudjEuVGFibGUSKAoGZXZlbnRzGAIgAygLMhguY2FyZHRhYmxlLnYxLlRhYmxlRXZlbnQi7AEKFkRlY2xhcmVDb250cmFjdFJlcXVlc3QSFgoIdGFibGVfaWQYASABKAlCBOJBAQISMwoIY29udHJhY3QYAiABKA4yFi5jYXJkdGFibGUudjEuQ29udHJhY3RCBOJBAQJIAIgBARIrCgp0cnVtcF9zdWl0GAMgASgOMhIuY2FyZHRhYmxlLnYxLlN1aXRIAYgBARIYCgt0dXJuX251bWJlchgEIAEoBUgCiAEBEhIKCnJlcXVlc3RfaWQYBSABKAlCCwoJX2NvbnRyYWN0Qg0KC190cnVtcF9zdWl0Qg4KDF90dXJuX251bWJlciJnChdEZWNsYXJlQ29udHJhY3RSZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZRIoCgZldmVudHMYAiADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudCJ4CgtQbGF5UmVxdWVzdBIWCgh0YWJsZV9pZBgBIAEoCUIE4kEBAhITCgVjYXJkcxgCIAMoCUIE4kEBAhIYCgt0dXJuX251bWJlchgDIAEoBUgAiAEBEhIKCnJlcXVlc3RfaWQYBCABKAlCDgoMX3R1cm5fbnVtYmVyIlwKDFBsYXlSZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZRIoCgZldmVudHMYAiADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudCJjCgtQYXNzUmVxdWVzdBIWCgh0YWJsZV9pZBgBIAEoCUIE4kEBAhIYCgt0dXJuX251bWJlchgCIAEoBUgAiAEBEhIKCnJlcXVlc3RfaWQYAyABKAlCDgoMX3R1cm5fbnVtYmVyIlwKDFBhc3NSZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZRIoCgZldmVudHMYAiADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudCJ9ChBJbnRlcnJ1cHRSZXF1ZXN0EhYKCHRhYmxlX2lkGAEgASgJQgTiQQECEhMKBWNhcmRzGAIgAygJQgTiQQECEhgKC2RlYWxfbnVtYmVyGAMgASgFSACIAQESEgoKcmVxdWVzdF9pZBgEIAEoCUIOCgxfZGVhbF9udW1iZXIiYQoRSW50ZXJydXB0UmVzcG9uc2USIgoFdGFibGUYASABKAsyEy5jYXJkdGFibGUudjEuVGFibGUSKAoGZXZlbnRzGAIgAygLMhguY2FyZHRhYmxlLnYxLlRhYmxlRXZlbnQiZQoNUmV2ZWFsUmVxdWVzdBIWCgh0YWJsZV9pZBgBIAEoCUIE4kEBAhIYCgtkZWFsX251bWJlchgCIAEoBUgAiAEBEhIKCnJlcXVlc3RfaWQYAyABKAlCDgoMX2RlYWxfbnVtYmVyIl4KDlJldmVhbFJlc3BvbnNlEiIKBXRhYmxlGAEgASgLMhMuY2FyZHRhYmxlLnYxLlRhYmxlEigKBmV2ZW50cxgCIAMoCzIYLmNhcmR0YWJsZS52MS5UYWJsZUV2ZW50ImkKE1NldEF1dG9waWxvdFJlcXVlc3QSFgoIdGFibGVfaWQYASABKAlCBOJBAQISGgoHZW5hYmxlZBgCIAEoCEIE4kEBAkgAiAEBEhIKCnJlcXVlc3RfaWQYAyABKAlCCgoIX2VuYWJsZWQiZAoUU2V0QXV0b3BpbG90UmVzcG9uc2USIgoFdGFibGUYASABKAsyEy5jYXJkdGFibGUudjEuVGFibGUSKAoGZXZlbnRzGAIgAygLMhguY2FyZHRhYmxlLnYxLlRhYmxlRXZlbnQiLAoSU3VnZ2VzdE1vdmVSZXF1ZXN0EhYKCHRhYmxlX2lkGAEgASgJQgTiQQECIjcKE1N1Z2dlc3RNb3ZlUmVzcG9uc2USIAoEbW92ZRgBIAEoCzISLmNhcmR0YWJsZS52MS5Nb3ZlIj8KEUNsb3NlVGFibGVSZXF1ZXN0EhYKCHRhYmxlX2lkGAEgASgJQgTiQQECEhIKCnJlcXVlc3RfaWQYAiABKAkiYgoSQ2xvc2VUYWJsZVJlc3BvbnNlEiIKBXRhYmxlGAEgASgLMhMuY2FyZHRhYmxlLnYxLlRhYmxlEigKBmV2ZW50cxgCIAMoCzIYLmNhcmR0YWJsZS52MS5UYWJsZUV2ZW50IkAKEkRlbGV0ZVRhYmxlUmVxdWVzdBIWCgh0YWJsZV9pZBgBIAEoCUIE4kEBAhISCgpyZXF1ZXN0X2lkGAIgASgJIhUKE0RlbGV0ZVRhYmxlUmVzcG9uc2UifwoRTGlzdEV2ZW50c1JlcXVlc3QSFgoIdGFibGVfaWQYASABKAlCBOJBAQISFQoNYWZ0ZXJfdmVyc2lvbhgCIAEoBRIRCglwYWdlX3NpemUYAyABKAUSGAoLZGVhbF9udW1iZXIYBCABKAVIAIgBAUIOCgxfZGVhbF9udW1iZXIigQEKEkxpc3RFdmVudHNSZXNwb25zZRIoCgZldmVudHMYASADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudBIVCg10YWJsZV92ZXJzaW9uGAIgASgFEhkKDGxhc3RfdmVyc2lvbhgDIAEoBUgAiAEBQg8KDV9sYXN0X3ZlcnNpb24iRQoQR2V0UmVwbGF5UmVxdWVzdBIWCgh0YWJsZV9pZBgBIAEoCUIE4kEBAhIZCgtkZWFsX251bWJlchgCIAEoBUIE4kEBAiLvAQoRR2V0UmVwbGF5UmVzcG9uc2USIQoFaGFuZHMYASADKAsyEi5jYXJkdGFibGUudjEuSGFuZBInCgVzdGVwcxgCIAMoCzIYLmNhcmR0YWJsZS52MS5SZXBsYXlTdGVwEhIKCmZpcnN0X3NlYXQYAyABKAUSJAoEa2luZxgEIAEoCzIWLmNhcmR0YWJsZS52MS5LaW5nVmlldxIqCgdzYXNha2tpGAUgASgLMhkuY2FyZHRhYmxlLnYxLlNhc2Fra2lWaWV3EigKBnJlc3VsdBgGIAEoCzIYLmNhcmR0YWJsZS52MS5EZWFsUmVzdWx0IjsKEVdhdGNoVGFibGVSZXF1ZXN0EhYKCHRhYmxlX2lkGAEgASgJQgTiQQECEg4KBmN1cnNvchgCIAEoCSJxChJXYXRjaFRhYmxlUmVzcG9uc2USIgoFdGFibGUYASABKAsyEy5jYXJkdGFibGUudjEuVGFibGUSKAoGZXZlbnRzGAIgAygLMhguY2FyZHRhYmxlLnYxLlRhYmxlRXZlbnQSDQoFcmVzZXQYAyABKAgy0hQKEENhcmRUYWJsZVNlcnZpY2USZgoKSXNzdWVUb2tlbhIfLmNhcmR0YWJsZS52MS5Jc3N1ZVRva2VuUmVxdWVzdBogLmNhcmR0YWJsZS52MS5Jc3N1ZVRva2VuUmVzcG9uc2UiFYLT5JMCDyIKL3YxL3Rva2VuczoBKhJpCgtDcmVhdGVUYWJsZRIgLmNhcmR0YWJsZS52MS5DcmVhdGVUYWJsZVJlcXVlc3QaIS5jYXJkdGFibGUudjEuQ3JlYXRlVGFibGVSZXNwb25zZSIVgtPkkwIPIgovdjEvdGFibGVzOgEqEmsKCEdldFRhYmxlEh0uY2FyZHRhYmxlLnYxLkdldFRhYmxlUmVxdWVzdBoeLmNhcmR0YWJsZS52MS5HZXRUYWJsZVJlc3BvbnNlIiCQAgGC0+STAhcSFS92MS90YWJsZXMve3RhYmxlX2lkfRJmCgpMaXN0VGFibGVzEh8uY2FyZHRhYmxlLnYxLkxpc3RUYWJsZXNSZXF1ZXN0GiAuY2FyZHRhYmxlLnYxLkxpc3RUYWJsZXNSZXNwb25zZSIVkAIBgtPkkwIMEgovdjEvdGFibGVzEnMKCUpvaW5UYWJsZRIeLmNhcmR0YWJsZS52MS5Kb2luVGFibGVSZXF1ZXN0Gh8uY2FyZHRhYmxlLnYxLkpvaW5UYWJsZVJlc3BvbnNlIiWC0+STAh8iGi92MS90YWJsZXMve3RhYmxlX2lkfS9qb2luOgEqEmcKCVF1aWNrSm9pbhIeLmNhcmR0YWJsZS52MS5RdWlja0pvaW5SZXF1ZXN0Gh8uY2FyZHRhYmxlLnYxLlF1aWNrSm9pblJlc3BvbnNlIhmC0+STAhMiDi92MS9xdWljay1qb2luOgEqEmQKCkpvaW5CeUNvZGUSHy5jYXJkdGFibGUudjEuSm9pbkJ5Q29kZVJlcXVlc3QaIC5jYXJkdGFibGUudjEuSm9pbkJ5Q29kZVJlc3BvbnNlIhOC0+STAg0iCC92MS9qb2luOgEqEnAKB1JlbWF0Y2gSHC5jYXJkdGFibGUudjEuUmVtYXRjaFJlcXVlc3QaHS5jYXJkdGFibGUudjEuUmVtYXRjaFJlc3BvbnNlIiiC0+STAiIiHS92MS90YWJsZXMve3RhYmxlX2lkfS9yZW1hdGNoOgEqEncKCkxlYXZlVGFibGUSHy5jYXJkdGFibGUudjEuTGVhdmVUYWJsZVJlcXVlc3QaIC5jYXJkdGFibGUudjEuTGVhdmVUYWJsZVJlc3BvbnNlIiaC0+STAiAiGy92MS90YWJsZXMve3RhYmxlX2lkfS9sZWF2ZToBKhJkCgREZWFsEhkuY2FyZHRhYmxlLnYxLkRlYWxSZXF1ZXN0GhouY2FyZHRhYmxlLnYxLkRlYWxSZXNwb25zZSIlgtPkkwIfIhovdjEvdGFibGVzL3t0YWJsZV9pZH0vZGVhbDoBKhKRAQoPRGVjbGFyZUNvbnRyYWN0EiQuY2FyZHRhYmxlLnYxLkRlY2xhcmVDb250cmFjdFJlcXVlc3QaJS5jYXJkdGFibGUudjEuRGVjbGFyZUNvbnRyYWN0UmVzcG9uc2UiMYLT5JMCKyImL3YxL3RhYmxlcy97dGFibGVfaWR9L2RlY2xhcmUtY29udHJhY3Q6ASoSZAoEUGxheRIZLmNhcmR0YWJsZS52MS5QbGF5UmVxdWVzdBoaLmNhcmR0YWJsZS52MS5QbGF5UmVzcG9uc2UiJYLT5JMCHyIaL3YxL3RhYmxlcy97dGFibGVfaWR9L3BsYXk6ASoSZAoEUGFzcxIZLmNhcmR0YWJsZS52MS5QYXNzUmVxdWVzdBoaLmNhcmR0YWJsZS52MS5QYXNzUmVzcG9uc2UiJYLT5JMCHyIaL3YxL3RhYmxlcy97dGFibGVfaWR9L3Bhc3M6ASoSeAoJSW50ZXJydXB0Eh4uY2FyZHRhYmxlLnYxLkludGVycnVwdFJlcXVlc3QaHy5jYXJkdGFibGUudjEuSW50ZXJydXB0UmVzcG9uc2UiKoLT5JMCJCIfL3YxL3RhYmxlcy97dGFibGVfaWR9L2ludGVycnVwdDoBKhJsCgZSZXZlYWwSGy5jYXJkdGFibGUudjEuUmV2ZWFsUmVxdWVzdBocLmNhcmR0YWJsZS52MS5SZXZlYWxSZXNwb25zZSIngtPkkwIhIhwvdjEvdGFibGVzL3t0YWJsZV9pZH0vcmV2ZWFsOgEqEoEBCgxTZXRBdXRvcGlsb3QSIS5jYXJkdGFibGUudjEuU2V0QXV0b3BpbG90UmVxdWVzdBoiLmNhcmR0YWJsZS52MS5TZXRBdXRvcGlsb3RSZXNwb25zZSIqgtPkkwIkIh8vdjEvdGFibGVzL3t0YWJsZV9pZH0vYXV0b3BpbG90OgEqEn8KC1N1Z2dlc3RNb3ZlEiAuY2FyZHRhYmxlLnYxLlN1Z2dlc3RNb3ZlUmVxdWVzdBohLmNhcmR0YWJsZS52MS5TdWdnZXN0TW92ZVJlc3BvbnNlIiuQAgGC0+STAiISIC92MS90YWJsZXMve3RhYmxlX2lkfS9zdWdnZXN0aW9uEncKCkNsb3NlVGFibGUSHy5jYXJkdGFibGUudjEuQ2xvc2VUYWJsZVJlcXVlc3QaIC5jYXJkdGFibGUudjEuQ2xvc2VUYWJsZVJlc3BvbnNlIiaC0+STAiAiGy92MS90YWJsZXMve3RhYmxlX2lkfS9jbG9zZToBKhJxCgtEZWxldGVUYWJsZRIgLmNhcmR0YWJsZS52MS5EZWxldGVUYWJsZVJlcXVlc3QaIS5jYXJkdGFibGUudjEuRGVsZXRlVGFibGVSZXNwb25zZSIdgtPkkwIXKhUvdjEvdGFibGVzL3t0YWJsZV9pZH0SeAoKTGlzdEV2ZW50cxIfLmNhcmR0YWJsZS52MS5MaXN0RXZlbnRzUmVxdWVzdBogLmNhcmR0YWJsZS52MS5MaXN0RXZlbnRzUmVzcG9uc2UiJ5ACAYLT5JMCHhIcL3YxL3RhYmxlcy97dGFibGVfaWR9L2V2ZW50cxKJAQoJR2V0UmVwbGF5Eh4uY2FyZHRhYmxlLnYxLkdldFJlcGxheVJlcXVlc3QaHy5jYXJkdGFibGUudjEuR2V0UmVwbGF5UmVzcG9uc2UiO5ACAYLT5JMCMhIwL3YxL3RhYmxlcy97dGFibGVfaWR9L2RlYWxzL3tkZWFsX251bWJlcn0vcmVwbGF5EnYKCldhdGNoVGFibGUSHy5jYXJkdGFibGUudjEuV2F0Y2hUYWJsZVJlcXVlc3QaIC5jYXJkdGFibGUudjEuV2F0Y2hUYWJsZVJlc3BvbnNlIiOC0+STAh0SGy92MS90YWJsZXMve3RhYmxlX2lkfS93YXRjaDABEkoKB1Nlc3Npb24SHC5jYXJkdGFibGUudjEuU2Vzc2lvblJlcXVlc3QaHS5jYXJkdGFibGUudjEuU2Vzc2lvblJlc3BvbnNlKAEwAUJlChBjb20uY2FyZHRhYmxlLnYxQgxTZXJ2aWNlUHJvdG9QAVomY2FyZHRhYmxlL2dlbi9jYXJkdGFibGUvdjE7Y2FyZHRhYmxldjGqAgxDYXJkVGFibGUuVjG6AglDYXJkVGFibGViBnByb3RvMw", [file_cardtable_v1_cards, file_cardtable_v1_event, file_cardtable_v1_king, file_cardtable_v1_move, file_cardtable_v1_replay, file_cardtable_v1_sasakki, file_cardtable_v1_session, file_cardtable_v1_table, file_google_api_annotations, file_google_api_field_behavior, file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("ChpjYXJkdGFibGUvdjEvc2VydmljZS5wcm90bxIMY2FyZHRhYmxlLnYxIo4BChFJc3N1ZVRva2VuUmVxdWVzdBIXCglwbGF5ZXJfaWQYASABKAlCBOJBAQISFAoMZGlzcGxheV9uYW1lGAIgASgJEhAKCHRhYmxlX2lkGAMgASgJEiYKA3R0bBgEIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIQCghzcGVjdGF0ZRgFIAEoCCJUChJJc3N1ZVRva2VuUmVzcG9uc2USDQoFdG9rZW4YASABKAkSLwoLZXhwaXJlX3RpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wImYKDlNlYXRBc3NpZ25tZW50EhEKCXBsYXllcl9pZBgBIAEoCRIUCgxkaXNwbGF5X25hbWUYAiABKAkSIwoDYm90GAMgASgOMhEuY2FyZHRhYmxlLnYxLkJvdEgAiAEBQgYKBF9ib3QiUgoFQm9hcmQSIQoFaGFuZHMYASADKAsyEi5jYXJkdGFibGUudjEuSGFuZBIXCgpmaXJzdF9zZWF0GAIgASgFSACIAQFCDQoLX2ZpcnN0X3NlYXQiqQQKEkNyZWF0ZVRhYmxlUmVxdWVzdBImCgRnYW1lGAEgASgOMhIuY2FyZHRhYmxlLnYxLkdhbWVCBOJBAQISKwoFc2VhdHMYAiADKAsyHC5jYXJkdGFibGUudjEuU2VhdEFzc2lnbm1lbnQSFwoKZGVhbF9jb3VudBgDIAEoBUgAiAEBEisKCmtpbmdfcnVsZXMYBCABKAsyFy5jYXJkdGFibGUudjEuS2luZ1J1bGVzEjEKDXNhc2Fra2lfcnVsZXMYBSABKAsyGi5jYXJkdGFibGUudjEuU2FzYWtraVJ1bGVzEiQKBnRpbWluZxgGIAEoCzIULmNhcmR0YWJsZS52MS5UaW1pbmcSLAoKdmlzaWJpbGl0eRgHIAEoDjIYLmNhcmR0YWJsZS52MS5WaXNpYmlsaXR5Eg8KB21hbmFnZWQYCCABKAgSEwoLaGlkZV9wcm9vZnMYCSABKAgSPAoGbGFiZWxzGAogAygLMiwuY2FyZHRhYmxlLnYxLkNyZWF0ZVRhYmxlUmVxdWVzdC5MYWJlbHNFbnRyeRISCgpyZXF1ZXN0X2lkGAsgASgJEhYKDndpdGhfam9pbl9jb2RlGAwgASgIEiMKBmJvYXJkcxgNIAMoCzITLmNhcmR0YWJsZS52MS5Cb2FyZBotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBQg0KC19kZWFsX2NvdW50ImMKE0NyZWF0ZVRhYmxlUmVzcG9uc2USIgoFdGFibGUYASABKAsyEy5jYXJkdGFibGUudjEuVGFibGUSKAoGZXZlbnRzGAIgAygLMhguY2FyZHRhYmxlLnYxLlRhYmxlRXZlbnQiKQoPR2V0VGFibGVSZXF1ZXN0EhYKCHRhYmxlX2lkGAEgASgJQgTiQQECIjYKEEdldFRhYmxlUmVzcG9uc2USIgoFdGFibGUYASABKAsyEy5jYXJkdGFibGUudjEuVGFibGUi2gEKEUxpc3RUYWJsZXNSZXF1ZXN0EiAKBGdhbWUYASABKA4yEi5jYXJkdGFibGUudjEuR2FtZRIpCgZzdGF0dXMYAiABKA4yGS5jYXJkdGFibGUudjEuVGFibGVTdGF0dXMSEQoJcGxheWVyX2lkGAMgASgJEi8KC2VuZGVkX2FmdGVyGAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIRCglwYWdlX3NpemUYBSABKAUSEgoKcGFnZV90b2tlbhgGIAEoCRINCgVsYWJlbBgHIAEoCSJSChJMaXN0VGFibGVzUmVzcG9uc2USIwoGdGFibGVzGAEgAygLMhMuY2FyZHRhYmxlLnYxLlRhYmxlEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSKtAQoQSm9pblRhYmxlUmVxdWVzdBIWCgh0YWJsZV9pZBgBIAEoCUIE4kEBAhIRCgRzZWF0GAIgASgFSACIAQESFAoMZGlzcGxheV9uYW1lGAMgASgJEiMKA2JvdBgEIAEoDjIRLmNhcmR0YWJsZS52MS5Cb3RIAYgBARISCgpyZXF1ZXN0X2lkGAUgASgJEg4KBnJlam9pbhgGIAEoCEIHCgVfc2VhdEIGCgRfYm90ImEKEUpvaW5UYWJsZVJlc3BvbnNlEiIKBXRhYmxlGAEgASgLMhMuY2FyZHRhYmxlLnYxLlRhYmxlEigKBmV2ZW50cxgCIAMoCzIYLmNhcmR0YWJsZS52MS5UYWJsZUV2ZW50IpwDChBRdWlja0pvaW5SZXF1ZXN0EiYKBGdhbWUYASABKA4yEi5jYXJkdGFibGUudjEuR2FtZUIE4kEBAhIrCgpraW5nX3J1bGVzGAIgASgLMhcuY2FyZHRhYmxlLnYxLktpbmdSdWxlcxIxCg1zYXNha2tpX3J1bGVzGAMgASgLMhouY2FyZHRhYmxlLnYxLlNhc2Fra2lSdWxlcxIMCgRwb29sGAQgASgJEhQKDGRpc3BsYXlfbmFtZRgFIAEoCRISCgpyZXF1ZXN0X2lkGAYgASgJEhcKCmRlYWxfY291bnQYByABKAVIAIgBARIPCgdtYW5hZ2VkGAggASgIEjoKBmxhYmVscxgJIAMoCzIqLmNhcmR0YWJsZS52MS5RdWlja0pvaW5SZXF1ZXN0LkxhYmVsc0VudHJ5EiQKBnRpbWluZxgKIAEoCzIULmNhcmR0YWJsZS52MS5UaW1pbmcaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4AUINCgtfZGVhbF9jb3VudCJhChFRdWlja0pvaW5SZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZRIoCgZldmVudHMYAiADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudCJRChFKb2luQnlDb2RlUmVxdWVzdBISCgRjb2RlGAEgASgJQgTiQQECEhQKDGRpc3BsYXlfbmFtZRgCIAEoCRISCgpyZXF1ZXN0X2lkGAMgASgJImIKEkpvaW5CeUNvZGVSZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZRIoCgZldmVudHMYAiADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudCI8Cg5SZW1hdGNoUmVxdWVzdBIWCgh0YWJsZV9pZBgBIAEoCUIE4kEBAhISCgpyZXF1ZXN0X2lkGAIgASgJIl8KD1JlbWF0Y2hSZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZRIoCgZldmVudHMYAiADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudCI/ChFMZWF2ZVRhYmxlUmVxdWVzdBIWCgh0YWJsZV9pZBgBIAEoCUIE4kEBAhISCgpyZXF1ZXN0X2lkGAIgASgJImIKEkxlYXZlVGFibGVSZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZRIoCgZldmVudHMYAiADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudCK/AQoLRGVhbFJlcXVlc3QSFgoIdGFibGVfaWQYASABKAlCBOJBAQISDwoHZW50cm9weRgCIAEoCRIYCgt0dXJuX251bWJlchgDIAEoBUgAiAEBEiEKBWhhbmRzGAQgAygLMhIuY2FyZHRhYmxlLnYxLkhhbmQSFwoKZmlyc3Rfc2VhdBgFIAEoBUgBiAEBEhIKCnJlcXVlc3RfaWQYBiABKAlCDgoMX3R1cm5fbnVtYmVyQg0KC19maXJzdF9zZWF0IlwKDERlYWxSZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZRIoCgZldmVudHMYAiADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudCLsAQoWRGVjbGFyZUNvbnRyYWN0UmVxdWVzdBIWCgh0YWJsZV9pZBgBIAEoCUIE4kEBAhIzCghjb250cmFjdBgCIAEoDjIWLmNhcmR0YWJsZS52MS5Db250cmFjdEIE4kEBAkgAiAEBEisKCnRydW1wX3N1aXQYAyABKA4yEi5jYXJkdGFibGUudjEuU3VpdEgBiAEBEhgKC3R1cm5fbnVtYmVyGAQgASgFSAKIAQESEgoKcmVxdWVzdF9pZBgFIAEoCUILCglfY29udHJhY3RCDQoLX3RydW1wX3N1aXRCDgoMX3R1cm5fbnVtYmVyImcKF0RlY2xhcmVDb250cmFjdFJlc3BvbnNlEiIKBXRhYmxlGAEgASgLMhMuY2FyZHRhYmxlLnYxLlRhYmxlEigKBmV2ZW50cxgCIAMoCzIYLmNhcmR0YWJsZS52MS5UYWJsZUV2ZW50IngKC1BsYXlSZXF1ZXN0EhYKCHRhYmxlX2lkGAEgASgJQgTiQQECEhMKBWNhcmRzGAIgAygJQgTiQQECEhgKC3R1cm5fbnVtYmVyGAMgASgFSACIAQESEgoKcmVxdWVzdF9pZBgEIAEoCUIOCgxfdHVybl9udW1iZXIiXAoMUGxheVJlc3BvbnNlEiIKBXRhYmxlGAEgASgLMhMuY2FyZHRhYmxlLnYxLlRhYmxlEigKBmV2ZW50cxgCIAMoCzIYLmNhcmR0YWJsZS52MS5UYWJsZUV2ZW50ImMKC1Bhc3NSZXF1ZXN0EhYKCHRhYmxlX2lkGAEgASgJQgTiQQECEhgKC3R1cm5fbnVtYmVyGAIgASgFSACIAQESEgoKcmVxdWVzdF9pZBgDIAEoCUIOCgxfdHVybl9udW1iZXIiXAoMUGFzc1Jlc3BvbnNlEiIKBXRhYmxlGAEgASgLMhMuY2FyZHRhYmxlLnYxLlRhYmxlEigKBmV2ZW50cxgCIAMoCzIYLmNhcmR0YWJsZS52MS5UYWJsZUV2ZW50In0KEEludGVycnVwdFJlcXVlc3QSFgoIdGFibGVfaWQYASABKAlCBOJBAQISEwoFY2FyZHMYAiADKAlCBOJBAQISGAoLZGVhbF9udW1iZXIYAyABKAVIAIgBARISCgpyZXF1ZXN0X2lkGAQgASgJQg4KDF9kZWFsX251bWJlciJhChFJbnRlcnJ1cHRSZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZRIoCgZldmVudHMYAiADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudCJlCg1SZXZlYWxSZXF1ZXN0EhYKCHRhYmxlX2lkGAEgASgJQgTiQQECEhgKC2RlYWxfbnVtYmVyGAIgASgFSACIAQESEgoKcmVxdWVzdF9pZBgDIAEoCUIOCgxfZGVhbF9udW1iZXIiXgoOUmV2ZWFsUmVzcG9uc2USIgoFdGFibGUYASABKAsyEy5jYXJkdGFibGUudjEuVGFibGUSKAoGZXZlbnRzGAIgAygLMhguY2FyZHRhYmxlLnYxLlRhYmxlRXZlbnQiaQoTU2V0QXV0b3BpbG90UmVxdWVzdBIWCgh0YWJsZV9pZBgBIAEoCUIE4kEBAhIaCgdlbmFibGVkGAIgASgIQgTiQQECSACIAQESEgoKcmVxdWVzdF9pZBgDIAEoCUIKCghfZW5hYmxlZCJkChRTZXRBdXRvcGlsb3RSZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZRIoCgZldmVudHMYAiADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudCIsChJTdWdnZXN0TW92ZVJlcXVlc3QSFgoIdGFibGVfaWQYASABKAlCBOJBAQIiNwoTU3VnZ2VzdE1vdmVSZXNwb25zZRIgCgRtb3ZlGAEgASgLMhIuY2FyZHRhYmxlLnYxLk1vdmUiPwoRUGF1c2VUYWJsZVJlcXVlc3QSFgoIdGFibGVfaWQYASABKAlCBOJBAQISEgoKcmVxdWVzdF9pZBgCIAEoCSJiChJQYXVzZVRhYmxlUmVzcG9uc2USIgoFdGFibGUYASABKAsyEy5jYXJkdGFibGUudjEuVGFibGUSKAoGZXZlbnRzGAIgAygLMhguY2FyZHRhYmxlLnYxLlRhYmxlRXZlbnQiQAoSUmVzdW1lVGFibGVSZXF1ZXN0EhYKCHRhYmxlX2lkGAEgASgJQgTiQQECEhIKCnJlcXVlc3RfaWQYAiABKAkiYwoTUmVzdW1lVGFibGVSZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZRIoCgZldmVudHMYAiADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudCLTAQoSVXBkYXRlVGFibGVSZXF1ZXN0EhYKCHRhYmxlX2lkGAEgASgJQgTiQQECEiQKBnRpbWluZxgCIAEoCzIULmNhcmR0YWJsZS52MS5UaW1pbmcSPAoGbGFiZWxzGAMgAygLMiwuY2FyZHRhYmxlLnYxLlVwZGF0ZVRhYmxlUmVxdWVzdC5MYWJlbHNFbnRyeRISCgpyZXF1ZXN0X2lkGAQgASgJGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiYwoTVXBkYXRlVGFibGVSZXNwb25zZRIiCgV0YWJsZRgBIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZRIoCgZldmVudHMYAiADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudCK6AQoUUmVwbGFjZVBsYXllclJlcXVlc3QSFgoIdGFibGVfaWQYASABKAlCBOJBAQISFwoEc2VhdBgCIAEoBUIE4kEBAkgAiAEBEhEKCXBsYXllcl9pZBgDIAEoCRIUCgxkaXNwbGF5X25hbWUYBCABKAkSIwoDYm90GAUgASgOMhEuY2FyZHRhYmxlLnYxLkJvdEgBiAEBEhIKCnJlcXVlc3RfaWQYBiABKAlCBwoFX3NlYXRCBgoEX2JvdCJlChVSZXBsYWNlUGxheWVyUmVzcG9uc2USIgoFdGFibGUYASABKAsyEy5jYXJkdGFibGUudjEuVGFibGUSKAoGZXZlbnRzGAIgAygLMhguY2FyZHRhYmxlLnYxLlRhYmxlRXZlbnQiXgoRQ2xvc2VUYWJsZVJlcXVlc3QSFgoIdGFibGVfaWQYASABKAlCBOJBAQISEgoKcmVxdWVzdF9pZBgCIAEoCRIPCgd3aW5uZXJzGAMgAygFEgwKBG5vdGUYBCABKAkiYgoSQ2xvc2VUYWJsZVJlc3BvbnNlEiIKBXRhYmxlGAEgASgLMhMuY2FyZHRhYmxlLnYxLlRhYmxlEigKBmV2ZW50cxgCIAMoCzIYLmNhcmR0YWJsZS52MS5UYWJsZUV2ZW50IkAKEkRlbGV0ZVRhYmxlUmVxdWVzdBIWCgh0YWJsZV9pZBgBIAEoCUIE4kEBAhISCgpyZXF1ZXN0X2lkGAIgASgJIhUKE0RlbGV0ZVRhYmxlUmVzcG9uc2UifwoRTGlzdEV2ZW50c1JlcXVlc3QSFgoIdGFibGVfaWQYASABKAlCBOJBAQISFQoNYWZ0ZXJfdmVyc2lvbhgCIAEoBRIRCglwYWdlX3NpemUYAyABKAUSGAoLZGVhbF9udW1iZXIYBCABKAVIAIgBAUIOCgxfZGVhbF9udW1iZXIigQEKEkxpc3RFdmVudHNSZXNwb25zZRIoCgZldmVudHMYASADKAsyGC5jYXJkdGFibGUudjEuVGFibGVFdmVudBIVCg10YWJsZV92ZXJzaW9uGAIgASgFEhkKDGxhc3RfdmVyc2lvbhgDIAEoBUgAiAEBQg8KDV9sYXN0X3ZlcnNpb24iRQoQR2V0UmVwbGF5UmVxdWVzdBIWCgh0YWJsZV9pZBgBIAEoCUIE4kEBAhIZCgtkZWFsX251bWJlchgCIAEoBUIE4kEBAiLvAQoRR2V0UmVwbGF5UmVzcG9uc2USIQoFaGFuZHMYASADKAsyEi5jYXJkdGFibGUudjEuSGFuZBInCgVzdGVwcxgCIAMoCzIYLmNhcmR0YWJsZS52MS5SZXBsYXlTdGVwEhIKCmZpcnN0X3NlYXQYAyABKAUSJAoEa2luZxgEIAEoCzIWLmNhcmR0YWJsZS52MS5LaW5nVmlldxIqCgdzYXNha2tpGAUgASgLMhkuY2FyZHRhYmxlLnYxLlNhc2Fra2lWaWV3EigKBnJlc3VsdBgGIAEoCzIYLmNhcmR0YWJsZS52MS5EZWFsUmVzdWx0IjsKEVdhdGNoVGFibGVSZXF1ZXN0EhYKCHRhYmxlX2lkGAEgASgJQgTiQQECEg4KBmN1cnNvchgCIAEoCSJxChJXYXRjaFRhYmxlUmVzcG9uc2USIgoFdGFibGUYASABKAsyEy5jYXJkdGFibGUudjEuVGFibGUSKAoGZXZlbnRzGAIgAygLMhguY2FyZHRhYmxlLnYxLlRhYmxlRXZlbnQSDQoFcmVzZXQYAyABKAgywxgKEENhcmRUYWJsZVNlcnZpY2USZgoKSXNzdWVUb2tlbhIfLmNhcmR0YWJsZS52MS5Jc3N1ZVRva2VuUmVxdWVzdBogLmNhcmR0YWJsZS52MS5Jc3N1ZVRva2VuUmVzcG9uc2UiFYLT5JMCDyIKL3YxL3Rva2VuczoBKhJpCgtDcmVhdGVUYWJsZRIgLmNhcmR0YWJsZS52MS5DcmVhdGVUYWJsZVJlcXVlc3QaIS5jYXJkdGFibGUudjEuQ3JlYXRlVGFibGVSZXNwb25zZSIVgtPkkwIPIgovdjEvdGFibGVzOgEqEmsKCEdldFRhYmxlEh0uY2FyZHRhYmxlLnYxLkdldFRhYmxlUmVxdWVzdBoeLmNhcmR0YWJsZS52MS5HZXRUYWJsZVJlc3BvbnNlIiCQAgGC0+STAhcSFS92MS90YWJsZXMve3RhYmxlX2lkfRJmCgpMaXN0VGFibGVzEh8uY2FyZHRhYmxlLnYxLkxpc3RUYWJsZXNSZXF1ZXN0GiAuY2FyZHRhYmxlLnYxLkxpc3RUYWJsZXNSZXNwb25zZSIVkAIBgtPkkwIMEgovdjEvdGFibGVzEnMKCUpvaW5UYWJsZRIeLmNhcmR0YWJsZS52MS5Kb2luVGFibGVSZXF1ZXN0Gh8uY2FyZHRhYmxlLnYxLkpvaW5UYWJsZVJlc3BvbnNlIiWC0+STAh8iGi92MS90YWJsZXMve3RhYmxlX2lkfS9qb2luOgEqEmcKCVF1aWNrSm9pbhIeLmNhcmR0YWJsZS52MS5RdWlja0pvaW5SZXF1ZXN0Gh8uY2FyZHRhYmxlLnYxLlF1aWNrSm9pblJlc3BvbnNlIhmC0+STAhMiDi92MS9xdWljay1qb2luOgEqEmQKCkpvaW5CeUNvZGUSHy5jYXJkdGFibGUudjEuSm9pbkJ5Q29kZVJlcXVlc3QaIC5jYXJkdGFibGUudjEuSm9pbkJ5Q29kZVJlc3BvbnNlIhOC0+STAg0iCC92MS9qb2luOgEqEnAKB1JlbWF0Y2gSHC5jYXJkdGFibGUudjEuUmVtYXRjaFJlcXVlc3QaHS5jYXJkdGFibGUudjEuUmVtYXRjaFJlc3BvbnNlIiiC0+STAiIiHS92MS90YWJsZXMve3RhYmxlX2lkfS9yZW1hdGNoOgEqEncKCkxlYXZlVGFibGUSHy5jYXJkdGFibGUudjEuTGVhdmVUYWJsZVJlcXVlc3QaIC5jYXJkdGFibGUudjEuTGVhdmVUYWJsZVJlc3BvbnNlIiaC0+STAiAiGy92MS90YWJsZXMve3RhYmxlX2lkfS9sZWF2ZToBKhJkCgREZWFsEhkuY2FyZHRhYmxlLnYxLkRlYWxSZXF1ZXN0GhouY2FyZHRhYmxlLnYxLkRlYWxSZXNwb25zZSIlgtPkkwIfIhovdjEvdGFibGVzL3t0YWJsZV9pZH0vZGVhbDoBKhKRAQoPRGVjbGFyZUNvbnRyYWN0EiQuY2FyZHRhYmxlLnYxLkRlY2xhcmVDb250cmFjdFJlcXVlc3QaJS5jYXJkdGFibGUudjEuRGVjbGFyZUNvbnRyYWN0UmVzcG9uc2UiMYLT5JMCKyImL3YxL3RhYmxlcy97dGFibGVfaWR9L2RlY2xhcmUtY29udHJhY3Q6ASoSZAoEUGxheRIZLmNhcmR0YWJsZS52MS5QbGF5UmVxdWVzdBoaLmNhcmR0YWJsZS52MS5QbGF5UmVzcG9uc2UiJYLT5JMCHyIaL3YxL3RhYmxlcy97dGFibGVfaWR9L3BsYXk6ASoSZAoEUGFzcxIZLmNhcmR0YWJsZS52MS5QYXNzUmVxdWVzdBoaLmNhcmR0YWJsZS52MS5QYXNzUmVzcG9uc2UiJYLT5JMCHyIaL3YxL3RhYmxlcy97dGFibGVfaWR9L3Bhc3M6ASoSeAoJSW50ZXJydXB0Eh4uY2FyZHRhYmxlLnYxLkludGVycnVwdFJlcXVlc3QaHy5jYXJkdGFibGUudjEuSW50ZXJydXB0UmVzcG9uc2UiKoLT5JMCJCIfL3YxL3RhYmxlcy97dGFibGVfaWR9L2ludGVycnVwdDoBKhJsCgZSZXZlYWwSGy5jYXJkdGFibGUudjEuUmV2ZWFsUmVxdWVzdBocLmNhcmR0YWJsZS52MS5SZXZlYWxSZXNwb25zZSIngtPkkwIhIhwvdjEvdGFibGVzL3t0YWJsZV9pZH0vcmV2ZWFsOgEqEoEBCgxTZXRBdXRvcGlsb3QSIS5jYXJkdGFibGUudjEuU2V0QXV0b3BpbG90UmVxdWVzdBoiLmNhcmR0YWJsZS52MS5TZXRBdXRvcGlsb3RSZXNwb25zZSIqgtPkkwIkIh8vdjEvdGFibGVzL3t0YWJsZV9pZH0vYXV0b3BpbG90OgEqEn8KC1N1Z2dlc3RNb3ZlEiAuY2FyZHRhYmxlLnYxLlN1Z2dlc3RNb3ZlUmVxdWVzdBohLmNhcmR0YWJsZS52MS5TdWdnZXN0TW92ZVJlc3BvbnNlIiuQAgGC0+STAiISIC92MS90YWJsZXMve3RhYmxlX2lkfS9zdWdnZXN0aW9uEncKClBhdXNlVGFibGUSHy5jYXJkdGFibGUudjEuUGF1c2VUYWJsZVJlcXVlc3QaIC5jYXJkdGFibGUudjEuUGF1c2VUYWJsZVJlc3BvbnNlIiaC0+STAiAiGy92MS90YWJsZXMve3RhYmxlX2lkfS9wYXVzZToBKhJ7CgtSZXN1bWVUYWJsZRIgLmNhcmR0YWJsZS52MS5SZXN1bWVUYWJsZVJlcXVlc3QaIS5jYXJkdGFibGUudjEuUmVzdW1lVGFibGVSZXNwb25zZSIngtPkkwIhIhwvdjEvdGFibGVzL3t0YWJsZV9pZH0vcmVzdW1lOgEqEnQKC1VwZGF0ZVRhYmxlEiAuY2FyZHRhYmxlLnYxLlVwZGF0ZVRhYmxlUmVxdWVzdBohLmNhcmR0YWJsZS52MS5VcGRhdGVUYWJsZVJlc3BvbnNlIiCC0+STAhoyFS92MS90YWJsZXMve3RhYmxlX2lkfToBKhKCAQoNUmVwbGFjZVBsYXllchIiLmNhcmR0YWJsZS52MS5SZXBsYWNlUGxheWVyUmVxdWVzdBojLmNhcmR0YWJsZS52MS5SZXBsYWNlUGxheWVyUmVzcG9uc2UiKILT5JMCIiIdL3YxL3RhYmxlcy97dGFibGVfaWR9L3JlcGxhY2U6ASoSdwoKQ2xvc2VUYWJsZRIfLmNhcmR0YWJsZS52MS5DbG9zZVRhYmxlUmVxdWVzdBogLmNhcmR0YWJsZS52MS5DbG9zZVRhYmxlUmVzcG9uc2UiJoLT5JMCICIbL3YxL3RhYmxlcy97dGFibGVfaWR9L2Nsb3NlOgEqEnEKC0RlbGV0ZVRhYmxlEiAuY2FyZHRhYmxlLnYxLkRlbGV0ZVRhYmxlUmVxdWVzdBohLmNhcmR0YWJsZS52MS5EZWxldGVUYWJsZVJlc3BvbnNlIh2C0+STAhcqFS92MS90YWJsZXMve3RhYmxlX2lkfRJ4CgpMaXN0RXZlbnRzEh8uY2FyZHRhYmxlLnYxLkxpc3RFdmVudHNSZXF1ZXN0GiAuY2FyZHRhYmxlLnYxLkxpc3RFdmVudHNSZXNwb25zZSInkAIBgtPkkwIeEhwvdjEvdGFibGVzL3t0YWJsZV9pZH0vZXZlbnRzEokBCglHZXRSZXBsYXkSHi5jYXJkdGFibGUudjEuR2V0UmVwbGF5UmVxdWVzdBofLmNhcmR0YWJsZS52MS5HZXRSZXBsYXlSZXNwb25zZSI7kAIBgtPkkwIyEjAvdjEvdGFibGVzL3t0YWJsZV9pZH0vZGVhbHMve2RlYWxfbnVtYmVyfS9yZXBsYXkSdgoKV2F0Y2hUYWJsZRIfLmNhcmR0YWJsZS52MS5XYXRjaFRhYmxlUmVxdWVzdBogLmNhcmR0YWJsZS52MS5XYXRjaFRhYmxlUmVzcG9uc2UiI4LT5JMCHRIbL3YxL3RhYmxlcy97dGFibGVfaWR9L3dhdGNoMAESSgoHU2Vzc2lvbhIcLmNhcmR0YWJsZS52MS5TZXNzaW9uUmVxdWVzdBodLmNhcmR0YWJsZS52MS5TZXNzaW9uUmVzcG9uc2UoATABQmUKEGNvbS5jYXJkdGFibGUudjFCDFNlcnZpY2VQcm90b1ABWiZjYXJkdGFibGUvZ2VuL2NhcmR0YWJsZS92MTtjYXJkdGFibGV2MaoCDENhcmRUYWJsZS5WMboCCUNhcmRUYWJsZWIGcHJvdG8z", [file_cardtable_v1_cards, file_cardtable_v1_event, file_cardtable_v1_king, file_cardtable_v1_move, file_cardtable_v1_replay, file_cardtable_v1_sasakki, file_cardtable_v1_session, file_cardtable_v1_table, file_google_api_annotations, file_google_api_field_behavior, file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * The request of IssueToken.
@@ -148,6 +148,35 @@ export const SeatAssignmentSchema: GenMessage<SeatAssignment> = /*@__PURE__*/
   messageDesc(file_cardtable_v1_service, 2);
 
 /**
+ * One deal of a duplicate match.
+ *
+ * @generated from message cardtable.v1.Board
+ */
+export type Board = Message<"cardtable.v1.Board"> & {
+  /**
+   * Four equal hands, by seat, that make up the game's pack.
+   *
+   * @generated from field: repeated cardtable.v1.Hand hands = 1;
+   */
+  hands: Hand[];
+
+  /**
+   * The seat that declares (King) or leads (Sasakki). The rules choose if it is absent, or if that
+   * seat has no contract that it could declare when the board is dealt.
+   *
+   * @generated from field: optional int32 first_seat = 2;
+   */
+  firstSeat?: number | undefined;
+};
+
+/**
+ * Describes the message cardtable.v1.Board.
+ * Use `create(BoardSchema)` to create a new message.
+ */
+export const BoardSchema: GenMessage<Board> = /*@__PURE__*/
+  messageDesc(file_cardtable_v1_service, 3);
+
+/**
  * The request of CreateTable.
  *
  * @generated from message cardtable.v1.CreateTableRequest
@@ -239,6 +268,14 @@ export type CreateTableRequest = Message<"cardtable.v1.CreateTableRequest"> & {
    * @generated from field: bool with_join_code = 12;
    */
   withJoinCode: boolean;
+
+  /**
+   * For duplicate play: the cards of every deal, in order, which nobody is shown before that deal.
+   * `deal_count` must be their number, or left out. Refused with a redeal rule. API key only.
+   *
+   * @generated from field: repeated cardtable.v1.Board boards = 13;
+   */
+  boards: Board[];
 };
 
 /**
@@ -246,7 +283,7 @@ export type CreateTableRequest = Message<"cardtable.v1.CreateTableRequest"> & {
  * Use `create(CreateTableRequestSchema)` to create a new message.
  */
 export const CreateTableRequestSchema: GenMessage<CreateTableRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 3);
+  messageDesc(file_cardtable_v1_service, 4);
 
 /**
  * The reply to CreateTable.
@@ -274,7 +311,7 @@ export type CreateTableResponse = Message<"cardtable.v1.CreateTableResponse"> & 
  * Use `create(CreateTableResponseSchema)` to create a new message.
  */
 export const CreateTableResponseSchema: GenMessage<CreateTableResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 4);
+  messageDesc(file_cardtable_v1_service, 5);
 
 /**
  * The request of GetTable.
@@ -295,7 +332,7 @@ export type GetTableRequest = Message<"cardtable.v1.GetTableRequest"> & {
  * Use `create(GetTableRequestSchema)` to create a new message.
  */
 export const GetTableRequestSchema: GenMessage<GetTableRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 5);
+  messageDesc(file_cardtable_v1_service, 6);
 
 /**
  * The reply to GetTable.
@@ -316,7 +353,7 @@ export type GetTableResponse = Message<"cardtable.v1.GetTableResponse"> & {
  * Use `create(GetTableResponseSchema)` to create a new message.
  */
 export const GetTableResponseSchema: GenMessage<GetTableResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 6);
+  messageDesc(file_cardtable_v1_service, 7);
 
 /**
  * The request of ListTables.
@@ -380,7 +417,7 @@ export type ListTablesRequest = Message<"cardtable.v1.ListTablesRequest"> & {
  * Use `create(ListTablesRequestSchema)` to create a new message.
  */
 export const ListTablesRequestSchema: GenMessage<ListTablesRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 7);
+  messageDesc(file_cardtable_v1_service, 8);
 
 /**
  * The reply to ListTables.
@@ -408,7 +445,7 @@ export type ListTablesResponse = Message<"cardtable.v1.ListTablesResponse"> & {
  * Use `create(ListTablesResponseSchema)` to create a new message.
  */
 export const ListTablesResponseSchema: GenMessage<ListTablesResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 8);
+  messageDesc(file_cardtable_v1_service, 9);
 
 /**
  * The request of JoinTable.
@@ -451,6 +488,14 @@ export type JoinTableRequest = Message<"cardtable.v1.JoinTableRequest"> & {
    * @generated from field: string request_id = 5;
    */
   requestId: string;
+
+  /**
+   * Takes back the seat that the caller left after the first deal. It needs an API key, acting as
+   * the player, at a managed table and for a player who was removed or replaced.
+   *
+   * @generated from field: bool rejoin = 6;
+   */
+  rejoin: boolean;
 };
 
 /**
@@ -458,7 +503,7 @@ export type JoinTableRequest = Message<"cardtable.v1.JoinTableRequest"> & {
  * Use `create(JoinTableRequestSchema)` to create a new message.
  */
 export const JoinTableRequestSchema: GenMessage<JoinTableRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 9);
+  messageDesc(file_cardtable_v1_service, 10);
 
 /**
  * The reply to JoinTable.
@@ -486,7 +531,7 @@ export type JoinTableResponse = Message<"cardtable.v1.JoinTableResponse"> & {
  * Use `create(JoinTableResponseSchema)` to create a new message.
  */
 export const JoinTableResponseSchema: GenMessage<JoinTableResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 10);
+  messageDesc(file_cardtable_v1_service, 11);
 
 /**
  * The request of QuickJoin.
@@ -572,7 +617,7 @@ export type QuickJoinRequest = Message<"cardtable.v1.QuickJoinRequest"> & {
  * Use `create(QuickJoinRequestSchema)` to create a new message.
  */
 export const QuickJoinRequestSchema: GenMessage<QuickJoinRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 11);
+  messageDesc(file_cardtable_v1_service, 12);
 
 /**
  * The reply to QuickJoin.
@@ -600,7 +645,7 @@ export type QuickJoinResponse = Message<"cardtable.v1.QuickJoinResponse"> & {
  * Use `create(QuickJoinResponseSchema)` to create a new message.
  */
 export const QuickJoinResponseSchema: GenMessage<QuickJoinResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 12);
+  messageDesc(file_cardtable_v1_service, 13);
 
 /**
  * The request of JoinByCode.
@@ -636,7 +681,7 @@ export type JoinByCodeRequest = Message<"cardtable.v1.JoinByCodeRequest"> & {
  * Use `create(JoinByCodeRequestSchema)` to create a new message.
  */
 export const JoinByCodeRequestSchema: GenMessage<JoinByCodeRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 13);
+  messageDesc(file_cardtable_v1_service, 14);
 
 /**
  * The reply to JoinByCode.
@@ -664,7 +709,7 @@ export type JoinByCodeResponse = Message<"cardtable.v1.JoinByCodeResponse"> & {
  * Use `create(JoinByCodeResponseSchema)` to create a new message.
  */
 export const JoinByCodeResponseSchema: GenMessage<JoinByCodeResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 14);
+  messageDesc(file_cardtable_v1_service, 15);
 
 /**
  * The request of Rematch.
@@ -693,7 +738,7 @@ export type RematchRequest = Message<"cardtable.v1.RematchRequest"> & {
  * Use `create(RematchRequestSchema)` to create a new message.
  */
 export const RematchRequestSchema: GenMessage<RematchRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 15);
+  messageDesc(file_cardtable_v1_service, 16);
 
 /**
  * The reply to Rematch.
@@ -721,7 +766,7 @@ export type RematchResponse = Message<"cardtable.v1.RematchResponse"> & {
  * Use `create(RematchResponseSchema)` to create a new message.
  */
 export const RematchResponseSchema: GenMessage<RematchResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 16);
+  messageDesc(file_cardtable_v1_service, 17);
 
 /**
  * The request of LeaveTable.
@@ -750,7 +795,7 @@ export type LeaveTableRequest = Message<"cardtable.v1.LeaveTableRequest"> & {
  * Use `create(LeaveTableRequestSchema)` to create a new message.
  */
 export const LeaveTableRequestSchema: GenMessage<LeaveTableRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 17);
+  messageDesc(file_cardtable_v1_service, 18);
 
 /**
  * The reply to LeaveTable.
@@ -778,7 +823,7 @@ export type LeaveTableResponse = Message<"cardtable.v1.LeaveTableResponse"> & {
  * Use `create(LeaveTableResponseSchema)` to create a new message.
  */
 export const LeaveTableResponseSchema: GenMessage<LeaveTableResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 18);
+  messageDesc(file_cardtable_v1_service, 19);
 
 /**
  * The request of Deal.
@@ -836,7 +881,7 @@ export type DealRequest = Message<"cardtable.v1.DealRequest"> & {
  * Use `create(DealRequestSchema)` to create a new message.
  */
 export const DealRequestSchema: GenMessage<DealRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 19);
+  messageDesc(file_cardtable_v1_service, 20);
 
 /**
  * The reply to Deal.
@@ -864,7 +909,7 @@ export type DealResponse = Message<"cardtable.v1.DealResponse"> & {
  * Use `create(DealResponseSchema)` to create a new message.
  */
 export const DealResponseSchema: GenMessage<DealResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 20);
+  messageDesc(file_cardtable_v1_service, 21);
 
 /**
  * The request of DeclareContract.
@@ -914,7 +959,7 @@ export type DeclareContractRequest = Message<"cardtable.v1.DeclareContractReques
  * Use `create(DeclareContractRequestSchema)` to create a new message.
  */
 export const DeclareContractRequestSchema: GenMessage<DeclareContractRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 21);
+  messageDesc(file_cardtable_v1_service, 22);
 
 /**
  * The reply to DeclareContract.
@@ -942,7 +987,7 @@ export type DeclareContractResponse = Message<"cardtable.v1.DeclareContractRespo
  * Use `create(DeclareContractResponseSchema)` to create a new message.
  */
 export const DeclareContractResponseSchema: GenMessage<DeclareContractResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 22);
+  messageDesc(file_cardtable_v1_service, 23);
 
 /**
  * The request of Play.
@@ -985,7 +1030,7 @@ export type PlayRequest = Message<"cardtable.v1.PlayRequest"> & {
  * Use `create(PlayRequestSchema)` to create a new message.
  */
 export const PlayRequestSchema: GenMessage<PlayRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 23);
+  messageDesc(file_cardtable_v1_service, 24);
 
 /**
  * The reply to Play.
@@ -1013,7 +1058,7 @@ export type PlayResponse = Message<"cardtable.v1.PlayResponse"> & {
  * Use `create(PlayResponseSchema)` to create a new message.
  */
 export const PlayResponseSchema: GenMessage<PlayResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 24);
+  messageDesc(file_cardtable_v1_service, 25);
 
 /**
  * The request of Pass.
@@ -1049,7 +1094,7 @@ export type PassRequest = Message<"cardtable.v1.PassRequest"> & {
  * Use `create(PassRequestSchema)` to create a new message.
  */
 export const PassRequestSchema: GenMessage<PassRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 25);
+  messageDesc(file_cardtable_v1_service, 26);
 
 /**
  * The reply to Pass.
@@ -1077,7 +1122,7 @@ export type PassResponse = Message<"cardtable.v1.PassResponse"> & {
  * Use `create(PassResponseSchema)` to create a new message.
  */
 export const PassResponseSchema: GenMessage<PassResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 26);
+  messageDesc(file_cardtable_v1_service, 27);
 
 /**
  * The request of Interrupt.
@@ -1120,7 +1165,7 @@ export type InterruptRequest = Message<"cardtable.v1.InterruptRequest"> & {
  * Use `create(InterruptRequestSchema)` to create a new message.
  */
 export const InterruptRequestSchema: GenMessage<InterruptRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 27);
+  messageDesc(file_cardtable_v1_service, 28);
 
 /**
  * The reply to Interrupt.
@@ -1148,7 +1193,7 @@ export type InterruptResponse = Message<"cardtable.v1.InterruptResponse"> & {
  * Use `create(InterruptResponseSchema)` to create a new message.
  */
 export const InterruptResponseSchema: GenMessage<InterruptResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 28);
+  messageDesc(file_cardtable_v1_service, 29);
 
 /**
  * The request of Reveal.
@@ -1184,7 +1229,7 @@ export type RevealRequest = Message<"cardtable.v1.RevealRequest"> & {
  * Use `create(RevealRequestSchema)` to create a new message.
  */
 export const RevealRequestSchema: GenMessage<RevealRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 29);
+  messageDesc(file_cardtable_v1_service, 30);
 
 /**
  * The reply to Reveal.
@@ -1212,7 +1257,7 @@ export type RevealResponse = Message<"cardtable.v1.RevealResponse"> & {
  * Use `create(RevealResponseSchema)` to create a new message.
  */
 export const RevealResponseSchema: GenMessage<RevealResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 30);
+  messageDesc(file_cardtable_v1_service, 31);
 
 /**
  * The request of SetAutopilot.
@@ -1248,7 +1293,7 @@ export type SetAutopilotRequest = Message<"cardtable.v1.SetAutopilotRequest"> & 
  * Use `create(SetAutopilotRequestSchema)` to create a new message.
  */
 export const SetAutopilotRequestSchema: GenMessage<SetAutopilotRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 31);
+  messageDesc(file_cardtable_v1_service, 32);
 
 /**
  * The reply to SetAutopilot.
@@ -1276,7 +1321,7 @@ export type SetAutopilotResponse = Message<"cardtable.v1.SetAutopilotResponse"> 
  * Use `create(SetAutopilotResponseSchema)` to create a new message.
  */
 export const SetAutopilotResponseSchema: GenMessage<SetAutopilotResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 32);
+  messageDesc(file_cardtable_v1_service, 33);
 
 /**
  * The request of SuggestMove.
@@ -1297,7 +1342,7 @@ export type SuggestMoveRequest = Message<"cardtable.v1.SuggestMoveRequest"> & {
  * Use `create(SuggestMoveRequestSchema)` to create a new message.
  */
 export const SuggestMoveRequestSchema: GenMessage<SuggestMoveRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 33);
+  messageDesc(file_cardtable_v1_service, 34);
 
 /**
  * The reply to SuggestMove.
@@ -1319,7 +1364,278 @@ export type SuggestMoveResponse = Message<"cardtable.v1.SuggestMoveResponse"> & 
  * Use `create(SuggestMoveResponseSchema)` to create a new message.
  */
 export const SuggestMoveResponseSchema: GenMessage<SuggestMoveResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 34);
+  messageDesc(file_cardtable_v1_service, 35);
+
+/**
+ * The request of PauseTable.
+ *
+ * @generated from message cardtable.v1.PauseTableRequest
+ */
+export type PauseTableRequest = Message<"cardtable.v1.PauseTableRequest"> & {
+  /**
+   * The table's id.
+   *
+   * @generated from field: string table_id = 1;
+   */
+  tableId: string;
+
+  /**
+   * Makes the call safe to repeat: the same id from the same caller is applied once, and a repeat
+   * returns the original events. Up to 128 printable ASCII characters, such as a UUID.
+   *
+   * @generated from field: string request_id = 2;
+   */
+  requestId: string;
+};
+
+/**
+ * Describes the message cardtable.v1.PauseTableRequest.
+ * Use `create(PauseTableRequestSchema)` to create a new message.
+ */
+export const PauseTableRequestSchema: GenMessage<PauseTableRequest> = /*@__PURE__*/
+  messageDesc(file_cardtable_v1_service, 36);
+
+/**
+ * The reply to PauseTable.
+ *
+ * @generated from message cardtable.v1.PauseTableResponse
+ */
+export type PauseTableResponse = Message<"cardtable.v1.PauseTableResponse"> & {
+  /**
+   * The table after the change, as the caller may see it.
+   *
+   * @generated from field: cardtable.v1.Table table = 1;
+   */
+  table?: Table | undefined;
+
+  /**
+   * The events that the call caused.
+   *
+   * @generated from field: repeated cardtable.v1.TableEvent events = 2;
+   */
+  events: TableEvent[];
+};
+
+/**
+ * Describes the message cardtable.v1.PauseTableResponse.
+ * Use `create(PauseTableResponseSchema)` to create a new message.
+ */
+export const PauseTableResponseSchema: GenMessage<PauseTableResponse> = /*@__PURE__*/
+  messageDesc(file_cardtable_v1_service, 37);
+
+/**
+ * The request of ResumeTable.
+ *
+ * @generated from message cardtable.v1.ResumeTableRequest
+ */
+export type ResumeTableRequest = Message<"cardtable.v1.ResumeTableRequest"> & {
+  /**
+   * The table's id.
+   *
+   * @generated from field: string table_id = 1;
+   */
+  tableId: string;
+
+  /**
+   * Makes the call safe to repeat: the same id from the same caller is applied once, and a repeat
+   * returns the original events. Up to 128 printable ASCII characters, such as a UUID.
+   *
+   * @generated from field: string request_id = 2;
+   */
+  requestId: string;
+};
+
+/**
+ * Describes the message cardtable.v1.ResumeTableRequest.
+ * Use `create(ResumeTableRequestSchema)` to create a new message.
+ */
+export const ResumeTableRequestSchema: GenMessage<ResumeTableRequest> = /*@__PURE__*/
+  messageDesc(file_cardtable_v1_service, 38);
+
+/**
+ * The reply to ResumeTable.
+ *
+ * @generated from message cardtable.v1.ResumeTableResponse
+ */
+export type ResumeTableResponse = Message<"cardtable.v1.ResumeTableResponse"> & {
+  /**
+   * The table after the change, as the caller may see it.
+   *
+   * @generated from field: cardtable.v1.Table table = 1;
+   */
+  table?: Table | undefined;
+
+  /**
+   * The events that the call caused.
+   *
+   * @generated from field: repeated cardtable.v1.TableEvent events = 2;
+   */
+  events: TableEvent[];
+};
+
+/**
+ * Describes the message cardtable.v1.ResumeTableResponse.
+ * Use `create(ResumeTableResponseSchema)` to create a new message.
+ */
+export const ResumeTableResponseSchema: GenMessage<ResumeTableResponse> = /*@__PURE__*/
+  messageDesc(file_cardtable_v1_service, 39);
+
+/**
+ * The request of UpdateTable.
+ *
+ * @generated from message cardtable.v1.UpdateTableRequest
+ */
+export type UpdateTableRequest = Message<"cardtable.v1.UpdateTableRequest"> & {
+  /**
+   * The table's id.
+   *
+   * @generated from field: string table_id = 1;
+   */
+  tableId: string;
+
+  /**
+   * The clocks to change. One that is left out stays as it is. The turn that is being played keeps
+   * its times.
+   *
+   * @generated from field: cardtable.v1.Timing timing = 2;
+   */
+  timing?: Timing | undefined;
+
+  /**
+   * Merged into the table's labels. An empty value removes that label.
+   *
+   * @generated from field: map<string, string> labels = 3;
+   */
+  labels: { [key: string]: string };
+
+  /**
+   * Makes the call safe to repeat: the same id from the same caller is applied once, and a repeat
+   * returns the original events. Up to 128 printable ASCII characters, such as a UUID.
+   *
+   * @generated from field: string request_id = 4;
+   */
+  requestId: string;
+};
+
+/**
+ * Describes the message cardtable.v1.UpdateTableRequest.
+ * Use `create(UpdateTableRequestSchema)` to create a new message.
+ */
+export const UpdateTableRequestSchema: GenMessage<UpdateTableRequest> = /*@__PURE__*/
+  messageDesc(file_cardtable_v1_service, 40);
+
+/**
+ * The reply to UpdateTable.
+ *
+ * @generated from message cardtable.v1.UpdateTableResponse
+ */
+export type UpdateTableResponse = Message<"cardtable.v1.UpdateTableResponse"> & {
+  /**
+   * The table after the change, as the caller may see it.
+   *
+   * @generated from field: cardtable.v1.Table table = 1;
+   */
+  table?: Table | undefined;
+
+  /**
+   * The events that the call caused.
+   *
+   * @generated from field: repeated cardtable.v1.TableEvent events = 2;
+   */
+  events: TableEvent[];
+};
+
+/**
+ * Describes the message cardtable.v1.UpdateTableResponse.
+ * Use `create(UpdateTableResponseSchema)` to create a new message.
+ */
+export const UpdateTableResponseSchema: GenMessage<UpdateTableResponse> = /*@__PURE__*/
+  messageDesc(file_cardtable_v1_service, 41);
+
+/**
+ * The request of ReplacePlayer.
+ *
+ * @generated from message cardtable.v1.ReplacePlayerRequest
+ */
+export type ReplacePlayerRequest = Message<"cardtable.v1.ReplacePlayerRequest"> & {
+  /**
+   * The table's id.
+   *
+   * @generated from field: string table_id = 1;
+   */
+  tableId: string;
+
+  /**
+   * The seat, 0 to 3. It must not be open.
+   *
+   * @generated from field: optional int32 seat = 2;
+   */
+  seat?: number | undefined;
+
+  /**
+   * The person who takes it: 1 to 128 printable ASCII characters, with no space at either end.
+   *
+   * @generated from field: string player_id = 3;
+   */
+  playerId: string;
+
+  /**
+   * The name to show for the person or bot: up to 64 characters, no control characters.
+   *
+   * @generated from field: string display_name = 4;
+   */
+  displayName: string;
+
+  /**
+   * A bot, instead of a person.
+   *
+   * @generated from field: optional cardtable.v1.Bot bot = 5;
+   */
+  bot?: Bot | undefined;
+
+  /**
+   * Makes the call safe to repeat: the same id from the same caller is applied once, and a repeat
+   * returns the original events. Up to 128 printable ASCII characters, such as a UUID.
+   *
+   * @generated from field: string request_id = 6;
+   */
+  requestId: string;
+};
+
+/**
+ * Describes the message cardtable.v1.ReplacePlayerRequest.
+ * Use `create(ReplacePlayerRequestSchema)` to create a new message.
+ */
+export const ReplacePlayerRequestSchema: GenMessage<ReplacePlayerRequest> = /*@__PURE__*/
+  messageDesc(file_cardtable_v1_service, 42);
+
+/**
+ * The reply to ReplacePlayer.
+ *
+ * @generated from message cardtable.v1.ReplacePlayerResponse
+ */
+export type ReplacePlayerResponse = Message<"cardtable.v1.ReplacePlayerResponse"> & {
+  /**
+   * The table after the change, as the caller may see it.
+   *
+   * @generated from field: cardtable.v1.Table table = 1;
+   */
+  table?: Table | undefined;
+
+  /**
+   * The events that the call caused.
+   *
+   * @generated from field: repeated cardtable.v1.TableEvent events = 2;
+   */
+  events: TableEvent[];
+};
+
+/**
+ * Describes the message cardtable.v1.ReplacePlayerResponse.
+ * Use `create(ReplacePlayerResponseSchema)` to create a new message.
+ */
+export const ReplacePlayerResponseSchema: GenMessage<ReplacePlayerResponse> = /*@__PURE__*/
+  messageDesc(file_cardtable_v1_service, 43);
 
 /**
  * The request of CloseTable.
@@ -1341,6 +1657,21 @@ export type CloseTableRequest = Message<"cardtable.v1.CloseTableRequest"> & {
    * @generated from field: string request_id = 2;
    */
   requestId: string;
+
+  /**
+   * The seats that are awarded the match, kept in `result.winners`. None of them may be open.
+   *
+   * @generated from field: repeated int32 winners = 3;
+   */
+  winners: number[];
+
+  /**
+   * Why the table was closed, kept in `result.note` for all who may see the table: up to 1,000
+   * characters, with no control characters but tabs and line breaks.
+   *
+   * @generated from field: string note = 4;
+   */
+  note: string;
 };
 
 /**
@@ -1348,7 +1679,7 @@ export type CloseTableRequest = Message<"cardtable.v1.CloseTableRequest"> & {
  * Use `create(CloseTableRequestSchema)` to create a new message.
  */
 export const CloseTableRequestSchema: GenMessage<CloseTableRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 35);
+  messageDesc(file_cardtable_v1_service, 44);
 
 /**
  * The reply to CloseTable.
@@ -1376,7 +1707,7 @@ export type CloseTableResponse = Message<"cardtable.v1.CloseTableResponse"> & {
  * Use `create(CloseTableResponseSchema)` to create a new message.
  */
 export const CloseTableResponseSchema: GenMessage<CloseTableResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 36);
+  messageDesc(file_cardtable_v1_service, 45);
 
 /**
  * The request of DeleteTable.
@@ -1404,7 +1735,7 @@ export type DeleteTableRequest = Message<"cardtable.v1.DeleteTableRequest"> & {
  * Use `create(DeleteTableRequestSchema)` to create a new message.
  */
 export const DeleteTableRequestSchema: GenMessage<DeleteTableRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 37);
+  messageDesc(file_cardtable_v1_service, 46);
 
 /**
  * The reply to DeleteTable.
@@ -1419,7 +1750,7 @@ export type DeleteTableResponse = Message<"cardtable.v1.DeleteTableResponse"> & 
  * Use `create(DeleteTableResponseSchema)` to create a new message.
  */
 export const DeleteTableResponseSchema: GenMessage<DeleteTableResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 38);
+  messageDesc(file_cardtable_v1_service, 47);
 
 /**
  * The request of ListEvents.
@@ -1462,7 +1793,7 @@ export type ListEventsRequest = Message<"cardtable.v1.ListEventsRequest"> & {
  * Use `create(ListEventsRequestSchema)` to create a new message.
  */
 export const ListEventsRequestSchema: GenMessage<ListEventsRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 39);
+  messageDesc(file_cardtable_v1_service, 48);
 
 /**
  * The reply to ListEvents.
@@ -1499,7 +1830,7 @@ export type ListEventsResponse = Message<"cardtable.v1.ListEventsResponse"> & {
  * Use `create(ListEventsResponseSchema)` to create a new message.
  */
 export const ListEventsResponseSchema: GenMessage<ListEventsResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 40);
+  messageDesc(file_cardtable_v1_service, 49);
 
 /**
  * The request of GetReplay.
@@ -1527,7 +1858,7 @@ export type GetReplayRequest = Message<"cardtable.v1.GetReplayRequest"> & {
  * Use `create(GetReplayRequestSchema)` to create a new message.
  */
 export const GetReplayRequestSchema: GenMessage<GetReplayRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 41);
+  messageDesc(file_cardtable_v1_service, 50);
 
 /**
  * The reply to GetReplay. Draw the opening position from it, and then each step in turn.
@@ -1583,7 +1914,7 @@ export type GetReplayResponse = Message<"cardtable.v1.GetReplayResponse"> & {
  * Use `create(GetReplayResponseSchema)` to create a new message.
  */
 export const GetReplayResponseSchema: GenMessage<GetReplayResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 42);
+  messageDesc(file_cardtable_v1_service, 51);
 
 /**
  * The request of WatchTable.
@@ -1611,7 +1942,7 @@ export type WatchTableRequest = Message<"cardtable.v1.WatchTableRequest"> & {
  * Use `create(WatchTableRequestSchema)` to create a new message.
  */
 export const WatchTableRequestSchema: GenMessage<WatchTableRequest> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 43);
+  messageDesc(file_cardtable_v1_service, 52);
 
 /**
  * One message of a watch. A slow reader gets fewer, larger ones.
@@ -1648,7 +1979,7 @@ export type WatchTableResponse = Message<"cardtable.v1.WatchTableResponse"> & {
  * Use `create(WatchTableResponseSchema)` to create a new message.
  */
 export const WatchTableResponseSchema: GenMessage<WatchTableResponse> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_service, 44);
+  messageDesc(file_cardtable_v1_service, 53);
 
 /**
  * Referees four-player card games: King (Rıfkı) and Sasakki.
@@ -1765,8 +2096,8 @@ export const CardTableService: GenService<{
    * Leaves a table.
    *
    * Before the first deal this frees the seat. Later the seat keeps its player id, is marked `left`,
-   * and the steady bot plays it for good. A table that every person has left is abandoned. At a
-   * managed table, freeing a seat takes an API key.
+   * and the steady bot plays it unless the player rejoins. A table that every person has left is
+   * abandoned. At a managed table, freeing a seat takes an API key.
    *
    * A player who has freed a seat at a private table may no longer see it. If they repeat a request,
    * the reply has its events, and the table's settings with four open seats and version 0.
@@ -1873,9 +2204,58 @@ export const CardTableService: GenService<{
     output: typeof SuggestMoveResponseSchema;
   },
   /**
+   * Stops a table's clocks and bots. Moves and deals get TABLE_PAUSED until it is resumed.
+   *
+   * For the portal, or the only person at an unmanaged table. That person's pause ends when another
+   * sits down. Pausing a table that is paused is no error.
+   *
+   * @generated from rpc cardtable.v1.CardTableService.PauseTable
+   */
+  pauseTable: {
+    methodKind: "unary";
+    input: typeof PauseTableRequestSchema;
+    output: typeof PauseTableResponseSchema;
+  },
+  /**
+   * Ends a pause. The turn, its window and any countdown begin afresh.
+   *
+   * For those who may pause the table. Resuming a table that is not paused is no error.
+   *
+   * @generated from rpc cardtable.v1.CardTableService.ResumeTable
+   */
+  resumeTable: {
+    methodKind: "unary";
+    input: typeof ResumeTableRequestSchema;
+    output: typeof ResumeTableResponseSchema;
+  },
+  /**
+   * Changes the timing or the labels of a table that has not ended. API key only.
+   *
+   * @generated from rpc cardtable.v1.CardTableService.UpdateTable
+   */
+  updateTable: {
+    methodKind: "unary";
+    input: typeof UpdateTableRequestSchema;
+    output: typeof UpdateTableResponseSchema;
+  },
+  /**
+   * Gives a taken seat to another person or a bot. API key only.
+   *
+   * The seat keeps its cards and its score, and its former player is no longer a player of the
+   * table. Someone who has another seat, or has had one during this deal, is ALREADY_SEATED.
+   *
+   * @generated from rpc cardtable.v1.CardTableService.ReplacePlayer
+   */
+  replacePlayer: {
+    methodKind: "unary";
+    input: typeof ReplacePlayerRequestSchema;
+    output: typeof ReplacePlayerResponseSchema;
+  },
+  /**
    * Ends a table now. API key only.
    *
-   * On a table that has already ended it changes nothing, and returns the table.
+   * On a table that has already ended it changes nothing, and returns the table. But if it gives
+   * `winners` or a `note` that the table's `result` does not have, it fails with TABLE_ENDED.
    *
    * @generated from rpc cardtable.v1.CardTableService.CloseTable
    */

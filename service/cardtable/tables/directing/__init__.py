@@ -1,0 +1,1 @@
+"""What the portal does to a table that is under way, as a tournament's director would."""
