@@ -14,6 +14,7 @@ from tests.chaos.faults.hostile_player import (
     plant_bots,
     use_up_seat_changes,
 )
+from tests.chaos.faults.lobby import kill_under_the_lobby
 from tests.chaos.faults.lost_master import BareCluster, lose_master
 from tests.chaos.faults.one_address import OneAddress, demote_behind_address, kill_behind_address
 from tests.chaos.faults.partitions import (
@@ -78,6 +79,7 @@ _OF_ONE_REDIS = {
     reconnect_storm: 1,
     pause_replica: 3,
     kill_replica: 3,
+    kill_under_the_lobby: 1,
     restart_replica: 3,
     skew_clock: 2,
 }

@@ -51,7 +51,7 @@ def test_the_readme_lists_every_page_and_every_link_leads_somewhere():
     pages = sorted((ROOT / "docs").glob("*.md"))
     readme = (ROOT / "README.md").read_text()
     assert [page.name for page in pages if f"(docs/{page.name})" not in readme] == []
-    for page in [ROOT / "README.md", *pages, *ROOT.glob("clients/*/README.md")]:
+    for page in [*ROOT.glob("*.md"), *pages, *ROOT.glob("clients/*/README.md")]:
         for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / path if path else page
             assert target.exists(), f"{page.name} links to {path}"

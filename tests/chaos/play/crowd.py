@@ -138,9 +138,10 @@ class Crowd:
         self._is_leaving = False
         self._hosts = []
 
-    async def call(self, path, body=None, *, at=None):
-        """As the portal, until there is an answer."""
-        with contextlib.closing(Connection.to(at or self.stage.balancer, api_key())) as connection:
+    async def call(self, path, body=None, *, at=None, by=None):
+        """As the portal, or `by` a token, until there is an answer."""
+        credential = by or api_key()
+        with contextlib.closing(Connection.to(at or self.stage.balancer, credential)) as connection:
             for failures in range(200):
                 try:
                     async with asyncio.timeout(CALL_LIMIT):

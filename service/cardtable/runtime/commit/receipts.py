@@ -1,8 +1,6 @@
 """Receipts, which make a repeated request take effect once."""
 
 import os
-import struct
-import zlib
 from hashlib import blake2b
 
 from google.protobuf.message import Message
@@ -11,18 +9,10 @@ from msgspec import Struct
 from cardtable.errors import Reason, Refusal
 from cardtable.games.moves import Move
 from cardtable.store.keys import digest
+from cardtable.store.receipts import RECEIPT, abridged
 from cardtable.tables.callers import Caller
 from cardtable.tables.playing import MoveRequest
 from cardtable.wire.values.text import read_ascii
-
-# The request's fingerprint, the version of its first event, and how many events it caused.
-RECEIPT = struct.Struct(">8sIH")
-KEPT_OF_A_FINGERPRINT = 3
-
-
-def abridged(fingerprint: bytes) -> bytes:
-    """What a packed table keeps of a fingerprint. In a receipt, zeros make up the rest."""
-    return zlib.crc32(fingerprint).to_bytes(4)[:KEPT_OF_A_FINGERPRINT]
 
 
 class IdempotencyKey(Struct, frozen=True, gc=False):

@@ -12,7 +12,7 @@ from itertools import pairwise
 
 from msgspec import Struct, msgpack
 
-from cardtable.runtime.commit.receipts import KEPT_OF_A_FINGERPRINT, RECEIPT, abridged
+from cardtable.store.receipts import KEPT_OF_A_FINGERPRINT, RECEIPT, abridged
 
 NAME_SIZE = 6
 """A new request is taken for one of a thousand old ones once in 280,000,000,000 times."""
