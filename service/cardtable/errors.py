@@ -46,6 +46,7 @@ class Reason(Enum):
     READ_ONLY = auto()
     PLAYER_BANNED = auto()
     TABLE_PAUSED = auto()
+    CANNOT_CLAIM_REDEAL = auto()
 
 
 class Refusal(Exception):

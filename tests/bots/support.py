@@ -16,7 +16,9 @@ from cardtable.games.sasakki.game import Sasakki
 from cardtable.games.sasakki.rules import SasakkiRules
 from cardtable.games.shuffle import shuffled_hands
 
-KINGS = [King(KingRules(*on)) for on in product((False, True), repeat=len(KingRules._fields))]
+# The house rules from this one on leave the play of the cards alone.
+_OF_THE_MATCH = KingRules._fields.index("make_king_tricks")
+KINGS = [King(KingRules(*on)) for on in product((False, True), repeat=_OF_THE_MATCH)]
 SASAKKIS = [
     Sasakki(SasakkiRules(*on)) for on in product((False, True), repeat=len(SasakkiRules._fields))
 ]

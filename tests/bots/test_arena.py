@@ -58,7 +58,7 @@ def test_the_margin_is_students_t_times_the_standard_error(count, t):
         ("king --sets 1", "'--sets': 1 is not in the range"),
         ("king --jobs 0", "'--jobs': 0 is not in the range"),
         ("king --seed x", "'x' is not a valid integer"),
-        ("sasakki --rule mustRaiseTrump", 'no rule "mustRaiseTrump": choose forbidOwnInterrupt or'),
+        ("sasakki --rule mustRaiseTrump", 'no rule "mustRaiseTrump": choose forbidOwnInterrupt,'),
     ],
 )
 def test_a_bad_flag_is_named_in_one_line(line, cause):

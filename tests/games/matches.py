@@ -1,6 +1,7 @@
 """Matches played in memory, by the same code that a server runs."""
 
 from itertools import product
+from random import Random
 
 from cardtable.bots.registry import REPERTOIRES
 from cardtable.games.seats import SEATS
@@ -20,8 +21,16 @@ ONLOOKER = Caller("acme", is_portal=False, player_id="eve")
 MARK = b"12345678"
 
 
+# The values of each house rule that is not a switch.
+NUMBERS = {"make_king_tricks": (0, 10, 11, 12, 13)}
+MOST_SETS_OF_RULES = 128
+
+
 def with_every_option(game, rules):
-    return [game(rules(*options)) for options in product((False, True), repeat=len(rules._fields))]
+    """No house rule first, and all of them last. Between are the other sets, or a fixed sample."""
+    first, *others, last = product(*(NUMBERS.get(name, (False, True)) for name in rules._fields))
+    others = Random(0).sample(others, min(len(others), MOST_SETS_OF_RULES - 2))
+    return [game(rules(*options)) for options in (first, *others, last)]
 
 
 GAMES = {key: with_every_option(each.game, each.rules) for key, each in REPERTOIRES.items()}

@@ -14,14 +14,13 @@ from cardtable.bots.arena import positions
 from cardtable.bots.levels import Bot, choose
 from cardtable.errors import Refusal
 from cardtable.games.cards import Suit, by_suit, set_of
-from cardtable.games.game import Deal
+from cardtable.games.game import Deal, totals
 from cardtable.games.moves import Contract, Move, MoveKind
 from cardtable.games.seats import SEATS
 from cardtable.games.shuffle import shuffled_hands
 from cardtable.seeding.catalog import built_in
 from cardtable.tables.schedule import next_due
 from cardtable.tables.settings import Timing
-from cardtable.tables.table import totals
 from cardtable.wire import stored
 from cardtable.wire.games.registry import codec_of, read_game
 from cardtable.wire.gen.service_pb2 import CreateTableRequest, PlayResponse, QuickJoinRequest
@@ -72,7 +71,7 @@ def test_cards_are_conserved_and_someone_can_move_under_every_option(games):
         game, rng = games[number % len(games)], Random(number)
         hands = shuffled_hands(game.pack, rng.randbytes(32), "")
         deal, played = Deal(game.start(hands, []), hands, hands), 0
-        while deal.board.result is None:
+        while not (deal.board.result or deal.board.void):
             legal = [(seat, move) for seat in SEATS for move in deal.knowledge(seat).legal_moves()]
             assert {seat for seat, move in legal if move.kind.in_turn} == {deal.board.to_act}
             seat, move = rng.choice(legal)
@@ -100,12 +99,13 @@ def test_a_move_is_accepted_exactly_if_it_is_listed(games, pick, rng):
 
 
 @for_any_game(8)
-def test_a_whole_match_sums_to_zero(games, pick, rng):
+def test_a_match_is_played_to_its_end_and_a_whole_one_sums_to_zero(games, pick, rng):
     game = pick(games)
     match = Match(game, rng, game.default_deal_count)
     results = match.play_until(lambda table: table.ending).results
-    assert len(results) == game.default_deal_count
-    assert sum(totals(results)) == 0
+    assert len(results) == game.default_deal_count or game.is_decided(results)
+    assert sum(totals(results)) == 0 or len(results) < games[0].default_deal_count
+    assert game.winners(results)
 
 
 @for_any_game(15)
@@ -127,7 +127,7 @@ def test_each_bot_finishes_a_deal(games, bot):
     hands = shuffled_hands(games[-1].pack, rng.randbytes(32), "")
     hurried = partial(choose, bot, rng=rng, enough=lambda: True)
     *_, end = positions(Deal(games[-1].start(hands, []), hands, hands), (hurried,) * 4)
-    assert end.board.result is not None
+    assert end.board.result or end.board.void
 
 
 def test_the_codec_carries_every_house_rule(games):

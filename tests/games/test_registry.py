@@ -15,8 +15,8 @@ ROOT = Path(__file__).parents[2]
 SERVICE = ROOT / "service" / "cardtable"
 # The registry, and the two files that show a user sample requests.
 MAY_NAME_GAMES = ("games/registry.py", "api/openapi/examples.py", "cli/dev.py", "wire/gen/")
-# A king is also a card, and one contract avoids it.
-OTHER_MEANINGS = {"KING", "NO_KING"}
+# A king is also a card, and one contract avoids it. To make King is a feat, with an SQL column.
+OTHER_MEANINGS = {"KING", "NO_KING", "made_king", "madeKing"}
 
 
 def words_of_code(path):

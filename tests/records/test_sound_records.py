@@ -26,9 +26,10 @@ def test_any_match_passes_at_any_point_with_or_without_proofs(name, seed, steps,
     for _ in zip(range(steps), match.positions(), strict=False):
         pass
     playing, dealt = match.table.turn is not None, match.table.deal is not None
+    any_over = sum("dealt" in event for event in record_of(match)["events"]) > playing
     text = checked(record_of(match, PLAYERS[0]))
     assert ("still being played" in text) == playing
-    assert ("hides its proofs" in text) == (hidden and bool(match.table.results))
+    assert ("hides its proofs" in text) == (hidden and any_over)
 
     match.commit(ending.close(match.table, PORTAL, match.now))
     text = checked(record_of(match, PLAYERS[0]))

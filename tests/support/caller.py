@@ -33,6 +33,7 @@ ROUTES = {
     "Pass": ("POST", f"{_T}/pass"),
     "Interrupt": ("POST", f"{_T}/interrupt"),
     "Reveal": ("POST", f"{_T}/reveal"),
+    "ClaimRedeal": ("POST", f"{_T}/claim-redeal"),
     "SetAutopilot": ("POST", f"{_T}/autopilot"),
     "SuggestMove": ("GET", f"{_T}/suggestion"),
     "PauseTable": ("POST", f"{_T}/pause"),

@@ -23,6 +23,7 @@ _RPCS = {
     "MOVE_KIND_PASS": "Pass",
     "MOVE_KIND_INTERRUPT": "Interrupt",
     "MOVE_KIND_REVEAL": "Reveal",
+    "MOVE_KIND_CLAIM_REDEAL": "ClaimRedeal",
 }
 
 

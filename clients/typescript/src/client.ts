@@ -88,13 +88,20 @@ export abstract class Client {
     }
   }
 
-  /** A deal that is over: its opening position, and the position after each move. */
+  /**
+   * A deal that is over: its opening position, and the position after each move.
+   * `attempt`, from 1, picks one of the void deals that had this number. Default: the latest.
+   */
   getReplay(
     table: Table | string,
     dealNumber: number,
-    { signal }: CallOptions = {},
+    { attempt, signal }: CallOptions & { attempt?: number } = {},
   ): Promise<GetReplayResponse> {
-    return this.transport.call(rpc.getReplay, { tableId: idOf(table), dealNumber }, signal);
+    return this.transport.call(
+      rpc.getReplay,
+      { tableId: idOf(table), dealNumber, attempt },
+      signal,
+    );
   }
 
   /** Puts a bot in an open seat: the lowest, unless `seat` names one. */

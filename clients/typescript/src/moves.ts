@@ -26,7 +26,7 @@ export async function callMove(
   move: Move,
   { requestId, signal }: ChangeOptions,
 ): Promise<Update> {
-  const { declareContract, play, pass, interrupt, reveal } = CardTableService.method;
+  const { declareContract, play, pass, interrupt, reveal, claimRedeal } = CardTableService.method;
   const request = { ...pin(table, move), tableId: table.id, requestId };
   const { cards, contract, trumpSuit } = move;
   switch (move.kind) {
@@ -42,6 +42,8 @@ export async function callMove(
       return toUpdate(await transport.call(interrupt, { ...request, cards }, signal));
     case MoveKind.REVEAL:
       return toUpdate(await transport.call(reveal, request, signal));
+    case MoveKind.CLAIM_REDEAL:
+      return toUpdate(await transport.call(claimRedeal, request, signal));
     default:
       throw invalid("move", "This client has no call for that kind of move: make it in a session");
   }

@@ -1,6 +1,6 @@
 """What the plain tables say of a match. Enums have the API's names."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Any, TypeAlias
 
@@ -26,6 +26,7 @@ GAME_COLUMNS = {
     "finish_order": "finishOrder",
     "red_seats": "redSeats",
     "multiplier": "multiplier",
+    "made_king": "madeKing",
 }
 
 
@@ -35,7 +36,9 @@ def moment(time: int) -> datetime:
 
 def plain_rows(table: Table, log: bytes) -> dict[SqlTable, list[Row]]:
     """Results are read from the log, so they are what callers were told."""
-    events = list(events_of_kinds(log, "dealt", "deal_finished", "table_ended"))
+    # A void deal has no line on the score sheet, so only its moves tell its contract.
+    voids = ("moved", "deal_voided") if table.settings.game.may_void else ()
+    events = list(events_of_kinds(log, "dealt", "deal_finished", "table_ended", *voids))
     end_time, last = events[-1]
     result = last.table_ended.result
     # PostgreSQL's text cannot hold U+0000, which only a label can have.
@@ -84,22 +87,33 @@ def _seats(table: Table, result: table_pb2.TableResult) -> Iterator[Row]:
 
 
 def _deals(events: list[tuple[int, event_pb2.TableEvent]], game_field: str) -> Iterator[Row]:
-    ordinal, start_time, stacked = 0, 0, False
+    dealt: Row = {"ordinal": 0}
+    declared: Row = {}
     for time, event in events:
         if event.HasField("dealt"):
-            ordinal, start_time, stacked = ordinal + 1, time, event.dealt.stacked
+            dealt = {
+                "ordinal": dealt["ordinal"] + 1,
+                "deal_number": event.dealt.deal_number,
+                "start_time": moment(time),
+                "stacked": event.dealt.stacked,
+            }
+        elif event.moved.move.HasField("contract"):
+            declared = _fields(event.moved.move) | {"declarer": event.moved.seat}
         elif event.HasField("deal_finished"):
             line = event.deal_finished.result
-            part = _fields(getattr(line, game_field))
-            yield {
-                "ordinal": ordinal,
-                "deal_number": line.deal_number,
-                "start_time": moment(start_time),
-                "end_time": moment(time),
-                "stacked": stacked,
-                **{f"score_{seat}": score for seat, score in enumerate(line.scores)},
-                **{column: part.get(name) for column, name in GAME_COLUMNS.items()},
-            }
+            yield dealt | _outcome(time, line.scores, _fields(getattr(line, game_field)), {})
+        elif event.HasField("deal_voided"):
+            yield dealt | _outcome(time, (0, 0, 0, 0), declared, _fields(event.deal_voided))
+
+
+def _outcome(time: int, scores: Iterable[int], game_part: Row, voided: Row) -> Row:
+    return {
+        "end_time": moment(time),
+        **{f"score_{seat}": score for seat, score in enumerate(scores)},
+        **{column: game_part.get(name) for column, name in GAME_COLUMNS.items()},
+        "void_cause": voided.get("cause"),
+        "claimed_by": voided.get("seat"),
+    }
 
 
 def _fields(message: Message) -> Row:

@@ -108,6 +108,9 @@ deals = Table(
     Column("finish_order", OPTIONAL_JSON),
     Column("red_seats", OPTIONAL_JSON),
     Column("multiplier", Integer),
+    Column("made_king", Integer),
+    Column("void_cause", Text),
+    Column("claimed_by", Integer),
     sqlite_with_rowid=False,
 )
 

@@ -8,7 +8,7 @@ from statistics import fmean, stdev
 from typing import NamedTuple
 
 from cardtable.bots.levels import Bot, choose, warm_up
-from cardtable.games.game import Deal, DealResult, Game, Knowledge
+from cardtable.games.game import Deal, DealResult, Game, Knowledge, next_deal
 from cardtable.games.moves import Move
 from cardtable.games.seats import SEATS, BySeat, onward
 from cardtable.games.shuffle import SEED_SIZE, shuffled_hands
@@ -38,6 +38,8 @@ class SetResult:
     """The bot's mean over the four seats."""
     bot: Effort = field(default_factory=Effort)
     against: Effort = field(default_factory=Effort)
+    wins: float = 0
+    """The share of the four matches that the bot won, alone or with others."""
 
 
 class Contest(NamedTuple):
@@ -53,10 +55,7 @@ class Contest(NamedTuple):
         if Bot.EXPERT in (self.bot, self.against):
             warm_up()  # Or its first move would be charged for the loading.
         cards = Random(f"cards {self.random_seed} {number}")
-        deals = [
-            shuffled_hands(self.game.pack, cards.randbytes(SEED_SIZE), "")
-            for _ in range(self.deals)
-        ]
+        shuffle_seeds = [cards.randbytes(SEED_SIZE) for _ in range(self.deals)]
         outcome = SetResult()
         for seat in SEATS:
             rng = Random(f"bots {self.random_seed} {number} {seat}")
@@ -64,12 +63,25 @@ class Contest(NamedTuple):
             other = self._timed(self.against, rng, outcome.against)
             players = tuple(bot if s == seat else other for s in SEATS)
             results: list[DealResult] = []
-            for hands in deals:
-                *_, end = positions(Deal(self.game.start(hands, results), hands, hands), players)
-                assert end.board.result is not None
-                results.append(end.board.result)
+            for shuffle_seed in shuffle_seeds:
+                results.append(self._play_deal(shuffle_seed, results, players))
+                if self.game.is_decided(results):
+                    break
+            outcome.wins += (seat in self.game.winners(results)) / len(SEATS)
             outcome.score += sum(result.scores[seat] for result in results) / len(SEATS)
         return outcome
+
+    def _play_deal(
+        self, shuffle_seed: bytes, results: list[DealResult], players: BySeat[Player]
+    ) -> DealResult:
+        """A redeal has the same cards each time that it is needed, and shifts no later deal's."""
+        end, entropy = None, ""
+        while True:
+            hands = shuffled_hands(self.game.pack, shuffle_seed, entropy)
+            *_, end = positions(next_deal(self.game, hands, results, end), players)
+            if end.board.result is not None:
+                return end.board.result
+            entropy += "again"
 
     def _timed(self, bot: Bot, rng: Random, effort: Effort) -> Player:
         def player(knowledge: Knowledge) -> Move | None:

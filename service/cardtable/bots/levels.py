@@ -7,7 +7,7 @@ from random import Random
 
 from cardtable.bots.registry import BY_BOARD, REPERTOIRES
 from cardtable.games.game import Knowledge
-from cardtable.games.moves import Move
+from cardtable.games.moves import CLAIM_REDEAL, Move
 
 
 class Bot(Enum):
@@ -29,9 +29,13 @@ def choose(
         options += (None,)
     if len(options) == 1:
         return options[0]
-    if bot is Bot.RANDOM:
+    if bot is Bot.RANDOM and CLAIM_REDEAL not in options:
         return rng.choice(options)
     repertoire = BY_BOARD[type(knowledge.board)]
+    if bot is Bot.RANDOM:
+        # A redeal takes everyone's time, so even this bot claims one only with reason.
+        claims = repertoire.steady(*knowledge) == CLAIM_REDEAL
+        return rng.choice([move for move in options if (move == CLAIM_REDEAL) == claims])
     if bot is Bot.STEADY:
         return repertoire.steady(*knowledge)
     search: Callable[..., Move | None] = import_module(repertoire.expert).expert_move

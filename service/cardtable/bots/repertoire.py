@@ -11,7 +11,7 @@ from cardtable.games.moves import Move
 class Repertoire(NamedTuple):
     game: Callable[[Any], Game]
     rules: Any
-    """The class of the game's house rules: a named tuple of switches."""
+    """The class of the game's house rules: a named tuple of switches and numbers."""
     board: type
     steady: Callable[[Any, int, Cards], Move | None]
     """Given the board, the seat and its hand."""

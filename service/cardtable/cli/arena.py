@@ -11,7 +11,7 @@ from tqdm import tqdm
 from cardtable.bots.arena import FEWEST_SETS, Contest, Effort, SetResult, mean_and_margin
 from cardtable.bots.levels import Bot
 from cardtable.bots.registry import REPERTOIRES
-from cardtable.errors import quoted
+from cardtable.errors import Refusal, quoted
 from cardtable.games.cards import in_words
 from cardtable.games.game import Game
 
@@ -37,8 +37,9 @@ LEVELS = click.Choice(Bot, case_sensitive=False)
     "rules",
     multiple=True,
     metavar="NAME",
-    help="A house rule to switch on, such as mustRaiseTrump. May be repeated.",
+    help="A house rule to switch on, such as mustRaiseTrump or makeKingTricks=11. May be repeated.",
 )
+@click.option("--wins", is_flag=True, help="Also print how often the bot is among the winners.")
 @click.option(
     "--seed",
     "random_seed",
@@ -62,6 +63,7 @@ def arena(
     against: Bot,
     sets: int,
     rules: tuple[str, ...],
+    wins: bool,
     random_seed: int,
     jobs: int,
 ) -> None:
@@ -70,12 +72,14 @@ def arena(
     A set is one deal, or a whole match if the game's deals depend on each other. It is played four
     times on the same cards, with the bot in each seat in turn.
     """
-    deals = REPERTOIRES[game].arena_deals
-    contest = Contest(_with_rules(game, rules), deals, bot, against, random_seed, time.process_time)
-    scores, ours, theirs = [], Effort(), Effort()
+    played = _with_rules(game, rules)
+    deals = min(REPERTOIRES[game].arena_deals, played.max_deal_count)
+    contest = Contest(played, deals, bot, against, random_seed, time.process_time)
+    scores, won, ours, theirs = [], [], Effort(), Effort()
     # disable=None draws the bar only on a terminal.
     for result in tqdm(_play(contest, sets, jobs), total=sets, unit="set", disable=None):
         scores.append(result.score)
+        won.append(result.wins)
         ours.add(result.bot)
         theirs.add(result.against)
 
@@ -85,19 +89,38 @@ def arena(
     title = contest.game.name + (f" with {in_words(rules, 'and')}" if rules else "")
     click.echo(f"{title}: {name} against three {other} bots, {sets:,} sets, seed {random_seed}")
     click.echo(f"Score: {mean:+,.{digits}f} ± {margin:,.{digits}f} a {unit} (95% interval)")
+    if wins:
+        click.echo("Wins: {:.0%} ± {:.0%}, alone or shared".format(*mean_and_margin(won)))
     click.echo(f"CPU a move: {name} {_cost(ours)}, {other} {_cost(theirs)}")
 
 
-def _with_rules(game: str, names: tuple[str, ...]) -> Game:
+def _with_rules(game: str, rules: tuple[str, ...]) -> Game:
     repertoire = REPERTOIRES[game]
-    fields = {_camel_case(field): field for field in repertoire.rules._fields}
-    for name in names:
-        if name not in fields:
-            raise click.BadParameter(
-                f"{game.title()} has no rule {quoted(name)}: choose {in_words(fields, 'or')}",
-                param_hint="'--rule'",
-            )
-    return repertoire.game(repertoire.rules(**{fields[name]: True for name in names}))
+    try:
+        return repertoire.game(repertoire.rules(**dict(_read_rule(game, rule) for rule in rules)))
+    except Refusal as refusal:
+        raise _bad_rule(refusal.detail) from None
+
+
+def _read_rule(game: str, rule: str) -> tuple[str, int]:
+    defaults = REPERTOIRES[game].rules._field_defaults
+    fields = {_camel_case(field): field for field in defaults}
+    name, equals, value = map(str.strip, rule.partition("="))
+    if name not in fields:
+        choices = in_words(fields, "or")
+        raise _bad_rule(f"{game.title()} has no rule {quoted(name)}: choose {choices}")
+    if isinstance(defaults[fields[name]], bool):
+        if equals:
+            raise _bad_rule(f"{name} takes no value: name it to switch it on")
+        return fields[name], True
+    try:
+        return fields[name], int(value)
+    except ValueError:
+        raise _bad_rule(f"{name} needs a number: write {name}=N") from None
+
+
+def _bad_rule(message: str) -> click.BadParameter:
+    return click.BadParameter(message, param_hint="'--rule'")
 
 
 def _camel_case(name: str) -> str:

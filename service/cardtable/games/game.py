@@ -9,12 +9,30 @@ from msgspec import Struct
 from cardtable.errors import Reason, Refusal
 from cardtable.games.cards import Card, Cards, in_words, names_of
 from cardtable.games.moves import Move, MoveKind
-from cardtable.games.seats import BySeat, with_seat
+from cardtable.games.seats import SEATS, BySeat, with_seat
 
 
 class WindowKind(Enum):
     INTERRUPT = auto()
     REVEAL = auto()
+
+
+class VoidCause(Enum):
+    NO_HONOURS = auto()
+    BARE_HEART = auto()
+    SPLIT_QUEENS = auto()
+
+
+class Void(Struct, frozen=True, gc=False):
+    """How a deal ended that scores nothing, and is dealt again."""
+
+    cause: VoidCause
+    seat: int | None
+    """Who claimed the redeal, if anyone did."""
+    first_seat: int
+    """Who starts the redeal."""
+    count: int
+    """How many deals in a row have been void, with this one."""
 
 
 class Event(Struct, frozen=True, gc=False):
@@ -40,6 +58,10 @@ class Board(Protocol):
     @property
     def result(self) -> DealResult | None: ...
 
+    @property
+    def void(self) -> Void | None:
+        """A deal that is over has either this or a result."""
+
     def legal_moves(self, seat: int, hand: Cards) -> tuple[Move, ...]: ...
 
     def check(self, seat: int, hand: Cards, move: Move) -> None:
@@ -54,16 +76,39 @@ class Game(Protocol):
 
     name: ClassVar[str]
     pack: ClassVar[Cards]
-    telling_cards: ClassVar[Cards]
-    """Those that shape a deal just by being held: they decide who starts, or the sides."""
     move_kinds: ClassVar[frozenset[MoveKind]]
-    default_deal_count: ClassVar[int]
-    max_deal_count: ClassVar[int]
+
+    @property
+    def telling_cards(self) -> Cards:
+        """Those that shape a deal just by being held: who starts, the sides, who may claim."""
+
+    @property
+    def default_deal_count(self) -> int: ...
+
+    @property
+    def max_deal_count(self) -> int: ...
+
+    @property
+    def may_void(self) -> bool:
+        """Whether a deal can be void, so that a match may need more deals than it scores."""
 
     def start(
-        self, hands: BySeat[Cards], results: Sequence[DealResult], first_seat: int | None = None
+        self,
+        hands: BySeat[Cards],
+        results: Sequence[DealResult],
+        first_seat: int | None = None,
+        voids: int = 0,
     ) -> Board:
-        """The board of the deal after `results`. By default the rules pick the first seat."""
+        """The board of the deal after `results`, and after so many void deals since the last.
+
+        By default the rules pick the first seat.
+        """
+
+    def is_decided(self, results: Sequence[DealResult]) -> bool:
+        """Whether the match is complete, however many deals it was to have."""
+
+    def winners(self, results: Sequence[DealResult]) -> list[int]:
+        """Of a match that is complete."""
 
     @staticmethod
     def for_display(hand: Cards) -> list[Card]: ...
@@ -95,12 +140,36 @@ class Deal(Struct, frozen=True, gc=False):
         return Deal(board, with_seat(self.hands, seat, hand & ~move.cards), self.dealt), events
 
 
+def next_deal(
+    game: Game,
+    hands: BySeat[Cards],
+    results: Sequence[DealResult],
+    latest: Deal | None,
+    first_seat: int | None = None,
+) -> Deal:
+    """The deal after the latest, or in its place if that was void."""
+    void = latest.board.void if latest else None
+    if void and first_seat is None:
+        first_seat = void.first_seat
+    return Deal(game.start(hands, results, first_seat, void.count if void else 0), hands, hands)
+
+
+def totals(results: Sequence[DealResult]) -> BySeat[int]:
+    return tuple(map(sum, zip((0, 0, 0, 0), *(result.scores for result in results), strict=True)))
+
+
+def leaders(results: Sequence[DealResult]) -> list[int]:
+    """The seats with the highest total."""
+    scores = totals(results)
+    return [seat for seat in SEATS if scores[seat] == max(scores)]
+
+
 def holder(hands: BySeat[Cards], cards: Cards) -> int:
     return next(seat for seat, hand in enumerate(hands) if hand & cards)
 
 
 def require_unfinished(board: Board) -> None:
-    if board.result is not None:
+    if board.to_act is None:
         raise Refusal(Reason.WRONG_PHASE, "This deal is over: wait for the next one")
 
 

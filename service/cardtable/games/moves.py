@@ -14,6 +14,7 @@ class MoveKind(Enum):
     PASS = "pass"
     INTERRUPT = "interrupt"
     REVEAL = "reveal"
+    CLAIM_REDEAL = "claim a redeal"
 
     # Moves are dictionary keys on every hot path, and Enum's own hash is written in Python.
     __hash__ = object.__hash__
@@ -46,6 +47,7 @@ class Move(Struct, frozen=True, gc=False, cache_hash=True):
 
 PASS = Move(MoveKind.PASS)
 REVEAL = Move(MoveKind.REVEAL)
+CLAIM_REDEAL = Move(MoveKind.CLAIM_REDEAL)
 
 _WITH_CARDS = frozenset({MoveKind.PLAY, MoveKind.INTERRUPT})
 

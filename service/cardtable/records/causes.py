@@ -9,7 +9,7 @@ from cardtable.games.seats import SEATS, BySeat
 from cardtable.records.faults import Fault
 from cardtable.tables import ending, removal, seating
 from cardtable.tables.callers import Caller
-from cardtable.tables.dealing import DealRequest, start_deal
+from cardtable.tables.dealing import DealRequest, deal_may_follow, start_deal
 from cardtable.tables.directing import pausing, replacing, updating
 from cardtable.tables.events import (
     Actor,
@@ -65,7 +65,7 @@ def redo(table: Table, event: pb.TableEvent, now: int) -> Change:
         case "clock_restarted" if table.to_act is not None:
             deadline = event.clock_restarted.deadline.ToMilliseconds()
             return Change(table, [ClockRestarted(table.to_act, deadline)])
-        case "reseeded" if table.deal_number < table.settings.deal_count:
+        case "reseeded" if deal_may_follow(table, table.deal_number):
             return Change(table, [Reseeded(event.reseeded.next_commitment)])
         case "table_ended":
             reason = END_REASONS.optional(event.table_ended.result.end_reason)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from cardtable.games.cards import in_words
 from cardtable.games.moves import MoveKind
 from cardtable.games.seats import SEATS
-from cardtable.records.report import house_rules, occupant, table_name
+from cardtable.records.report import house_rules, occupant, table_name, why_void
 from cardtable.wire.games.registry import codec_of, read_game
 from cardtable.wire.gen.event_pb2 import ACTOR_BOT, ACTOR_CLOCK, Moved, TableEvent
 from cardtable.wire.gen.table_pb2 import Table
@@ -16,6 +16,11 @@ MOVES_A_LINE = 4
 
 
 def deal_report(table: Table, deal: LoggedDeal) -> str:
+    """Any void deals with its number come first."""
+    return "\n\n".join(_attempt(table, attempt) for attempt in deal.attempts)
+
+
+def _attempt(table: Table, deal: LoggedDeal) -> str:
     paragraphs = [
         _heading(table, deal),
         _hands(table, deal),
@@ -41,7 +46,7 @@ def _hands(table: Table, deal: LoggedDeal) -> Iterator[str]:
             yield f"{name:{width}}   {' '.join(hand.cards)}"
         return
     yield from names
-    if deal.events[-1].WhichOneof("kind") in ("deal_finished", "table_ended"):
+    if deal.events[-1].WhichOneof("kind") in ("deal_finished", "deal_voided", "table_ended"):
         yield "This table hides its proofs, so only an API key is shown the hands."
     else:
         yield "The hands are not shown until the deal is over."
@@ -56,13 +61,13 @@ def _play(table: Table, events: Sequence[TableEvent]) -> Iterator[str]:
             case "moved":
                 moved, move = event.moved, read_move(event.moved.move)
                 by = _stand_in(table, moved)
-                if move.contract:
+                if move.contract is not None:
                     suit = "" if move.trump_suit is None else f" {move.trump_suit.name.lower()}"
                     yield f"Seat {moved.seat} declares {move.contract.title}{suit}{by}."
                 elif move.kind is MoveKind.REVEAL:
                     yield f"Seat {moved.seat} reveals the red side{by}."
                 else:
-                    verb = [] if move.kind is MoveKind.PLAY else [move.kind.name.lower()]
+                    verb = [] if move.kind is MoveKind.PLAY else [move.kind.value]
                     moves.append(f"{moved.seat}: {' '.join([*verb, *moved.move.cards])}{by}")
             case "sides_revealed":
                 shown = event.sides_revealed
@@ -109,6 +114,8 @@ def _score(table: Table, deal: LoggedDeal) -> Iterator[str]:
     last = deal.events[-1]
     if last.HasField("table_ended"):
         yield "The table ended here, so this deal was not scored."
+    elif last.HasField("deal_voided"):
+        yield f"This deal was void, and scored nothing: {why_void(last.deal_voided)}."
     elif not last.HasField("deal_finished"):
         yield "This deal is still being played."
     else:

@@ -17,7 +17,7 @@ from cardtable.wire.values.cards import read_cards
 
 def proof_in(events: Sequence[TableEvent]) -> DealProof | None:
     for event in events:
-        for ending in (event.deal_finished, event.table_ended):
+        for ending in (event.deal_finished, event.deal_voided, event.table_ended):
             if ending.HasField("proof"):
                 return ending.proof
     return None

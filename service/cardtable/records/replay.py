@@ -50,6 +50,7 @@ def verify(record: Record) -> list[CheckedDeal]:
         has_proof = proof_in(record.events[start:stop]) is not None
         deals.append(CheckedDeal(record.events[start].dealt, has_proof))
     _check_reseeding(record.events)
+    _check_redeals([record.events[at] for at in starts])
     _compare_tables(record.table, table, deals[-1].dealt.commitment if deals else "")
     return deals
 
@@ -156,6 +157,15 @@ def _check_reseeding(events: list[TableEvent]) -> None:
                 wrong = f"its commitment is not the one that event {announced.version} announced"
                 raise Fault(f"event {at + 1} (dealt): {wrong}", at)
             announced = None
+
+
+def _check_redeals(deals: list[TableEvent]) -> None:
+    """A void deal's proof gives its shuffle seed away, so the redeal must have another."""
+    for void, event in pairwise(deals):
+        is_redeal = event.dealt.deal_number == void.dealt.deal_number
+        if is_redeal and event.dealt.commitment == void.dealt.commitment != "":
+            wrong = "it has the commitment of the void deal before it"
+            raise Fault(f"event {event.version} (dealt): {wrong}", event.version - 1)
 
 
 def _kind(event: TableEvent) -> str:

@@ -9,7 +9,8 @@ from cardtable.records.record import Record
 from cardtable.records.replay import CheckedDeal
 from cardtable.wire.games.registry import codec_of, read_game
 from cardtable.wire.gen import table_pb2
-from cardtable.wire.values.enums import BOTS, END_REASONS
+from cardtable.wire.gen.event_pb2 import DealVoided
+from cardtable.wire.values.enums import BOTS, END_REASONS, VOID_CAUSES
 
 _ENDINGS = {
     "COMPLETED": "completed",
@@ -35,7 +36,7 @@ def report(record: Record, deals: Sequence[CheckedDeal]) -> str:
     paragraphs = [
         [*_heading(table), *_replacements(record)],
         _sheet(table),
-        [*_choices(deals), *verdict, *(f"- {gap}" for gap in gaps)],
+        [*_voids(record), *_choices(deals), *verdict, *(f"- {gap}" for gap in gaps)],
     ]
     return "\n\n".join("\n".join(lines) for lines in paragraphs)
 
@@ -46,7 +47,8 @@ def table_name(table: table_pb2.Table) -> str:
 
 def house_rules(table: table_pb2.Table) -> Iterator[str]:
     game = read_game(table)
-    if rules := [field.json_name for field, _ in codec_of(game).rules(game).ListFields()]:
+    given = codec_of(game).rules(game).ListFields()
+    if rules := [_rule(field.json_name, value) for field, value in given]:
         yield f"House rules: {', '.join(rules)}"
 
 
@@ -95,6 +97,17 @@ def _sheet(table: table_pb2.Table) -> Iterator[str]:
         yield f"The portal's note: {quoted(note, len(note))}"
 
 
+def _voids(record: Record) -> Iterator[str]:
+    for event in record.events:
+        if event.HasField("deal_voided"):
+            yield f"Deal {event.deal_voided.deal_number} was void: {why_void(event.deal_voided)}."
+
+
+def why_void(voided: DealVoided) -> str:
+    cause = VOID_CAUSES.member(voided.cause).name.lower().replace("_", " ")
+    return f"{cause}, claimed by seat {voided.seat}" if voided.HasField("seat") else cause
+
+
 def _choices(deals: Sequence[CheckedDeal]) -> Iterator[str]:
     if chosen := [deal.dealt.deal_number for deal in deals if deal.dealt.first_seat_chosen]:
         yield f"The portal chose who started {_numbered('deal', chosen)}."
@@ -117,9 +130,14 @@ def _gaps(record: Record, deals: Sequence[CheckedDeal]) -> Iterator[str]:
         yield f"Fields that this version of cardtable does not know: {names}."
 
 
+def _rule(name: str, value: object) -> str:
+    return name if value is True else f"{name}={value}"
+
+
 def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _numbered(noun: str, numbers: Sequence[int]) -> str:
-    return f"{noun}{'' if len(numbers) == 1 else 's'} {in_words(map(str, numbers), 'and')}"
+    distinct = dict.fromkeys(map(str, numbers))  # A redeal has the void deal's number.
+    return f"{noun}{'' if len(distinct) == 1 else 's'} {in_words(distinct, 'and')}"

@@ -166,4 +166,5 @@ class Rpcs:
 
     async def _get_replay(self, caller: Caller, request: pb.GetReplayRequest) -> Reply:
         deal_number = requests.read_deal_number(request.deal_number)
-        return await self._log.replay(caller, request.table_id, deal_number)
+        attempt = request.attempt if request.HasField("attempt") else None
+        return await self._log.replay(caller, request.table_id, deal_number, attempt)

@@ -21,7 +21,10 @@ _VERBS = {
     "interrupts": MoveKind.INTERRUPT,
     "reveal": MoveKind.REVEAL,
     "reveals": MoveKind.REVEAL,
+    "claim": MoveKind.CLAIM_REDEAL,
+    "claims": MoveKind.CLAIM_REDEAL,
 }
+_A_REDEAL = re.compile(r"(claims?)(?: a)?[ _-]redeal\b", re.IGNORECASE)
 _DASH = re.compile("[-–—]")
 _read_contract = enum_reader(CONTRACTS.descriptor)
 _read_suit = enum_reader(SUITS.descriptor)
@@ -55,7 +58,7 @@ def read_hand(node: Node) -> tuple[Cards, Cards]:
 
 def read_move(node: Node) -> tuple[int | None, Move]:
     """The seat, if one is named, and the move."""
-    words = node.text().split()
+    words = _A_REDEAL.sub(r"\1", node.text()).split()
     seat = None
     if len(words) > 1 and words[0].isdigit():
         if words[0] not in ("0", "1", "2", "3"):

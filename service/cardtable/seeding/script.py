@@ -5,14 +5,16 @@ from typing import NamedTuple
 
 from cardtable.errors import Refusal
 from cardtable.games.cards import Cards, by_rank, rank_of
-from cardtable.games.game import Deal, DealResult, Game
-from cardtable.games.moves import PASS, Move
+from cardtable.games.game import Deal, DealResult, Game, next_deal
+from cardtable.games.moves import CLAIM_REDEAL, PASS, Move
 from cardtable.games.seats import SEATS, BySeat
 from cardtable.seeding.hands import Wish, filled, read_hands
 from cardtable.seeding.nodes import Node, Place
 from cardtable.seeding.notation import in_notation, read_move
 
 _PLAY_ON = re.compile(r"play[- ]on(?: +([0-9]{1,4}))?", re.IGNORECASE)
+# Added to a deal's number for each time that it was void, so that a redeal has other cards.
+_REDEAL_OFFSET = 1000
 
 
 class DealStep(NamedTuple):
@@ -34,6 +36,7 @@ class Script:
         self._deal_count = deal_count
         self._results: list[DealResult] = []
         self._deal: Deal
+        self._voided: Deal | None = None
 
     @property
     def to_act(self) -> int | None:
@@ -49,22 +52,21 @@ class Script:
             )
         for opening in node.items() if isinstance(node.value, list) else [None] * count:
             place = (opening or node).place
-            self.deal(place, None, read_move(opening)[0] if opening else None)
-            if opening:
-                self.move(opening)
-            self._play_on(place, None)
-            assert self._deal.board.result is not None
-            self._results.append(self._deal.board.result)
+            self._results.append(self._earlier_deal(place, opening))
+            if self._game.is_decided(self._results):
+                raise place.error(f"deal {len(self._results)} ends the match: none can follow")
 
     def deal(self, place: Place, named: Node | None, first_seat: int | None) -> None:
         number = len(self._results) + 1
         if named:
             hands: BySeat[Cards] | None = read_hands(named, self._game, number)
         else:
+            void = self._voided.board.void if self._voided else None
+            number += _REDEAL_OFFSET * void.count if void else 0
             hands = filled(self._game.pack, number, [Wish()] * len(SEATS))
         assert hands is not None
         try:
-            self._deal = Deal(self._game.start(hands, self._results, first_seat), hands, hands)
+            self._deal = next_deal(self._game, hands, self._results, self._voided, first_seat)
         except Refusal as refusal:
             raise place.error(refusal.detail) from None
         self.steps.append(DealStep(place, hands, first_seat))
@@ -82,6 +84,16 @@ class Script:
         if seat is None:
             raise node.error("the deal is over, so it is nobody's turn")
         return MoveStep(node.place, seat, move)
+
+    def _earlier_deal(self, place: Place, opening: Node | None) -> DealResult:
+        while True:
+            self.deal(place, None, read_move(opening)[0] if opening else None)
+            if opening:
+                self.move(opening)
+            self._play_on(place, None)
+            self._voided = self._deal if self._deal.board.void else None
+            if result := self._deal.board.result:
+                return result
 
     def _make(self, step: MoveStep) -> None:
         place, seat, move = step
@@ -109,4 +121,4 @@ def _modesty(move: Move) -> tuple[object, ...]:
     """Orders moves without regard to how the rules list them, since positions rely on it."""
     cards = by_rank(move.cards)
     ranks = [rank_of(card) for card in cards]
-    return move == PASS, len(cards), ranks, cards, move.contract, move.trump_suit
+    return move in (PASS, CLAIM_REDEAL), len(cards), ranks, cards, move.contract, move.trump_suit

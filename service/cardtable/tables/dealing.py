@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from cardtable.errors import Reason, Refusal, invalid
 from cardtable.games.cards import Cards, in_words, names_of
-from cardtable.games.game import Deal, Game
+from cardtable.games.game import Game, next_deal
 from cardtable.games.seats import SEATS, BySeat
 from cardtable.games.shuffle import commitment, shuffled_hands
 from cardtable.tables.boards import take_board
@@ -71,20 +71,26 @@ def _start(table: Table, request: DealRequest, now: int, shuffle_seed: bytes) ->
     stacked = request.hands is not None
     shuffle = Shuffle(b"" if stacked else table.next_seed, request.entropy)
     hands = request.hands or shuffled_hands(settings.game.pack, *shuffle)
-    board = settings.game.start(hands, table.results, request.first_seat)
+    fresh = next_deal(settings.game, hands, table.results, table.deal, request.first_seat)
+    board = fresh.board
     assert board.to_act is not None
     number = len(table.results) + 1
     dealt = replace(
         table,
-        deal=Deal(board, hands, hands),
+        deal=fresh,
         shuffle=shuffle,
-        next_seed=shuffle_seed if number < settings.deal_count else b"",
+        next_seed=shuffle_seed if deal_may_follow(table, number) else b"",
         turn=new_turn(settings.timing, board, now),
         turn_number=table.turn_number + 1,
     )
     chosen = request.first_seat is not None
     event = Dealt(number, board.to_act, commitment(shuffle.seed), shuffle.entropy, stacked, chosen)
     return Change(dealt, [event])
+
+
+def deal_may_follow(table: Table, deal_number: int) -> bool:
+    """Even the last deal is followed by another, if it turns out void."""
+    return deal_number < table.settings.deal_count or table.settings.game.may_void
 
 
 def reseed(table: Table, shuffle_seed: bytes) -> Change:

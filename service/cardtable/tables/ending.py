@@ -5,10 +5,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from cardtable.errors import Reason, Refusal, invalid
-from cardtable.games.seats import SEATS, BySeat
+from cardtable.games.game import totals
 from cardtable.tables.callers import Caller
 from cardtable.tables.events import Proof, TableEnded
-from cardtable.tables.table import Change, Ending, EndReason, Table, totals
+from cardtable.tables.table import Change, Ending, EndReason, Table
 
 
 class Verdict(NamedTuple):
@@ -27,7 +27,7 @@ def end(table: Table, reason: EndReason, now: int, verdict: Verdict = NO_VERDICT
         table = replace(table, settings=replace(table.settings, boards=b""))
     cut_short = Proof(table.shuffle, table.deal.dealt) if table.turn and table.deal else None
     ended = replace(table, ending=ending, turn=None, next_seed=b"", pause=None)
-    return Change(ended, [TableEnded(ending, totals(table.results), cut_short)])
+    return Change(ended, [TableEnded(ending, totals(table.results), winners(ended), cut_short)])
 
 
 def close(table: Table, caller: Caller, now: int, verdict: Verdict = NO_VERDICT) -> Change:
@@ -49,7 +49,8 @@ def amend(ended: Table) -> Change:
     return Change(replace(ended, amendments=ended.amendments + 1), [])
 
 
-def winners(ending: Ending, scores: BySeat[int]) -> list[int]:
-    if ending.reason is not EndReason.COMPLETED:
-        return list(ending.winners)
-    return [seat for seat in SEATS if scores[seat] == max(scores)]
+def winners(ended: Table) -> list[int]:
+    assert ended.ending is not None
+    if ended.ending.reason is not EndReason.COMPLETED:
+        return list(ended.ending.winners)
+    return ended.settings.game.winners(ended.results)

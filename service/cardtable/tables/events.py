@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cardtable.bots.levels import Bot
 from cardtable.games.cards import Cards
-from cardtable.games.game import DealResult, Event
+from cardtable.games.game import DealResult, Event, Void
 from cardtable.games.moves import Move
 from cardtable.games.seats import BySeat
 from cardtable.tables.settings import Timing
@@ -95,7 +95,14 @@ class DealFinished(Event, frozen=True):
     proof: Proof
 
 
+class DealVoided(Event, frozen=True):
+    deal_number: int
+    void: Void
+    proof: Proof
+
+
 class TableEnded(Event, frozen=True):
     ending: Ending
     scores: BySeat[int]
+    winners: list[int]
     proof: Proof | None

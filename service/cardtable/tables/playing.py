@@ -8,7 +8,7 @@ from cardtable.games.game import Event, Knowledge, require_turn
 from cardtable.games.moves import Move
 from cardtable.tables.callers import Caller
 from cardtable.tables.ending import end
-from cardtable.tables.events import Actor, AutopilotChanged, DealFinished, Moved, Proof
+from cardtable.tables.events import Actor, AutopilotChanged, DealFinished, DealVoided, Moved, Proof
 from cardtable.tables.schedule import offer_time
 from cardtable.tables.table import Change, EndReason, Seat, Table
 from cardtable.tables.turns import new_turn, require_current, require_playing
@@ -64,15 +64,19 @@ def make_move(
             events.append(AutopilotChanged(seat, after.autopilot))
     events += caused
 
-    result = deal.board.result
-    turn = None if result else new_turn(table.settings.timing, deal.board, now)
+    result, void = deal.board.result, deal.board.void
+    turn = None if result or void else new_turn(table.settings.timing, deal.board, now)
     table = replace(table, deal=deal, turn=turn, turn_number=table.turn_number + 1)
+    if void:
+        events.append(DealVoided(table.deal_number, void, Proof(table.shuffle, deal.dealt)))
+        return Change(replace(table, ready_time=now), events)
     if result is None:
         return Change(table, events)
 
     table = replace(table, results=(*table.results, result), ready_time=now)
     events.append(DealFinished(len(table.results), result, Proof(table.shuffle, deal.dealt)))
-    if len(table.results) < table.settings.deal_count:
+    settings = table.settings
+    if len(table.results) < settings.deal_count and not settings.game.is_decided(table.results):
         return Change(table, events)
     ended = end(table, EndReason.COMPLETED, now)
     return Change(ended.table, events + ended.events)

@@ -204,10 +204,6 @@ class Table(Struct, frozen=True, gc=False):
             raise Refusal(Reason.TABLE_PAUSED, "This table is paused: wait until it is resumed")
 
 
-def totals(results: tuple[DealResult, ...]) -> BySeat[int]:
-    return tuple(map(sum, zip((0, 0, 0, 0), *(result.scores for result in results), strict=True)))
-
-
 class Change(Struct, frozen=True, gc=False):
     """What a command makes of a table. With no events it is stored, but nobody is told."""
 

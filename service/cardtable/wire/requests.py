@@ -71,7 +71,9 @@ def read_settings(request: pb.CreateTableRequest) -> Settings:
     if request.HasField("deal_count"):
         deal_count = request.deal_count
     if not 1 <= deal_count <= game.max_deal_count:
-        raise invalid("dealCount", f"dealCount must be 1 to {game.max_deal_count} in {game.name}")
+        is_usual = game.max_deal_count == type(game)().max_deal_count
+        where = game.name if is_usual else f"{game.name} with these house rules"
+        raise invalid("dealCount", f"dealCount must be 1 to {game.max_deal_count} in {where}")
     visibility = Visibility.PRIVATE
     if request.visibility:
         visibility = VISIBILITIES.read(request.visibility, "visibility")

@@ -78,7 +78,7 @@ async def test_a_replay_has_each_position_as_the_players_saw_it(game, rules):
         first, *caused = json.loads(match.reply(PORTAL).json())["events"]
         now = position(match, game)
         if "dealt" in first:
-            seen.append({"firstSeat": now.pop("toAct"), **now, "steps": []})
+            seen.append({"firstSeat": now.pop("toAct"), **now, "steps": [], "attempt": 1})
         else:
             seen[-1]["steps"].append(first | now)
         for event in caused:

@@ -9,7 +9,7 @@ from ._session import AsyncSession
 from ._update import Update
 from .gen.cards_pb2 import Hand, Suit
 from .gen.event_pb2 import Actor, TableEvent
-from .gen.king_pb2 import Contract, KingRules
+from .gen.king_pb2 import Contract, KingRules, VoidCause
 from .gen.move_pb2 import Move, MoveKind
 from .gen.replay_pb2 import ReplayStep
 from .gen.sasakki_pb2 import Combination, SasakkiRules
@@ -47,5 +47,6 @@ __all__ = [
     "Timing",
     "Update",
     "Visibility",
+    "VoidCause",
     "WindowKind",
 ]

@@ -138,10 +138,15 @@ class AsyncClient:
             if not page.events or after_version >= (page.last_version or page.table_version):
                 return
 
-    async def get_replay(self, table: Table | str, deal_number: int) -> GetReplayResponse:
-        """A deal that is over: its opening position, and the position after each move."""
+    async def get_replay(
+        self, table: Table | str, deal_number: int, *, attempt: int | None = None
+    ) -> GetReplayResponse:
+        """A deal that is over: its opening position, and the position after each move.
+
+        `attempt`, from 1, picks one of the void deals that had this number. Default: the latest.
+        """
         replay: GetReplayResponse = await self._transport.call(
-            "GetReplay", table_id=id_of(table), deal_number=deal_number
+            "GetReplay", table_id=id_of(table), deal_number=deal_number, attempt=attempt
         )
         return replay
 

@@ -14,6 +14,7 @@ RPCS = {
     MoveKind.MOVE_KIND_PASS: "Pass",
     MoveKind.MOVE_KIND_INTERRUPT: "Interrupt",
     MoveKind.MOVE_KIND_REVEAL: "Reveal",
+    MoveKind.MOVE_KIND_CLAIM_REDEAL: "ClaimRedeal",
 }
 # The fields of a move that each call takes.
 FIELDS = {

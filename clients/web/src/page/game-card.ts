@@ -18,6 +18,7 @@ const SASAKKI = {
   usual: 4,
   rules: SasakkiRulesSchema,
 };
+const NOT_OFFERED = ["make_king_tricks", "short_match"];
 const LEVELS = Object.values(Bot).filter((level): level is Bot => Number(level) > 0);
 
 /** One game in the lobby, with the three ways to start it. */
@@ -52,13 +53,15 @@ function form(t: Translate, { deals, usual, rules }: typeof KING | typeof SASAKK
   const clock = (n: number) => (n ? t("page.seconds", { n }) : t("page.noClock"));
   const rule = ({ localName }: { localName: string }) =>
     checkbox(t.find(`house.${localName}`) ?? localName, "rule", localName);
+  // A tick cannot give a number, and a short match would not allow every count of deals above.
+  const switches = rules.fields.filter(({ name }) => !NOT_OFFERED.includes(name));
   return html`<div class="fields">
       ${select(t("page.friends"), "friends", [0, 1, 2, 3], 1)}
       ${select(t("page.level"), "bot", LEVELS, Bot.STEADY, (level) => botLevel(t, level))}
       ${select(t("page.deals"), "deals", deals, usual)}
       ${select(t("page.clock"), "clock", [0, 15, 30, 60], 30, clock)}
     </div>
-    <fieldset><legend>${t("rules.house")}</legend>${rules.fields.map(rule)}</fieldset>
+    <fieldset><legend>${t("rules.house")}</legend>${switches.map(rule)}</fieldset>
     ${checkbox(t("page.public"), "public")}
     <button class="button primary">${t("page.create")}</button>`;
 }

@@ -1,4 +1,4 @@
-import { MoveKind, type Table, type TableEvent } from "@cardtable/client";
+import { MoveKind, type Table, type TableEvent, VoidCause } from "@cardtable/client";
 import type { Key, Translate } from "../text/translate.js";
 import { cardNames, contractName, listOf, nameInText, placeName, signed } from "../text/words.js";
 import { findMove } from "./moves.js";
@@ -6,7 +6,7 @@ import { findMove } from "./moves.js";
 /** An event in a sentence, or "" if it needs none. */
 export function narrate(t: Translate, table: Table, { kind }: TableEvent): string {
   const nameOf = (seat: number) => nameInText(t, table, seat);
-  const name = kind.value && "seat" in kind.value ? nameOf(kind.value.seat) : "";
+  const name = kind.value && "seat" in kind.value ? nameOf(kind.value.seat ?? 0) : "";
   switch (kind.case) {
     case "playerJoined":
       return t("said.joined", { name });
@@ -38,12 +38,16 @@ export function narrate(t: Translate, table: Table, { kind }: TableEvent): strin
       const each = scores.map((score, seat) => `${nameOf(seat)} ${signed(score)}`);
       return `${t("result.deal", { n: dealNumber })}: ${each.join(", ")}.`;
     }
+    case "dealVoided":
+      return `${t("result.void", { n: kind.value.dealNumber })}. ${whyVoid(t, kind.value.cause)}`;
     case "tableEnded":
       return verdict(t, table);
     default:
       return "";
   }
 }
+
+export const whyVoid = (t: Translate, cause: VoidCause) => t.find(`void.${VoidCause[cause]}`) ?? "";
 
 /** Whether an event changes the deal in a way that the cards on the felt do not show. */
 export function isNotable({ kind }: TableEvent): boolean {

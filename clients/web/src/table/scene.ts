@@ -60,7 +60,7 @@ export function scenesOf(onFelt: Play[], { table, events }: Update): Scene[] {
         dwell = DWELL.move;
       } else if (kind.case === "trickWon" || kind.case === "pileWon") {
         taken = { seat: kind.value.seat, points: "points" in kind.value ? kind.value.points : 0 };
-      } else if (kind.case === "dealFinished" || kind.case === "tableEnded") {
+      } else if (["dealFinished", "dealVoided", "tableEnded"].includes(kind.case ?? "")) {
         over = true;
       }
     }

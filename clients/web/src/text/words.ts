@@ -67,7 +67,7 @@ export function errorText(t: Translate, error: unknown): string {
   return t.find(`error.${reason}`) ?? t("error.other", { reason });
 }
 
-/** The names of the house rules in a `KingRules` or a `SasakkiRules`, with whether each is on. */
-export function houseRules(rules: object | undefined): [name: string, on: boolean][] {
-  return Object.entries(rules ?? {}).filter(([, value]) => typeof value === "boolean");
+/** The names of the house rules in a `KingRules` or a `SasakkiRules`, each with its value. */
+export function houseRules(rules: object | undefined): [name: string, value: boolean | number][] {
+  return Object.entries(rules ?? {}).filter(([name]) => !name.startsWith("$"));
 }

@@ -31,6 +31,7 @@ EXAMPLES: dict[str, dict[str, Any]] = {
     "PassRequest": {},
     "InterruptRequest": {"cards": ["8C", "8S"]},
     "RevealRequest": {},
+    "ClaimRedealRequest": {},
     "SetAutopilotRequest": {"enabled": True},
     "PauseTableRequest": {},
     "ResumeTableRequest": {},

@@ -64,10 +64,17 @@ KEY_SUIT = {
 # How much more the best trump contract gains than the best penalty, over all hands.
 TRUMP_EDGE = NormalDist(35, 100)
 
+# Making King wins the match, as about this many points would. Each opponent loses a third of it.
+MAKING_KING = 1500
+# How far a trump declarer's score falls from what the shape of the hand promises.
+TRUMP_LUCK = NormalDist(0, 50)
+
 
 def gain_by_shape(board: KingBoard, hand: Cards, declaration: Move) -> float:
-    score = sum(worth(declaration, suit).of(hand & OF_SUIT[suit]) for suit in Suit)
+    score: float = sum(worth(declaration, suit).of(hand & OF_SUIT[suit]) for suit in Suit)
     assert declaration.contract is not None
+    if declaration.contract is Contract.TRUMP and (tricks := board.rules.make_king_tricks):
+        score += MAKING_KING * TRUMP_LUCK.cdf(score - POINTS[Contract.TRUMP] * (tricks - 0.5))
     return score - par(board, declaration.contract)
 
 

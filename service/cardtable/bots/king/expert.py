@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from cardtable.bots.king.claiming import should_claim
 from cardtable.bots.king.declaring import gain_by_shape, par
 from cardtable.bots.king.habits import usual_cards
 from cardtable.bots.king.model import Deals
@@ -15,7 +16,7 @@ from cardtable.bots.search.rounds import Step, Work, best_option
 from cardtable.games.cards import Cards, by_suit, highest, set_of, suit_of
 from cardtable.games.king.board import PLAYS, KingBoard
 from cardtable.games.king.contracts import PENALTY_CARDS
-from cardtable.games.moves import Move
+from cardtable.games.moves import CLAIM_REDEAL, Move
 
 DECLARING = Work(deals=1500, rounds=2, play_outs=2000)
 PLAYING = Work(deals=1600, rounds=2, play_outs=1200)
@@ -27,6 +28,8 @@ HOPELESS = 80
 def expert_move(
     board: KingBoard, seat: int, hand: Cards, random_seed: int, enough: Callable[[], bool]
 ) -> Move:
+    if should_claim(board, hand):
+        return CLAIM_REDEAL
     guesses = partial(guess, board, seat, hand, np.random.default_rng(random_seed))
     if board.contract is None:
         play_out = partial(_after_declaring, board)
@@ -77,4 +80,4 @@ def _scores(deals: Deals, step: Step) -> Array:
     while not deals.are_over:
         step()
         deals.play(usual_cards(deals))
-    return deals.score
+    return deals.worth

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cardtable.bots.king.declaring import MAKING_KING
 from cardtable.bots.search.masks import Array, either, position
 from cardtable.games.cards import ACE, FULL_PACK, KING, OF_RANK, OF_SUIT, Cards, suit_of
 from cardtable.games.king.board import KingBoard
@@ -42,6 +43,10 @@ class Deals:
         self.score = np.full(count, board.points[seat])
         self.unplayed = np.full(count, FULL_PACK & ~board.played)
         self.tricks = len(board.tricks)
+        self._king_tricks = board.rules.make_king_tricks if self.trumps else 0
+        won = board.tricks_won
+        self._won = np.full(count, sum(won[s] << 4 * at for at, s in enumerate(onward(seat))))
+        """Four bits for each seat's tricks, its own lowest. Kept up only if King can be made."""
         self.place = 0
         """How many cards are in the trick."""
         self.trick = self.led = self.beating = self.winner = np.zeros(count, np.int64)
@@ -58,6 +63,15 @@ class Deals:
     def are_over(self) -> bool:
         """A deal that ends early is played on with the others, which changes no score."""
         return not self.place and not (self.unplayed & (self.penalties or FULL_PACK)).any()
+
+    @property
+    def worth(self) -> Array:
+        """The score, with what it means to the seat that it or another has made King."""
+        if not self._king_tricks:
+            return self.score
+        made = self._won >> 4 * PLACES & 15 >= self._king_tricks
+        worth: Array = self.score + MAKING_KING * made[0] - MAKING_KING // 3 * made[1:].any(axis=0)
+        return worth
 
     def legal(self) -> Array:
         hand = self.hand
@@ -96,6 +110,8 @@ class Deals:
             taken = taken * np.bitwise_count(self.trick & self.penalties)
         if self.contract is not Contract.NO_LAST_TWO or self.tricks > TRICKS - 2:
             self.score += taken * np.int64(POINTS[self.contract])
+        if self._king_tricks:
+            self._won += 1 << 4 * (self.winner - self.own_place & 3)
         self.own_place = self.own_place - self.winner & 3
         self.hands = self.hands.take((self.winner + PLACES & 3) * len(taken) + self._columns)
 

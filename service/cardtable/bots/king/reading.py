@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
-from msgspec.structs import astuple
 
 from cardtable.bots.king.declaring import KEY_SUIT, PLAIN_SUIT, Worth, par, worth
 from cardtable.bots.king.habits import usual_cards
@@ -16,9 +15,7 @@ from cardtable.games.cards import FULL_PACK, OF_SUIT, Card, Cards, Suit, suit_of
 from cardtable.games.king.board import KingBoard
 from cardtable.games.king.contracts import TRICKS
 from cardtable.games.king.duties import duties
-from cardtable.games.king.quotas import Quotas
-from cardtable.games.moves import Contract
-from cardtable.games.seats import SEATS, BySeat, adding
+from cardtable.games.seats import SEATS, BySeat
 
 # A card that the steady bot would not have played makes a deal less likely, never impossible.
 ODD_CARD = 1.0
@@ -88,28 +85,18 @@ def _surprise(board: KingBoard, seat: int, dealt: Array, step: Step) -> Array:
 
 def _regret(board: KingBoard, hands: Array) -> Array:
     """By how much the best contract that the declarer could have named beats the one named."""
-    before = KingBoard(board.rules, _quotas_before(board), board.declarer)
+    assert board.contract is not None
+    quotas = board.quotas.before(board.declarer, board.contract)
+    before = KingBoard(board.rules, quotas, board.declarer)
     holdings = {suit: hands >> 13 * suit & OF_SUIT[0] for suit in Suit}
     gains = {}
     for move in before.legal_moves(board.declarer, 0):
         assert move.contract is not None
         score = sum(_by_holding(worth(move, suit))[holdings[suit]] for suit in Suit)
         gains[move.contract, move.trump_suit] = score - par(before, move.contract)
-    assert board.contract is not None
     return np.asarray(
         np.max(list(gains.values()), axis=0) - gains[board.contract, board.trump_suit]
     )
-
-
-def _quotas_before(board: KingBoard) -> Quotas:
-    assert board.contract is not None
-    penalties, trumps, contracts, declared = astuple(board.quotas)
-    if board.contract is Contract.TRUMP:
-        trumps = adding(trumps, board.declarer, 1)
-    else:
-        penalties = adding(penalties, board.declarer, 1)
-        contracts = adding(contracts, board.contract, 1)
-    return Quotas(penalties, trumps, contracts, declared - 1)
 
 
 @lru_cache(maxsize=len(PLAIN_SUIT) + len(KEY_SUIT))

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 
 from cardtable.bots.king import judgement
+from cardtable.bots.king.claiming import should_claim
 from cardtable.bots.king.declaring import gain_by_shape
 from cardtable.bots.king.judgement import MOST_AT_STAKE, Lead
 from cardtable.games.cards import FULL_PACK, OF_SUIT, Card, Cards, highest, set_of, suit_of
 from cardtable.games.king.board import PLAYS, KingBoard
 from cardtable.games.king.contracts import PENALTY_CARDS, TRICKS
 from cardtable.games.king.tricks import winning_card
-from cardtable.games.moves import Contract, Move
+from cardtable.games.moves import CLAIM_REDEAL, Contract, Move
 
 # In No Last Two, this many tricks are free to win with the cards that would be fatal later.
 FREE_TRICKS = TRICKS - 3
@@ -18,6 +19,8 @@ FREE_TRICKS = TRICKS - 3
 def steady_move(board: KingBoard, seat: int, hand: Cards) -> Move:
     if board.contract is None:
         return max(board.legal_moves(seat, hand), key=lambda move: gain_by_shape(board, hand, move))
+    if should_claim(board, hand):
+        return CLAIM_REDEAL
     player = _Taker if board.contract is Contract.TRUMP else _Ducker
     return PLAYS[player(board, hand).card()]
 

@@ -7,13 +7,21 @@ from msgspec.structs import replace
 
 from cardtable.errors import Reason, Refusal, invalid
 from cardtable.games.cards import Card, Cards, Suit, by_suit, highest, in_words, names_of, set_of
-from cardtable.games.game import Event, require_held, require_turn, require_unfinished
-from cardtable.games.king.contracts import KingResult, is_over, trick_points
+from cardtable.games.game import (
+    Event,
+    Void,
+    VoidCause,
+    require_held,
+    require_turn,
+    require_unfinished,
+)
+from cardtable.games.king import redeals
+from cardtable.games.king.contracts import KingResult, MadeKing, is_over, trick_points
 from cardtable.games.king.duties import Duty, duties
 from cardtable.games.king.quotas import Quotas
 from cardtable.games.king.rules import KingRules
 from cardtable.games.king.tricks import Trick, winning_card
-from cardtable.games.moves import Contract, Move, MoveKind, require_well_formed
+from cardtable.games.moves import CLAIM_REDEAL, Contract, Move, MoveKind, require_well_formed
 from cardtable.games.seats import BySeat, adding
 
 PLAYS = tuple(Move(MoveKind.PLAY, 1 << card) for card in range(52))
@@ -35,7 +43,7 @@ class TrickWon(Event, frozen=True):
 class KingBoard(Struct, frozen=True, gc=False):
     rules: KingRules
     quotas: Quotas
-    """What is left, counting this deal's contract once it is declared."""
+    """What is left, counting this deal's contract once it is declared, unless the deal is void."""
     declarer: int
     contract: Contract | None = None
     trump_suit: Suit | None = None
@@ -46,6 +54,9 @@ class KingBoard(Struct, frozen=True, gc=False):
     played: Cards = 0
     points: BySeat[int] = (0, 0, 0, 0)
     result: KingResult | None = None
+    voids: int = 0
+    """How many void deals came just before this one."""
+    void: Void | None = None
 
     @property
     def leader(self) -> int:
@@ -53,7 +64,7 @@ class KingBoard(Struct, frozen=True, gc=False):
 
     @property
     def to_act(self) -> int | None:
-        return None if self.result else (self.leader + len(self.trick)) % 4
+        return None if self.result or self.void else (self.leader + len(self.trick)) % 4
 
     @property
     def window(self) -> None:
@@ -72,27 +83,39 @@ class KingBoard(Struct, frozen=True, gc=False):
             hand = hand & duty.cards or hand
         return hand
 
+    def may_claim(self, hand: Cards) -> bool:
+        """Whether the player to act may claim a redeal with this hand."""
+        return not self.tricks and not self._claim_objection(hand)
+
     def legal_moves(self, seat: int, hand: Cards) -> tuple[Move, ...]:
         if seat != self.to_act:
             return ()
         if self.contract is None:
             available = self.quotas.available(self.rules, seat)
             return tuple(move for contract in available for move in DECLARATIONS[contract])
-        return tuple(map(PLAYS.__getitem__, by_suit(self.playable(hand))))
+        plays = tuple(map(PLAYS.__getitem__, by_suit(self.playable(hand))))
+        return (*plays, CLAIM_REDEAL) if self.may_claim(hand) else plays
 
     def check(self, seat: int, hand: Cards, move: Move) -> None:
         require_well_formed(move)
         require_unfinished(self)
-        if move.contract is None:
+        if move.cards:
             self._check_play(seat, hand, move.cards)
-        else:
+        elif move.contract is not None:
             self._check_contract(seat, move.contract)
+        else:
+            self._check_claim(seat, hand)
 
     def after(self, seat: int, move: Move, dealt: BySeat[Cards]) -> tuple["KingBoard", list[Event]]:
         if self.contract is None:
             assert move.contract is not None
             quotas = self.quotas.after(seat, move.contract)
-            return KingBoard(self.rules, quotas, seat, move.contract, move.trump_suit), []
+            declared = (seat, move.contract, move.trump_suit)
+            return KingBoard(self.rules, quotas, *declared, voids=self.voids), []
+        if not move.cards:
+            ground = redeals.ground_for_claims(self.rules, self.contract)
+            assert ground is not None
+            return self._voided(ground, seat), []
         trick = (*self.trick, highest(move.cards))
         played = self.played | move.cards
         if len(trick) < 4:
@@ -102,11 +125,43 @@ class KingBoard(Struct, frozen=True, gc=False):
         tricks = (*self.tricks, Trick(self.leader, trick, winner))
         taken = trick_points(self.contract, set_of(trick), len(tricks))
         points = adding(self.points, winner, taken)
-        result = None
+        board = replace(self, tricks=tricks, trick=(), played=played, points=points)
         if is_over(self.contract, played):
-            result = KingResult(points, self.declarer, self.contract, self.trump_suit)
-        board = replace(self, tricks=tricks, trick=(), played=played, points=points, result=result)
+            board = board._played_out(self.contract)
         return board, [TrickWon(winner, trick, taken)]
+
+    def _played_out(self, contract: Contract) -> "KingBoard":
+        rules, points = self.rules, self.points
+        may_void = rules.redeal_split_queens and self.voids < redeals.MOST_VOIDS_IN_A_ROW
+        if may_void and redeals.queens_are_split(contract, points):
+            return self._voided(VoidCause.SPLIT_QUEENS, None)
+        has_enough = 0 < rules.make_king_tricks <= max(self.tricks_won)
+        kind = MadeKing if has_enough and contract is Contract.TRUMP else KingResult
+        return replace(self, result=kind(points, self.declarer, contract, self.trump_suit))
+
+    def _voided(self, cause: VoidCause, seat: int | None) -> "KingBoard":
+        assert self.contract is not None
+        quotas = self.quotas.before(self.declarer, self.contract)
+        void = Void(cause, seat, self.declarer, self.voids + 1)
+        return replace(self, quotas=quotas, points=(0, 0, 0, 0), void=void)
+
+    def _claim_objection(self, hand: Cards) -> str | None:
+        ground = redeals.ground_for_claims(self.rules, self.contract)
+        if ground is None:
+            return "This table's house rules allow no claim here"
+        if self.tricks:
+            return "It is too late: a redeal is claimed in place of your first card"
+        if not self.trick:
+            return "The declarer cannot claim a redeal"
+        if self.voids >= redeals.MOST_VOIDS_IN_A_ROW:
+            return f"This deal has been void {self.voids} times, so it must be played"
+        return redeals.objection_to_hand(ground, hand)
+
+    def _check_claim(self, seat: int, hand: Cards) -> None:
+        if not self.tricks and redeals.ground_for_claims(self.rules, self.contract):
+            require_turn(self, seat)
+        if objection := self._claim_objection(hand):
+            raise Refusal(Reason.CANNOT_CLAIM_REDEAL, objection)
 
     def _duties(self, hand: Cards) -> Iterator[Duty]:
         assert self.contract is not None

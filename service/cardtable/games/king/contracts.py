@@ -39,6 +39,21 @@ class KingResult(NamedTuple):
     contract: Contract
     trump_suit: Suit | None
 
+    @property
+    def made_king(self) -> int | None:
+        """The seat that made King in this deal, if any did."""
+        return None
+
+
+class MadeKing(KingResult):
+    """The result of a deal that made King. A fifth field would break code that unpacks four."""
+
+    __slots__ = ()
+
+    @property
+    def made_king(self) -> int:
+        return self.scores.index(max(self.scores))
+
 
 def trick_points(contract: Contract, cards: Cards, trick_number: int) -> int:
     if contract in PENALTY_CARDS:

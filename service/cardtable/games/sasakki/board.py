@@ -62,6 +62,10 @@ class SasakkiBoard(Struct, frozen=True, gc=False):
     result: SasakkiResult | None = None
 
     @property
+    def void(self) -> None:
+        return None
+
+    @property
     def to_beat(self) -> Pile | None:
         """What the player to act must beat. After an interrupt pair they lead instead."""
         if self.pile is None or self.pile.shape.combination is Combination.INTERRUPT_PAIR:

@@ -10,7 +10,7 @@ from cachetools import TTLCache
 
 from cardtable.bots.levels import Bot, choose
 from cardtable.games.game import Knowledge
-from cardtable.games.moves import Move
+from cardtable.games.moves import CLAIM_REDEAL, Move
 from cardtable.runtime.bot_turns.search_pool import SearchPool
 from cardtable.runtime.commit.snapshots import Committed
 from cardtable.runtime.support import metrics
@@ -127,8 +127,10 @@ def _patience(table: Table) -> int:
 
 
 def _is_forced(table: Table, seat: int) -> bool:
+    """A claim is never searched, so that no delay shows a chance that the bot lets go."""
     assert table.deal is not None
-    return seat == table.to_act and len(table.deal.knowledge(seat).legal_moves()) == 1
+    choices = set(table.deal.knowledge(seat).legal_moves()) - {CLAIM_REDEAL}
+    return seat == table.to_act and len(choices) == 1
 
 
 def _outcome(search: Search | None) -> str:

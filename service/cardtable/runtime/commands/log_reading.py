@@ -40,7 +40,9 @@ class LogReading:
         last_version = deal.events[-1].version if deal.events else 0
         return EventPage(snapshot.views, caller, events, last_version)
 
-    async def replay(self, caller: Caller, table_id: str, number: int) -> Replay:
+    async def replay(
+        self, caller: Caller, table_id: str, number: int, attempt: int | None = None
+    ) -> Replay:
         snapshot = (await self._tables.look(caller, table_id)).snapshot
         settings = snapshot.table.settings
         if settings.hide_proofs and not caller.has_api_key:
@@ -51,15 +53,21 @@ class LogReading:
             )
         if number > (count := settings.deal_count):
             raise invalid("dealNumber", f"dealNumber must be 1 to {count} at this table")
+        if attempt is not None and attempt < 1:
+            raise invalid("attempt", "attempt counts from 1")
         snapshot, deal, read = await self._find(caller, snapshot, number)
+        attempts = deal.attempts
+        attempt = attempt or len(attempts)
+        deal = attempts[attempt - 1] if 0 < attempt <= len(attempts) else LoggedDeal(())
         steps = len(deal.moves) if deal.proof else 0
         # In one payment: at a low rate, the debt of a first would always refuse a second.
         self._admission.spend(caller, read // EVENTS_A_CALL + steps // STEPS_A_CALL)
         if not deal.events:
-            raise Refusal(Reason.WRONG_PHASE, f"Deal {number} has not been dealt")
+            often = f" {attempt} times" if attempts else ""
+            raise Refusal(Reason.WRONG_PHASE, f"Deal {number} has not been dealt{often}")
         if (proof := deal.proof) is None:
             raise Refusal(Reason.WRONG_PHASE, f"Deal {number} is still being played")
-        return Replay(snapshot.table, deal, proof)
+        return Replay(snapshot.table, deal, proof, attempt)
 
     async def _find(self, caller: Caller, snapshot: Snapshot, number: int) -> _Found:
         """Nothing stores where a deal begins, so guess that all are equally long, and correct that.

@@ -7,9 +7,9 @@ from typing import Any
 from msgspec.structs import astuple, replace
 
 from cardtable.games.cards import NAMES, Card, Suit, set_of
-from cardtable.games.game import Event
+from cardtable.games.game import Event, Void
 from cardtable.games.king.board import KingBoard, TrickWon
-from cardtable.games.king.contracts import PENALTIES, KingResult
+from cardtable.games.king.contracts import PENALTIES, KingResult, MadeKing
 from cardtable.games.king.game import King
 from cardtable.games.king.quotas import Quotas
 from cardtable.games.king.rules import KingRules
@@ -19,8 +19,9 @@ from cardtable.wire.encoding.parts import Fields, Item, Part, Repeated, fields_o
 from cardtable.wire.encoding.pieces import Field
 from cardtable.wire.games.board_caches import board_cache
 from cardtable.wire.games.codec import GameCodec
+from cardtable.wire.games.house_rules import read_rules, rules_message
 from cardtable.wire.gen import event_pb2, king_pb2, stored_pb2, table_pb2
-from cardtable.wire.values.enums import CONTRACTS, SUITS
+from cardtable.wire.values.enums import CONTRACTS, SUITS, VOID_CAUSES
 
 TRICK = Field(king_pb2.KingView, "trick")
 STORED_TRICK_SIZE = 6
@@ -33,10 +34,10 @@ class KingCodec:
     rules_type: type[Any] = king_pb2.KingRules
 
     def game(self, rules: king_pb2.KingRules) -> King:
-        return King(KingRules(*(getattr(rules, name) for name in KingRules._fields)))
+        return King(read_rules(KingRules, rules))
 
     def rules(self, game: King) -> king_pb2.KingRules:
-        return king_pb2.KingRules(**game.rules._asdict())
+        return rules_message(king_pb2.KingRules, game.rules)
 
     def view(self, board: KingBoard) -> tuple[Part, ...]:
         trick = Repeated(TRICK, [*map(_played_card, count(board.leader), board.trick)])
@@ -53,15 +54,19 @@ class KingCodec:
         message.king.contract = CONTRACTS.number(result.contract)
         if result.trump_suit is not None:
             message.king.trump_suit = SUITS.number(result.trump_suit)
+        if result.made_king is not None:
+            message.king.made_king = result.made_king
 
     def read_result(self, message: table_pb2.DealResult) -> KingResult:
         king = message.king
         contract, suit = CONTRACTS.member(king.contract), SUITS.optional(king.trump_suit)
-        return KingResult(tuple(message.scores), king.declarer, contract, suit)
+        kind = MadeKing if king.HasField("made_king") else KingResult
+        return kind(tuple(message.scores), king.declarer, contract, suit)
 
     def describe_result(self, result: KingResult) -> str:
         trumps = "" if result.trump_suit is None else f" {result.trump_suit.name.lower()}"
-        return f"{result.contract.title}{trumps}, by seat {result.declarer}"
+        made = "" if result.made_king is None else f"; seat {result.made_king} made King"
+        return f"{result.contract.title}{trumps}, by seat {result.declarer}{made}"
 
     def stored_board(self, board: KingBoard) -> stored_pb2.KingBoard:
         stored = stored_pb2.KingBoard()
@@ -101,7 +106,9 @@ def _view_between_tricks(board: KingBoard) -> tuple[Part, Part]:
         last, shown = board.tricks[-1], view.last_trick
         shown.leader, shown.winner = last.leader, last.winner
         shown.cards.extend([NAMES[card] for card in last.cards])
-    return declared, Fields(view, ("last_trick", "tricks_won", "points"))
+    if board.void:
+        view.void_cause = VOID_CAUSES.number(board.void.cause)
+    return declared, Fields(view, ("last_trick", "tricks_won", "points", "void_cause"))
 
 
 @board_cache
@@ -134,7 +141,12 @@ def _dump_between_tricks(board: KingBoard) -> bytes:
         played=board.played,
         points=board.points,
         over=board.result is not None,
+        voids=board.voids,
     )
+    if void := board.void:
+        stored.void_cause = VOID_CAUSES.number(void.cause)
+        if void.seat is not None:
+            stored.claimant = void.seat
     return stored.SerializeToString()
 
 
@@ -155,4 +167,11 @@ def _load_between_tricks(data: bytes, rules: KingRules, latest: KingResult | Non
         played=stored.played,
         points=tuple(stored.points[:]),
         result=latest if stored.over else None,
+        voids=stored.voids,
+        void=_load_void(stored) if stored.void_cause else None,
     )
+
+
+def _load_void(stored: stored_pb2.KingBetweenTricks) -> Void:
+    seat = stored.claimant if stored.HasField("claimant") else None
+    return Void(VOID_CAUSES.member(stored.void_cause), seat, stored.declarer, stored.voids + 1)

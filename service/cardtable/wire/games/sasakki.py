@@ -16,6 +16,7 @@ from cardtable.wire.encoding.parts import Nested, Part, fields_of
 from cardtable.wire.encoding.pieces import Field
 from cardtable.wire.games.board_caches import board_cache
 from cardtable.wire.games.codec import GameCodec
+from cardtable.wire.games.house_rules import read_rules, rules_message
 from cardtable.wire.gen import event_pb2, sasakki_pb2, stored_pb2, table_pb2
 from cardtable.wire.values.enums import MOVE_KINDS, WINDOW_KINDS, EnumCodec
 
@@ -32,10 +33,10 @@ class SasakkiCodec:
     rules_type: type[Any] = sasakki_pb2.SasakkiRules
 
     def game(self, rules: sasakki_pb2.SasakkiRules) -> Sasakki:
-        return Sasakki(SasakkiRules(*(getattr(rules, name) for name in SasakkiRules._fields)))
+        return Sasakki(read_rules(SasakkiRules, rules))
 
     def rules(self, game: Sasakki) -> sasakki_pb2.SasakkiRules:
-        return sasakki_pb2.SasakkiRules(**game.rules._asdict())
+        return rules_message(sasakki_pb2.SasakkiRules, game.rules)
 
     def view(self, board: SasakkiBoard) -> list[Part]:
         parts = [

@@ -119,6 +119,8 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """PERMISSION_DENIED, 403. The portal has banned the player who calls, or whom the call names."""
     ERROR_REASON_TABLE_PAUSED: _ErrorReason.ValueType  # 42
     """FAILED_PRECONDITION, 409. The table is paused: wait until it is resumed."""
+    ERROR_REASON_CANNOT_CLAIM_REDEAL: _ErrorReason.ValueType  # 43
+    """FAILED_PRECONDITION, 409. King: the house rules, the hand or the moment allow no redeal."""
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """The list of reasons, each with its gRPC code and HTTP status. They travel as strings, without
@@ -222,6 +224,8 @@ ERROR_REASON_PLAYER_BANNED: ErrorReason.ValueType  # 41
 """PERMISSION_DENIED, 403. The portal has banned the player who calls, or whom the call names."""
 ERROR_REASON_TABLE_PAUSED: ErrorReason.ValueType  # 42
 """FAILED_PRECONDITION, 409. The table is paused: wait until it is resumed."""
+ERROR_REASON_CANNOT_CLAIM_REDEAL: ErrorReason.ValueType  # 43
+"""FAILED_PRECONDITION, 409. King: the house rules, the hand or the moment allow no redeal."""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015
 
 @_typing.final

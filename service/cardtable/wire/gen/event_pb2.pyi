@@ -82,6 +82,7 @@ class TableEvent(_message.Message):
     TABLE_PAUSED_FIELD_NUMBER: _builtins.int
     TABLE_RESUMED_FIELD_NUMBER: _builtins.int
     TIMING_CHANGED_FIELD_NUMBER: _builtins.int
+    DEAL_VOIDED_FIELD_NUMBER: _builtins.int
     version: _builtins.int
     """The event's number at its table, from 1, with no gaps."""
     @_builtins.property
@@ -160,6 +161,10 @@ class TableEvent(_message.Message):
     def timing_changed(self) -> Global___TimingChanged:
         """The portal changed the table's clocks."""
 
+    @_builtins.property
+    def deal_voided(self) -> Global___DealVoided:
+        """A deal is void, and will be dealt again. Only under a house rule."""
+
     def __init__(
         self,
         *,
@@ -183,12 +188,13 @@ class TableEvent(_message.Message):
         table_paused: Global___TablePaused | None = ...,
         table_resumed: Global___TableResumed | None = ...,
         timing_changed: Global___TimingChanged | None = ...,
+        deal_voided: Global___DealVoided | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["autopilot_changed", b"autopilot_changed", "clock_restarted", b"clock_restarted", "deal_finished", b"deal_finished", "dealt", b"dealt", "kind", b"kind", "moved", b"moved", "pile_won", b"pile_won", "player_joined", b"player_joined", "player_left", b"player_left", "player_renamed", b"player_renamed", "reseeded", b"reseeded", "sides_revealed", b"sides_revealed", "table_created", b"table_created", "table_ended", b"table_ended", "table_paused", b"table_paused", "table_resumed", b"table_resumed", "time", b"time", "timing_changed", b"timing_changed", "trick_won", b"trick_won", "went_out", b"went_out"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["autopilot_changed", b"autopilot_changed", "clock_restarted", b"clock_restarted", "deal_finished", b"deal_finished", "deal_voided", b"deal_voided", "dealt", b"dealt", "kind", b"kind", "moved", b"moved", "pile_won", b"pile_won", "player_joined", b"player_joined", "player_left", b"player_left", "player_renamed", b"player_renamed", "reseeded", b"reseeded", "sides_revealed", b"sides_revealed", "table_created", b"table_created", "table_ended", b"table_ended", "table_paused", b"table_paused", "table_resumed", b"table_resumed", "time", b"time", "timing_changed", b"timing_changed", "trick_won", b"trick_won", "went_out", b"went_out"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["autopilot_changed", b"autopilot_changed", "clock_restarted", b"clock_restarted", "deal_finished", b"deal_finished", "dealt", b"dealt", "kind", b"kind", "moved", b"moved", "pile_won", b"pile_won", "player_joined", b"player_joined", "player_left", b"player_left", "player_renamed", b"player_renamed", "reseeded", b"reseeded", "sides_revealed", b"sides_revealed", "table_created", b"table_created", "table_ended", b"table_ended", "table_paused", b"table_paused", "table_resumed", b"table_resumed", "time", b"time", "timing_changed", b"timing_changed", "trick_won", b"trick_won", "version", b"version", "went_out", b"went_out"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["autopilot_changed", b"autopilot_changed", "clock_restarted", b"clock_restarted", "deal_finished", b"deal_finished", "deal_voided", b"deal_voided", "dealt", b"dealt", "kind", b"kind", "moved", b"moved", "pile_won", b"pile_won", "player_joined", b"player_joined", "player_left", b"player_left", "player_renamed", b"player_renamed", "reseeded", b"reseeded", "sides_revealed", b"sides_revealed", "table_created", b"table_created", "table_ended", b"table_ended", "table_paused", b"table_paused", "table_resumed", b"table_resumed", "time", b"time", "timing_changed", b"timing_changed", "trick_won", b"trick_won", "version", b"version", "went_out", b"went_out"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["table_created", "player_joined", "player_left", "autopilot_changed", "clock_restarted", "dealt", "moved", "sides_revealed", "went_out", "pile_won", "trick_won", "deal_finished", "table_ended", "reseeded", "player_renamed", "table_paused", "table_resumed", "timing_changed"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["table_created", "player_joined", "player_left", "autopilot_changed", "clock_restarted", "dealt", "moved", "sides_revealed", "went_out", "pile_won", "trick_won", "deal_finished", "table_ended", "reseeded", "player_renamed", "table_paused", "table_resumed", "timing_changed", "deal_voided"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -477,7 +483,7 @@ class Dealt(_message.Message):
     STACKED_FIELD_NUMBER: _builtins.int
     FIRST_SEAT_CHOSEN_FIELD_NUMBER: _builtins.int
     deal_number: _builtins.int
-    """Which deal it is, counting from 1."""
+    """Which deal it is, counting from 1. The deal after a void one has the same number."""
     first_seat: _builtins.int
     """The seat that declares (King) or leads (Sasakki)."""
     commitment: _builtins.str
@@ -571,6 +577,46 @@ class DealFinished(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___DealFinished: _TypeAlias = DealFinished  # noqa: Y015
+
+@_typing.final
+class DealVoided(_message.Message):
+    """A deal is void. It scores nothing and uses up no contract, and the table is ready for the next,
+    which has the same number and declarer, and a new seed.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DEAL_NUMBER_FIELD_NUMBER: _builtins.int
+    CAUSE_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    PROOF_FIELD_NUMBER: _builtins.int
+    deal_number: _builtins.int
+    """Which deal it was, counting from 1."""
+    cause: _king_pb2.VoidCause.ValueType
+    """Why it is void."""
+    seat: _builtins.int
+    """The seat that claimed the redeal. Absent if the deal is void without a claim."""
+    @_builtins.property
+    def proof(self) -> Global___DealProof:
+        """What was dealt, and how. At a table with `hide_proofs`, present only for an API key."""
+
+    def __init__(
+        self,
+        *,
+        deal_number: _builtins.int = ...,
+        cause: _king_pb2.VoidCause.ValueType = ...,
+        seat: _builtins.int | None = ...,
+        proof: Global___DealProof | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "proof", b"proof", "seat", b"seat"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "cause", b"cause", "deal_number", b"deal_number", "proof", b"proof", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
+    _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
+
+Global___DealVoided: _TypeAlias = DealVoided  # noqa: Y015
 
 @_typing.final
 class TableEnded(_message.Message):

@@ -64,9 +64,37 @@ CONTRACT_TRUMP: Contract.ValueType  # 7
 """+50 for each trick, with a trump suit that the declarer names."""
 Global___Contract: _TypeAlias = Contract  # noqa: Y015
 
+class _VoidCause:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _VoidCauseEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_VoidCause.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    VOID_CAUSE_UNSPECIFIED: _VoidCause.ValueType  # 0
+    """Never sent by the server."""
+    VOID_CAUSE_NO_HONOURS: _VoidCause.ValueType  # 1
+    """A player with no card above a ten claimed a redeal, under `redeal_without_honours`."""
+    VOID_CAUSE_BARE_HEART: _VoidCause.ValueType  # 2
+    """A player whose only hearts were KH, AH or both claimed a redeal, under `redeal_bare_heart`."""
+    VOID_CAUSE_SPLIT_QUEENS: _VoidCause.ValueType  # 3
+    """Each player took one queen, under `redeal_split_queens`."""
+
+class VoidCause(_VoidCause, metaclass=_VoidCauseEnumTypeWrapper):
+    """Why a deal is void."""
+
+VOID_CAUSE_UNSPECIFIED: VoidCause.ValueType  # 0
+"""Never sent by the server."""
+VOID_CAUSE_NO_HONOURS: VoidCause.ValueType  # 1
+"""A player with no card above a ten claimed a redeal, under `redeal_without_honours`."""
+VOID_CAUSE_BARE_HEART: VoidCause.ValueType  # 2
+"""A player whose only hearts were KH, AH or both claimed a redeal, under `redeal_bare_heart`."""
+VOID_CAUSE_SPLIT_QUEENS: VoidCause.ValueType  # 3
+"""Each player took one queen, under `redeal_split_queens`."""
+Global___VoidCause: _TypeAlias = VoidCause  # noqa: Y015
+
 @_typing.final
 class KingRules(_message.Message):
-    """House rules for King, all off by default. The first five together are the usual Turkish table."""
+    """House rules for King, all off by default. A table shows an optional one only if it is on."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -77,6 +105,12 @@ class KingRules(_message.Message):
     TRUMPS_MUST_BREAK_FIELD_NUMBER: _builtins.int
     NO_EARLY_TRUMPS_FIELD_NUMBER: _builtins.int
     NO_BOYS_ACE_OR_KING_FIELD_NUMBER: _builtins.int
+    MAKE_KING_TRICKS_FIELD_NUMBER: _builtins.int
+    POSITIVE_SCORES_WIN_FIELD_NUMBER: _builtins.int
+    SHORT_MATCH_FIELD_NUMBER: _builtins.int
+    REDEAL_WITHOUT_HONOURS_FIELD_NUMBER: _builtins.int
+    REDEAL_BARE_HEART_FIELD_NUMBER: _builtins.int
+    REDEAL_SPLIT_QUEENS_FIELD_NUMBER: _builtins.int
     must_discard_hearts: _builtins.bool
     """In No Hearts and No King, a player who cannot follow suit must play a heart if they hold one.
     The king of hearts still comes first in No King.
@@ -95,6 +129,22 @@ class KingRules(_message.Message):
     """In No Boys, a player who cannot follow suit must play an ace or a king, if they hold one,
     instead of a king or a jack.
     """
+    make_king_tricks: _builtins.int
+    """10 to 13. Whoever takes that many tricks in one trump deal has made King: the deal is played
+    out and scored, the match is complete, and that seat alone wins. 0 is the same as absent.
+    """
+    positive_scores_win: _builtins.bool
+    """Every seat whose total is above zero wins; if there is none, the highest."""
+    short_match: _builtins.bool
+    """The match has 12 deals: each player declares two penalties and one trump contract, and no
+    penalty is played more than twice. The scores need not add up to zero.
+    """
+    redeal_without_honours: _builtins.bool
+    """In a trump deal, a player with no card above a ten may claim a redeal."""
+    redeal_bare_heart: _builtins.bool
+    """In No King, a player whose only hearts are KH, AH or both may claim a redeal."""
+    redeal_split_queens: _builtins.bool
+    """A No Queens deal in which each player takes one queen is void."""
     def __init__(
         self,
         *,
@@ -105,12 +155,41 @@ class KingRules(_message.Message):
         trumps_must_break: _builtins.bool = ...,
         no_early_trumps: _builtins.bool = ...,
         no_boys_ace_or_king: _builtins.bool = ...,
+        make_king_tricks: _builtins.int | None = ...,
+        positive_scores_win: _builtins.bool | None = ...,
+        short_match: _builtins.bool | None = ...,
+        redeal_without_honours: _builtins.bool | None = ...,
+        redeal_bare_heart: _builtins.bool | None = ...,
+        redeal_split_queens: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_make_king_tricks", b"_make_king_tricks", "_positive_scores_win", b"_positive_scores_win", "_redeal_bare_heart", b"_redeal_bare_heart", "_redeal_split_queens", b"_redeal_split_queens", "_redeal_without_honours", b"_redeal_without_honours", "_short_match", b"_short_match", "make_king_tricks", b"make_king_tricks", "positive_scores_win", b"positive_scores_win", "redeal_bare_heart", b"redeal_bare_heart", "redeal_split_queens", b"redeal_split_queens", "redeal_without_honours", b"redeal_without_honours", "short_match", b"short_match"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["king_falls_under_ace", b"king_falls_under_ace", "must_discard_hearts", b"must_discard_hearts", "must_raise_trump", b"must_raise_trump", "no_boys_ace_or_king", b"no_boys_ace_or_king", "no_early_trumps", b"no_early_trumps", "no_king_hearts_break", b"no_king_hearts_break", "trumps_must_break", b"trumps_must_break"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_make_king_tricks", b"_make_king_tricks", "_positive_scores_win", b"_positive_scores_win", "_redeal_bare_heart", b"_redeal_bare_heart", "_redeal_split_queens", b"_redeal_split_queens", "_redeal_without_honours", b"_redeal_without_honours", "_short_match", b"_short_match", "king_falls_under_ace", b"king_falls_under_ace", "make_king_tricks", b"make_king_tricks", "must_discard_hearts", b"must_discard_hearts", "must_raise_trump", b"must_raise_trump", "no_boys_ace_or_king", b"no_boys_ace_or_king", "no_early_trumps", b"no_early_trumps", "no_king_hearts_break", b"no_king_hearts_break", "positive_scores_win", b"positive_scores_win", "redeal_bare_heart", b"redeal_bare_heart", "redeal_split_queens", b"redeal_split_queens", "redeal_without_honours", b"redeal_without_honours", "short_match", b"short_match", "trumps_must_break", b"trumps_must_break"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__make_king_tricks: _TypeAlias = _typing.Literal["make_king_tricks"]  # noqa: Y015
+    _WhichOneofArgType__make_king_tricks: _TypeAlias = _typing.Literal["_make_king_tricks", b"_make_king_tricks"]  # noqa: Y015
+    _WhichOneofReturnType__positive_scores_win: _TypeAlias = _typing.Literal["positive_scores_win"]  # noqa: Y015
+    _WhichOneofArgType__positive_scores_win: _TypeAlias = _typing.Literal["_positive_scores_win", b"_positive_scores_win"]  # noqa: Y015
+    _WhichOneofReturnType__redeal_bare_heart: _TypeAlias = _typing.Literal["redeal_bare_heart"]  # noqa: Y015
+    _WhichOneofArgType__redeal_bare_heart: _TypeAlias = _typing.Literal["_redeal_bare_heart", b"_redeal_bare_heart"]  # noqa: Y015
+    _WhichOneofReturnType__redeal_split_queens: _TypeAlias = _typing.Literal["redeal_split_queens"]  # noqa: Y015
+    _WhichOneofArgType__redeal_split_queens: _TypeAlias = _typing.Literal["_redeal_split_queens", b"_redeal_split_queens"]  # noqa: Y015
+    _WhichOneofReturnType__redeal_without_honours: _TypeAlias = _typing.Literal["redeal_without_honours"]  # noqa: Y015
+    _WhichOneofArgType__redeal_without_honours: _TypeAlias = _typing.Literal["_redeal_without_honours", b"_redeal_without_honours"]  # noqa: Y015
+    _WhichOneofReturnType__short_match: _TypeAlias = _typing.Literal["short_match"]  # noqa: Y015
+    _WhichOneofArgType__short_match: _TypeAlias = _typing.Literal["_short_match", b"_short_match"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__make_king_tricks) -> _WhichOneofReturnType__make_king_tricks | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__positive_scores_win) -> _WhichOneofReturnType__positive_scores_win | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__redeal_bare_heart) -> _WhichOneofReturnType__redeal_bare_heart | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__redeal_split_queens) -> _WhichOneofReturnType__redeal_split_queens | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__redeal_without_honours) -> _WhichOneofReturnType__redeal_without_honours | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__short_match) -> _WhichOneofReturnType__short_match | None: ...
 
 Global___KingRules: _TypeAlias = KingRules  # noqa: Y015
 
@@ -130,12 +209,17 @@ class KingView(_message.Message):
     PENALTIES_LEFT_FIELD_NUMBER: _builtins.int
     TRUMPS_LEFT_FIELD_NUMBER: _builtins.int
     CONTRACTS_LEFT_FIELD_NUMBER: _builtins.int
+    VOID_CAUSE_FIELD_NUMBER: _builtins.int
     declarer: _builtins.int
     """The seat that names this deal's contract and leads to the first trick."""
     contract: Global___Contract.ValueType
     """The contract. Absent until it has been declared."""
     trump_suit: _cards_pb2.Suit.ValueType
     """The trump suit. Present only under CONTRACT_TRUMP."""
+    void_cause: Global___VoidCause.ValueType
+    """Present only once the deal is void. Its points are then zero, and its contract is back in the
+    quotas.
+    """
     @_builtins.property
     def trick(self) -> _containers.RepeatedCompositeFieldContainer[Global___PlayedCard]:
         """The trick being played, in order of play. Empty between tricks."""
@@ -177,19 +261,24 @@ class KingView(_message.Message):
         penalties_left: _abc.Iterable[_builtins.int] | None = ...,
         trumps_left: _abc.Iterable[_builtins.int] | None = ...,
         contracts_left: _abc.Iterable[Global___ContractCount] | None = ...,
+        void_cause: Global___VoidCause.ValueType | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_contract", b"_contract", "_trump_suit", b"_trump_suit", "contract", b"contract", "last_trick", b"last_trick", "trump_suit", b"trump_suit"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_contract", b"_contract", "_trump_suit", b"_trump_suit", "_void_cause", b"_void_cause", "contract", b"contract", "last_trick", b"last_trick", "trump_suit", b"trump_suit", "void_cause", b"void_cause"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_contract", b"_contract", "_trump_suit", b"_trump_suit", "contract", b"contract", "contracts_left", b"contracts_left", "declarer", b"declarer", "last_trick", b"last_trick", "penalties_left", b"penalties_left", "points", b"points", "trick", b"trick", "tricks_won", b"tricks_won", "trump_suit", b"trump_suit", "trumps_left", b"trumps_left"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_contract", b"_contract", "_trump_suit", b"_trump_suit", "_void_cause", b"_void_cause", "contract", b"contract", "contracts_left", b"contracts_left", "declarer", b"declarer", "last_trick", b"last_trick", "penalties_left", b"penalties_left", "points", b"points", "trick", b"trick", "tricks_won", b"tricks_won", "trump_suit", b"trump_suit", "trumps_left", b"trumps_left", "void_cause", b"void_cause"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__contract: _TypeAlias = _typing.Literal["contract"]  # noqa: Y015
     _WhichOneofArgType__contract: _TypeAlias = _typing.Literal["_contract", b"_contract"]  # noqa: Y015
     _WhichOneofReturnType__trump_suit: _TypeAlias = _typing.Literal["trump_suit"]  # noqa: Y015
     _WhichOneofArgType__trump_suit: _TypeAlias = _typing.Literal["_trump_suit", b"_trump_suit"]  # noqa: Y015
+    _WhichOneofReturnType__void_cause: _TypeAlias = _typing.Literal["void_cause"]  # noqa: Y015
+    _WhichOneofArgType__void_cause: _TypeAlias = _typing.Literal["_void_cause", b"_void_cause"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__contract) -> _WhichOneofReturnType__contract | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__trump_suit) -> _WhichOneofReturnType__trump_suit | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__void_cause) -> _WhichOneofReturnType__void_cause | None: ...
 
 Global___KingView: _TypeAlias = KingView  # noqa: Y015
 
@@ -286,29 +375,37 @@ class KingResult(_message.Message):
     DECLARER_FIELD_NUMBER: _builtins.int
     CONTRACT_FIELD_NUMBER: _builtins.int
     TRUMP_SUIT_FIELD_NUMBER: _builtins.int
+    MADE_KING_FIELD_NUMBER: _builtins.int
     declarer: _builtins.int
     """The seat that declared the deal."""
     contract: Global___Contract.ValueType
     """The contract that was played. Always present."""
     trump_suit: _cards_pb2.Suit.ValueType
     """The trump suit. Present only under CONTRACT_TRUMP."""
+    made_king: _builtins.int
+    """The seat that made King in this deal, and so won the match. Absent if none did."""
     def __init__(
         self,
         *,
         declarer: _builtins.int = ...,
         contract: Global___Contract.ValueType | None = ...,
         trump_suit: _cards_pb2.Suit.ValueType | None = ...,
+        made_king: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_contract", b"_contract", "_trump_suit", b"_trump_suit", "contract", b"contract", "trump_suit", b"trump_suit"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_contract", b"_contract", "_made_king", b"_made_king", "_trump_suit", b"_trump_suit", "contract", b"contract", "made_king", b"made_king", "trump_suit", b"trump_suit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_contract", b"_contract", "_trump_suit", b"_trump_suit", "contract", b"contract", "declarer", b"declarer", "trump_suit", b"trump_suit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_contract", b"_contract", "_made_king", b"_made_king", "_trump_suit", b"_trump_suit", "contract", b"contract", "declarer", b"declarer", "made_king", b"made_king", "trump_suit", b"trump_suit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__contract: _TypeAlias = _typing.Literal["contract"]  # noqa: Y015
     _WhichOneofArgType__contract: _TypeAlias = _typing.Literal["_contract", b"_contract"]  # noqa: Y015
+    _WhichOneofReturnType__made_king: _TypeAlias = _typing.Literal["made_king"]  # noqa: Y015
+    _WhichOneofArgType__made_king: _TypeAlias = _typing.Literal["_made_king", b"_made_king"]  # noqa: Y015
     _WhichOneofReturnType__trump_suit: _TypeAlias = _typing.Literal["trump_suit"]  # noqa: Y015
     _WhichOneofArgType__trump_suit: _TypeAlias = _typing.Literal["_trump_suit", b"_trump_suit"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__contract) -> _WhichOneofReturnType__contract | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__made_king) -> _WhichOneofReturnType__made_king | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__trump_suit) -> _WhichOneofReturnType__trump_suit | None: ...
 

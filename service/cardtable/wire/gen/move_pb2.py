@@ -26,7 +26,7 @@ from cardtable.wire.gen import cards_pb2 as cardtable_dot_v1_dot_cards__pb2
 from cardtable.wire.gen import king_pb2 as cardtable_dot_v1_dot_king__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x63\x61rdtable/v1/move.proto\x12\x0c\x63\x61rdtable.v1\x1a\x18\x63\x61rdtable/v1/cards.proto\x1a\x17\x63\x61rdtable/v1/king.proto\"\xb3\x01\n\x04Move\x12$\n\x04kind\x18\x01 \x01(\x0e\x32\x16.cardtable.v1.MoveKind\x12\r\n\x05\x63\x61rds\x18\x02 \x03(\t\x12-\n\x08\x63ontract\x18\x03 \x01(\x0e\x32\x16.cardtable.v1.ContractH\x00\x88\x01\x01\x12+\n\ntrump_suit\x18\x04 \x01(\x0e\x32\x12.cardtable.v1.SuitH\x01\x88\x01\x01\x42\x0b\n\t_contractB\r\n\x0b_trump_suit*\x9c\x01\n\x08MoveKind\x12\x19\n\x15MOVE_KIND_UNSPECIFIED\x10\x00\x12\x1e\n\x1aMOVE_KIND_DECLARE_CONTRACT\x10\x01\x12\x12\n\x0eMOVE_KIND_PLAY\x10\x02\x12\x12\n\x0eMOVE_KIND_PASS\x10\x03\x12\x17\n\x13MOVE_KIND_INTERRUPT\x10\x04\x12\x14\n\x10MOVE_KIND_REVEAL\x10\x05\x42\x62\n\x10\x63om.cardtable.v1B\tMoveProtoP\x01Z&cardtable/gen/cardtable/v1;cardtablev1\xaa\x02\x0c\x43\x61rdTable.V1\xba\x02\tCardTableb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x63\x61rdtable/v1/move.proto\x12\x0c\x63\x61rdtable.v1\x1a\x18\x63\x61rdtable/v1/cards.proto\x1a\x17\x63\x61rdtable/v1/king.proto\"\xb3\x01\n\x04Move\x12$\n\x04kind\x18\x01 \x01(\x0e\x32\x16.cardtable.v1.MoveKind\x12\r\n\x05\x63\x61rds\x18\x02 \x03(\t\x12-\n\x08\x63ontract\x18\x03 \x01(\x0e\x32\x16.cardtable.v1.ContractH\x00\x88\x01\x01\x12+\n\ntrump_suit\x18\x04 \x01(\x0e\x32\x12.cardtable.v1.SuitH\x01\x88\x01\x01\x42\x0b\n\t_contractB\r\n\x0b_trump_suit*\xb8\x01\n\x08MoveKind\x12\x19\n\x15MOVE_KIND_UNSPECIFIED\x10\x00\x12\x1e\n\x1aMOVE_KIND_DECLARE_CONTRACT\x10\x01\x12\x12\n\x0eMOVE_KIND_PLAY\x10\x02\x12\x12\n\x0eMOVE_KIND_PASS\x10\x03\x12\x17\n\x13MOVE_KIND_INTERRUPT\x10\x04\x12\x14\n\x10MOVE_KIND_REVEAL\x10\x05\x12\x1a\n\x16MOVE_KIND_CLAIM_REDEAL\x10\x06\x42\x62\n\x10\x63om.cardtable.v1B\tMoveProtoP\x01Z&cardtable/gen/cardtable/v1;cardtablev1\xaa\x02\x0c\x43\x61rdTable.V1\xba\x02\tCardTableb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,7 +35,7 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\020com.cardtable.v1B\tMoveProtoP\001Z&cardtable/gen/cardtable/v1;cardtablev1\252\002\014CardTable.V1\272\002\tCardTable'
   _globals['_MOVEKIND']._serialized_start=275
-  _globals['_MOVEKIND']._serialized_end=431
+  _globals['_MOVEKIND']._serialized_end=459
   _globals['_MOVE']._serialized_start=93
   _globals['_MOVE']._serialized_end=272
 # @@protoc_insertion_point(module_scope)

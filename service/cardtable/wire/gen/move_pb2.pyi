@@ -39,6 +39,8 @@ class _MoveKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_MoveKind.Val
     """Sasakki: play an interrupt pair or the fourth card, in or out of turn."""
     MOVE_KIND_REVEAL: _MoveKind.ValueType  # 5
     """Sasakki: show the red side and double the deal's scores, before the first lead."""
+    MOVE_KIND_CLAIM_REDEAL: _MoveKind.ValueType  # 6
+    """King: throw in a hopeless hand, in place of its first card. Only under a house rule."""
 
 class MoveKind(_MoveKind, metaclass=_MoveKindEnumTypeWrapper):
     """The kinds of move. Each is made with the RPC of the same name."""
@@ -55,6 +57,8 @@ MOVE_KIND_INTERRUPT: MoveKind.ValueType  # 4
 """Sasakki: play an interrupt pair or the fourth card, in or out of turn."""
 MOVE_KIND_REVEAL: MoveKind.ValueType  # 5
 """Sasakki: show the red side and double the deal's scores, before the first lead."""
+MOVE_KIND_CLAIM_REDEAL: MoveKind.ValueType  # 6
+"""King: throw in a hopeless hand, in place of its first card. Only under a house rule."""
 Global___MoveKind: _TypeAlias = MoveKind  # noqa: Y015
 
 @_typing.final

@@ -83,21 +83,27 @@ class SasakkiRules(_message.Message):
 
     FORBID_OWN_INTERRUPT_FIELD_NUMBER: _builtins.int
     FORBID_RED_PIG_INTERRUPT_FIELD_NUMBER: _builtins.int
+    SPADE_THREE_LEADS_FIELD_NUMBER: _builtins.int
     forbid_own_interrupt: _builtins.bool
     """The player of a single may not play the interrupt pair on it."""
     forbid_red_pig_interrupt: _builtins.bool
     """The two red tens may not be an interrupt pair."""
+    spade_three_leads: _builtins.bool
+    """The holder of 3S, instead of 3H, leads the first deal. A table shows this only if it is on."""
     def __init__(
         self,
         *,
         forbid_own_interrupt: _builtins.bool = ...,
         forbid_red_pig_interrupt: _builtins.bool = ...,
+        spade_three_leads: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_spade_three_leads", b"_spade_three_leads", "spade_three_leads", b"spade_three_leads"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["forbid_own_interrupt", b"forbid_own_interrupt", "forbid_red_pig_interrupt", b"forbid_red_pig_interrupt"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_spade_three_leads", b"_spade_three_leads", "forbid_own_interrupt", b"forbid_own_interrupt", "forbid_red_pig_interrupt", b"forbid_red_pig_interrupt", "spade_three_leads", b"spade_three_leads"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__spade_three_leads: _TypeAlias = _typing.Literal["spade_three_leads"]  # noqa: Y015
+    _WhichOneofArgType__spade_three_leads: _TypeAlias = _typing.Literal["_spade_three_leads", b"_spade_three_leads"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__spade_three_leads) -> _WhichOneofReturnType__spade_three_leads | None: ...
 
 Global___SasakkiRules: _TypeAlias = SasakkiRules  # noqa: Y015
 

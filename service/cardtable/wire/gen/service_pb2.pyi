@@ -207,7 +207,9 @@ class CreateTableRequest(_message.Message):
     game: _table_pb2.Game.ValueType
     """The game to play."""
     deal_count: _builtins.int
-    """How many deals the match has. King: 1 to 20, default 20. Sasakki: 1 to 64, default 4."""
+    """How many deals the match has. King: 1 to 20, default 20, or with `short_match` 1 to 12,
+    default 12. Sasakki: 1 to 64, default 4.
+    """
     visibility: _table_pb2.Visibility.ValueType
     """Who may see the table. Default: private."""
     managed: _builtins.bool
@@ -1249,6 +1251,70 @@ class RevealResponse(_message.Message):
 Global___RevealResponse: _TypeAlias = RevealResponse  # noqa: Y015
 
 @_typing.final
+class ClaimRedealRequest(_message.Message):
+    """The request of ClaimRedeal."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    TURN_NUMBER_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    table_id: _builtins.str
+    """The table's id."""
+    turn_number: _builtins.int
+    """If present, the call fails with STALE_TURN unless this equals the table's `turn_number`."""
+    request_id: _builtins.str
+    """Makes the call safe to repeat: the same id from the same caller is applied once, and a repeat
+    returns the original events. Up to 128 printable ASCII characters, such as a UUID.
+    """
+    def __init__(
+        self,
+        *,
+        table_id: _builtins.str = ...,
+        turn_number: _builtins.int | None = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_turn_number", b"_turn_number", "turn_number", b"turn_number"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_turn_number", b"_turn_number", "request_id", b"request_id", "table_id", b"table_id", "turn_number", b"turn_number"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__turn_number: _TypeAlias = _typing.Literal["turn_number"]  # noqa: Y015
+    _WhichOneofArgType__turn_number: _TypeAlias = _typing.Literal["_turn_number", b"_turn_number"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__turn_number) -> _WhichOneofReturnType__turn_number | None: ...
+
+Global___ClaimRedealRequest: _TypeAlias = ClaimRedealRequest  # noqa: Y015
+
+@_typing.final
+class ClaimRedealResponse(_message.Message):
+    """The reply to ClaimRedeal."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_FIELD_NUMBER: _builtins.int
+    EVENTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def table(self) -> _table_pb2.Table:
+        """The table after the change, as the caller may see it."""
+
+    @_builtins.property
+    def events(self) -> _containers.RepeatedCompositeFieldContainer[_event_pb2.TableEvent]:
+        """The events that the call caused."""
+
+    def __init__(
+        self,
+        *,
+        table: _table_pb2.Table | None = ...,
+        events: _abc.Iterable[_event_pb2.TableEvent] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["table", b"table"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "table", b"table"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ClaimRedealResponse: _TypeAlias = ClaimRedealResponse  # noqa: Y015
+
+@_typing.final
 class SetAutopilotRequest(_message.Message):
     """The request of SetAutopilot."""
 
@@ -1780,7 +1846,8 @@ class ListEventsRequest(_message.Message):
     """The most events to return. Default 50; a number over 1,000 is cut to 1,000."""
     deal_number: _builtins.int
     """Only this deal's events: from its `dealt` to its `deal_finished`, or to the table's latest event
-    if it has not finished. Deals count from 1, and one that has not been dealt has no events.
+    if it has not finished. Deals count from 1, and one that has not been dealt has no events. Void
+    deals with this number are included: each runs from a `dealt` to a `deal_voided`.
     """
     def __init__(
         self,
@@ -1846,21 +1913,29 @@ class GetReplayRequest(_message.Message):
 
     TABLE_ID_FIELD_NUMBER: _builtins.int
     DEAL_NUMBER_FIELD_NUMBER: _builtins.int
+    ATTEMPT_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     """The table's id."""
     deal_number: _builtins.int
     """Which deal, counting from 1."""
+    attempt: _builtins.int
+    """Which of the deals with that number, counting from 1. There are several only if some were void.
+    Default: the latest.
+    """
     def __init__(
         self,
         *,
         table_id: _builtins.str = ...,
         deal_number: _builtins.int = ...,
+        attempt: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_attempt", b"_attempt", "attempt", b"attempt"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["deal_number", b"deal_number", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_attempt", b"_attempt", "attempt", b"attempt", "deal_number", b"deal_number", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__attempt: _TypeAlias = _typing.Literal["attempt"]  # noqa: Y015
+    _WhichOneofArgType__attempt: _TypeAlias = _typing.Literal["_attempt", b"_attempt"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__attempt) -> _WhichOneofReturnType__attempt | None: ...
 
 Global___GetReplayRequest: _TypeAlias = GetReplayRequest  # noqa: Y015
 
@@ -1876,8 +1951,12 @@ class GetReplayResponse(_message.Message):
     KING_FIELD_NUMBER: _builtins.int
     SASAKKI_FIELD_NUMBER: _builtins.int
     RESULT_FIELD_NUMBER: _builtins.int
+    ATTEMPT_FIELD_NUMBER: _builtins.int
+    VOIDED_FIELD_NUMBER: _builtins.int
     first_seat: _builtins.int
     """The seat that declared (King) or had the first lead (Sasakki)."""
+    attempt: _builtins.int
+    """Which of the deals with this number it is, counting from 1. All before it were void."""
     @_builtins.property
     def hands(self) -> _containers.RepeatedCompositeFieldContainer[_cards_pb2.Hand]:
         """The four hands as they were dealt, by seat, each sorted for display."""
@@ -1896,7 +1975,11 @@ class GetReplayResponse(_message.Message):
 
     @_builtins.property
     def result(self) -> _table_pb2.DealResult:
-        """The deal's line on the score sheet. Absent if the deal was cut short."""
+        """The deal's line on the score sheet. Absent if the deal was cut short, or void."""
+
+    @_builtins.property
+    def voided(self) -> _event_pb2.DealVoided:
+        """Present only if the deal was void: why, and who claimed."""
 
     def __init__(
         self,
@@ -1907,10 +1990,12 @@ class GetReplayResponse(_message.Message):
         king: _king_pb2.KingView | None = ...,
         sasakki: _sasakki_pb2.SasakkiView | None = ...,
         result: _table_pb2.DealResult | None = ...,
+        attempt: _builtins.int = ...,
+        voided: _event_pb2.DealVoided | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["king", b"king", "result", b"result", "sasakki", b"sasakki"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["king", b"king", "result", b"result", "sasakki", b"sasakki", "voided", b"voided"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["first_seat", b"first_seat", "hands", b"hands", "king", b"king", "result", b"result", "sasakki", b"sasakki", "steps", b"steps"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempt", b"attempt", "first_seat", b"first_seat", "hands", b"hands", "king", b"king", "result", b"result", "sasakki", b"sasakki", "steps", b"steps", "voided", b"voided"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

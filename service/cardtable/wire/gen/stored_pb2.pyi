@@ -469,6 +469,9 @@ class KingBetweenTricks(_message.Message):
     POINTS_FIELD_NUMBER: _builtins.int
     OVER_FIELD_NUMBER: _builtins.int
     QUOTAS_FIELD_NUMBER: _builtins.int
+    VOIDS_FIELD_NUMBER: _builtins.int
+    VOID_CAUSE_FIELD_NUMBER: _builtins.int
+    CLAIMANT_FIELD_NUMBER: _builtins.int
     declarer: _builtins.int
     contract: _builtins.int
     trump_suit: _builtins.int
@@ -478,6 +481,11 @@ class KingBetweenTricks(_message.Message):
     over: _builtins.bool
     quotas: _builtins.bytes
     """Penalties and trumps left by seat, deals left by penalty, deals declared"""
+    voids: _builtins.int
+    """How many void deals came just before this one"""
+    void_cause: _builtins.int
+    claimant: _builtins.int
+    """The seat whose claim made this deal void"""
     @_builtins.property
     def points(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
     def __init__(
@@ -491,12 +499,17 @@ class KingBetweenTricks(_message.Message):
         points: _abc.Iterable[_builtins.int] | None = ...,
         over: _builtins.bool = ...,
         quotas: _builtins.bytes = ...,
+        voids: _builtins.int = ...,
+        void_cause: _builtins.int = ...,
+        claimant: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_claimant", b"_claimant", "claimant", b"claimant"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["contract", b"contract", "declarer", b"declarer", "over", b"over", "played", b"played", "points", b"points", "quotas", b"quotas", "tricks", b"tricks", "trump_suit", b"trump_suit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_claimant", b"_claimant", "claimant", b"claimant", "contract", b"contract", "declarer", b"declarer", "over", b"over", "played", b"played", "points", b"points", "quotas", b"quotas", "tricks", b"tricks", "trump_suit", b"trump_suit", "void_cause", b"void_cause", "voids", b"voids"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__claimant: _TypeAlias = _typing.Literal["claimant"]  # noqa: Y015
+    _WhichOneofArgType__claimant: _TypeAlias = _typing.Literal["_claimant", b"_claimant"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__claimant) -> _WhichOneofReturnType__claimant | None: ...
 
 Global___KingBetweenTricks: _TypeAlias = KingBetweenTricks  # noqa: Y015
 

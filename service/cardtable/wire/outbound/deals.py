@@ -22,7 +22,10 @@ STEPS, HANDS = Field(GetReplayResponse, "steps"), Field(ReplayStep, "hands")
 
 
 class LoggedDeal(NamedTuple):
-    """From its `dealt` to its `deal_finished`, or else to the log's end. Empty if not dealt."""
+    """From its `dealt` to its `deal_finished`, or else to the log's end. Empty if not dealt.
+
+    That takes in any void deals with the same number, which `attempts` tells apart.
+    """
 
     events: Sequence[TableEvent]
 
@@ -37,10 +40,21 @@ class LoggedDeal(NamedTuple):
         return cls(own)
 
     @property
+    def attempts(self) -> list["LoggedDeal"]:
+        """One for each time that the cards were dealt. All but the last end in `deal_voided`."""
+        attempts: list[list[TableEvent]] = []
+        for event in self.events:
+            if event.HasField("dealt"):
+                attempts.append([event])
+            elif not attempts[-1][-1].HasField("deal_voided"):
+                attempts[-1].append(event)
+        return list(map(LoggedDeal, attempts))
+
+    @property
     def proof(self) -> DealProof | None:
-        """Only a deal that is over has one, whether it was played out or cut short."""
+        """Only a deal that is over has one, whether it was played out, void or cut short."""
         for last in self.events[-1:]:
-            for ending in (last.deal_finished, last.table_ended):
+            for ending in (last.deal_finished, last.deal_voided, last.table_ended):
                 if ending.HasField("proof"):
                     return ending.proof
         return None
@@ -56,6 +70,7 @@ class Replay(Page):
     table: Table
     deal: LoggedDeal
     proof: DealProof
+    attempt: int
 
     def items(self, encoding: Encoding) -> Iterator[bytes]:
         game, dealt, board = self.table.settings.game, self._dealt(), self._opening()
@@ -87,6 +102,8 @@ class Replay(Page):
             hands=self.proof.hands,
             first_seat=first.dealt.first_seat,
             result=last.deal_finished.result if last.HasField("deal_finished") else None,
+            attempt=self.attempt,
+            voided=last.deal_voided if last.HasField("deal_voided") else None,
         )
         view = Field(GetReplayResponse, codec.field)
         opening = joined(encoding, view, codec.view(self._opening()))
@@ -99,7 +116,9 @@ class Replay(Page):
     def _opening(self) -> Board:
         dealt = self.deal.events[0].dealt
         earlier = self.table.results[: dealt.deal_number - 1]
-        return self.table.settings.game.start(self._dealt(), earlier, dealt.first_seat)
+        return self.table.settings.game.start(
+            self._dealt(), earlier, dealt.first_seat, self.attempt - 1
+        )
 
 
 def _hand(game: Game, hand: Cards) -> Item:

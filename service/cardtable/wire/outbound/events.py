@@ -8,13 +8,12 @@ from cardtable.games.game import Event, Game
 from cardtable.games.seats import BySeat
 from cardtable.games.shuffle import commitment
 from cardtable.tables import events
-from cardtable.tables.ending import winners
 from cardtable.tables.table import Ending
 from cardtable.wire.encoding.pieces import BINARY, Field
 from cardtable.wire.games.registry import codec_of, result_message
 from cardtable.wire.gen import cards_pb2, table_pb2
 from cardtable.wire.gen import event_pb2 as pb
-from cardtable.wire.values.enums import ACTORS, BOTS, END_REASONS
+from cardtable.wire.values.enums import ACTORS, BOTS, END_REASONS, VOID_CAUSES
 from cardtable.wire.values.moves import move_message
 from cardtable.wire.values.times import timestamp, timing_message
 
@@ -73,9 +72,13 @@ def _other(game: Game, event: Event) -> pb.TableEvent:
             line = result_message(game, number, result)
             finished = pb.DealFinished(result=line, proof=_proof(game, proof))
             return pb.TableEvent(deal_finished=finished)
-        case events.TableEnded(ending, scores, cut_short):
+        case events.DealVoided(number, void, proof):
+            cause, shown = VOID_CAUSES.number(void.cause), _proof(game, proof)
+            voided = pb.DealVoided(deal_number=number, cause=cause, seat=void.seat, proof=shown)
+            return pb.TableEvent(deal_voided=voided)
+        case events.TableEnded(ending, scores, winners, cut_short):
             ended = pb.TableEnded(
-                result=table_result(ending, scores), proof=_proof(game, cut_short)
+                result=table_result(ending, scores, winners), proof=_proof(game, cut_short)
             )
             return pb.TableEvent(table_ended=ended)
     message = pb.TableEvent()
@@ -98,6 +101,8 @@ def without_proof(event: bytes) -> bytes:
     message = pb.TableEvent.FromString(event)
     if message.HasField("deal_finished"):
         message.deal_finished.CopyFrom(pb.DealFinished(result=message.deal_finished.result))
+    elif message.HasField("deal_voided"):
+        message.deal_voided.ClearField("proof")
     elif message.HasField("table_ended"):
         message.table_ended.CopyFrom(pb.TableEnded(result=message.table_ended.result))
     else:
@@ -105,13 +110,13 @@ def without_proof(event: bytes) -> bytes:
     return message.SerializeToString()
 
 
-def table_result(ending: Ending, scores: BySeat[int]) -> table_pb2.TableResult:
+def table_result(ending: Ending, scores: BySeat[int], winners: list[int]) -> table_pb2.TableResult:
     return table_pb2.TableResult(
         end_time=timestamp(ending.time),
         end_reason=END_REASONS.number(ending.reason),
         note=ending.note or None,
         scores=scores,
-        winners=winners(ending, scores),
+        winners=winners,
     )
 
 

@@ -4,10 +4,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from cardtable.games.game import DealResult
+from cardtable.games.game import DealResult, totals
 from cardtable.games.shuffle import commitment
 from cardtable.tables.settings import Settings
-from cardtable.tables.table import totals
 from cardtable.wire.encoding.pieces import Encoding, Field
 from cardtable.wire.games.registry import codec_of, result_message
 from cardtable.wire.gen import table_pb2 as pb

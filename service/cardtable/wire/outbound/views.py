@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from cardtable.tables.callers import Caller
+from cardtable.tables.ending import winners
 from cardtable.tables.settings import Labels
 from cardtable.tables.table import Status, Table
 from cardtable.wire.encoding.parts import joined
@@ -83,7 +84,7 @@ class Views:
         if not turn and (deal_time := table.next_deal_time) is not None:
             pieces.append(encoding.time(NEXT_DEAL_TIME, deal_time))
         if table.ending:
-            result = table_result(table.ending, settled.scores)
+            result = table_result(table.ending, settled.scores, winners(table))
             pieces.append(encoding.piece(pb.Table(result=result), ("result",)))
         if table.rematch_table_id:
             pieces.append(encoding.text(REMATCH_TABLE_ID, table.rematch_table_id))

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 from cardtable.bots.levels import Bot
 from cardtable.errors import invalid
 from cardtable.games.cards import Suit, in_words
-from cardtable.games.game import WindowKind
+from cardtable.games.game import VoidCause, WindowKind
 from cardtable.games.moves import Contract, MoveKind
 from cardtable.tables.events import Actor
 from cardtable.tables.settings import Visibility
@@ -52,4 +52,7 @@ MOVE_KINDS = EnumCodec(MoveKind, move_pb2.MoveKind.DESCRIPTOR)
 STATUSES = EnumCodec(Status, table_pb2.TableStatus.DESCRIPTOR)
 SUITS = EnumCodec(Suit, cards_pb2.Suit.DESCRIPTOR)
 VISIBILITIES = EnumCodec(Visibility, table_pb2.Visibility.DESCRIPTOR)
+VOID_CAUSES = EnumCodec(
+    VoidCause, event_pb2.DealVoided.DESCRIPTOR.fields_by_name["cause"].enum_type
+)
 WINDOW_KINDS = EnumCodec(WindowKind, table_pb2.WindowKind.DESCRIPTOR)

@@ -6,7 +6,7 @@ from typing import Any
 
 from cardtable.errors import invalid
 from cardtable.games.cards import names_of
-from cardtable.games.moves import PASS, REVEAL, Contract, Move, MoveKind
+from cardtable.games.moves import CLAIM_REDEAL, PASS, REVEAL, Contract, Move, MoveKind
 from cardtable.tables.playing import MoveRequest
 from cardtable.wire.gen import move_pb2, service_pb2, session_pb2
 from cardtable.wire.values.cards import read_cards
@@ -70,4 +70,5 @@ MOVE_READERS: dict[str, Callable[[Any], MoveRequest]] = {
     "Pass": lambda m: MoveRequest(PASS, _turn_number(m)),
     "Interrupt": lambda m: MoveRequest(_with_cards(MoveKind.INTERRUPT, m), None, _deal_number(m)),
     "Reveal": lambda m: MoveRequest(REVEAL, None, _deal_number(m)),
+    "ClaimRedeal": lambda m: MoveRequest(CLAIM_REDEAL, _turn_number(m)),
 }

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from cardtable_client.gen import cards_pb2 as cardtable_dot_v1_dot_cards__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x63\x61rdtable/v1/king.proto\x12\x0c\x63\x61rdtable.v1\x1a\x18\x63\x61rdtable/v1/cards.proto\"\xcf\x01\n\tKingRules\x12\x1b\n\x13must_discard_hearts\x18\x01 \x01(\x08\x12\x1c\n\x14no_king_hearts_break\x18\x02 \x01(\x08\x12\x1c\n\x14king_falls_under_ace\x18\x03 \x01(\x08\x12\x18\n\x10must_raise_trump\x18\x04 \x01(\x08\x12\x19\n\x11trumps_must_break\x18\x05 \x01(\x08\x12\x17\n\x0fno_early_trumps\x18\x06 \x01(\x08\x12\x1b\n\x13no_boys_ace_or_king\x18\x07 \x01(\x08\"\xec\x02\n\x08KingView\x12\x10\n\x08\x64\x65\x63larer\x18\x01 \x01(\x05\x12-\n\x08\x63ontract\x18\x02 \x01(\x0e\x32\x16.cardtable.v1.ContractH\x00\x88\x01\x01\x12+\n\ntrump_suit\x18\x03 \x01(\x0e\x32\x12.cardtable.v1.SuitH\x01\x88\x01\x01\x12\'\n\x05trick\x18\x04 \x03(\x0b\x32\x18.cardtable.v1.PlayedCard\x12\'\n\nlast_trick\x18\x05 \x01(\x0b\x32\x13.cardtable.v1.Trick\x12\x12\n\ntricks_won\x18\x06 \x03(\x05\x12\x0e\n\x06points\x18\x07 \x03(\x05\x12\x16\n\x0epenalties_left\x18\x08 \x03(\x05\x12\x13\n\x0btrumps_left\x18\t \x03(\x05\x12\x33\n\x0e\x63ontracts_left\x18\n \x03(\x0b\x32\x1b.cardtable.v1.ContractCountB\x0b\n\t_contractB\r\n\x0b_trump_suit\"(\n\nPlayedCard\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x0c\n\x04\x63\x61rd\x18\x02 \x01(\t\"6\n\x05Trick\x12\r\n\x05\x63\x61rds\x18\x01 \x03(\t\x12\x0e\n\x06winner\x18\x02 \x01(\x05\x12\x0e\n\x06leader\x18\x03 \x01(\x05\"H\n\rContractCount\x12(\n\x08\x63ontract\x18\x01 \x01(\x0e\x32\x16.cardtable.v1.Contract\x12\r\n\x05\x63ount\x18\x02 \x01(\x05\"\x96\x01\n\nKingResult\x12\x10\n\x08\x64\x65\x63larer\x18\x01 \x01(\x05\x12-\n\x08\x63ontract\x18\x02 \x01(\x0e\x32\x16.cardtable.v1.ContractH\x00\x88\x01\x01\x12+\n\ntrump_suit\x18\x03 \x01(\x0e\x32\x12.cardtable.v1.SuitH\x01\x88\x01\x01\x42\x0b\n\t_contractB\r\n\x0b_trump_suit\"7\n\x08TrickWon\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\r\n\x05\x63\x61rds\x18\x02 \x03(\t\x12\x0e\n\x06points\x18\x03 \x01(\x05*\xc6\x01\n\x08\x43ontract\x12\x18\n\x14\x43ONTRACT_UNSPECIFIED\x10\x00\x12\x16\n\x12\x43ONTRACT_NO_TRICKS\x10\x01\x12\x16\n\x12\x43ONTRACT_NO_HEARTS\x10\x02\x12\x16\n\x12\x43ONTRACT_NO_QUEENS\x10\x03\x12\x14\n\x10\x43ONTRACT_NO_BOYS\x10\x04\x12\x18\n\x14\x43ONTRACT_NO_LAST_TWO\x10\x05\x12\x14\n\x10\x43ONTRACT_NO_KING\x10\x06\x12\x12\n\x0e\x43ONTRACT_TRUMP\x10\x07\x42\x62\n\x10\x63om.cardtable.v1B\tKingProtoP\x01Z&cardtable/gen/cardtable/v1;cardtablev1\xaa\x02\x0c\x43\x61rdTable.V1\xba\x02\tCardTableb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x63\x61rdtable/v1/king.proto\x12\x0c\x63\x61rdtable.v1\x1a\x18\x63\x61rdtable/v1/cards.proto\"\x97\x04\n\tKingRules\x12\x1b\n\x13must_discard_hearts\x18\x01 \x01(\x08\x12\x1c\n\x14no_king_hearts_break\x18\x02 \x01(\x08\x12\x1c\n\x14king_falls_under_ace\x18\x03 \x01(\x08\x12\x18\n\x10must_raise_trump\x18\x04 \x01(\x08\x12\x19\n\x11trumps_must_break\x18\x05 \x01(\x08\x12\x17\n\x0fno_early_trumps\x18\x06 \x01(\x08\x12\x1b\n\x13no_boys_ace_or_king\x18\x07 \x01(\x08\x12\x1d\n\x10make_king_tricks\x18\x08 \x01(\x05H\x00\x88\x01\x01\x12 \n\x13positive_scores_win\x18\t \x01(\x08H\x01\x88\x01\x01\x12\x18\n\x0bshort_match\x18\n \x01(\x08H\x02\x88\x01\x01\x12#\n\x16redeal_without_honours\x18\x0b \x01(\x08H\x03\x88\x01\x01\x12\x1e\n\x11redeal_bare_heart\x18\x0c \x01(\x08H\x04\x88\x01\x01\x12 \n\x13redeal_split_queens\x18\r \x01(\x08H\x05\x88\x01\x01\x42\x13\n\x11_make_king_tricksB\x16\n\x14_positive_scores_winB\x0e\n\x0c_short_matchB\x19\n\x17_redeal_without_honoursB\x14\n\x12_redeal_bare_heartB\x16\n\x14_redeal_split_queens\"\xad\x03\n\x08KingView\x12\x10\n\x08\x64\x65\x63larer\x18\x01 \x01(\x05\x12-\n\x08\x63ontract\x18\x02 \x01(\x0e\x32\x16.cardtable.v1.ContractH\x00\x88\x01\x01\x12+\n\ntrump_suit\x18\x03 \x01(\x0e\x32\x12.cardtable.v1.SuitH\x01\x88\x01\x01\x12\'\n\x05trick\x18\x04 \x03(\x0b\x32\x18.cardtable.v1.PlayedCard\x12\'\n\nlast_trick\x18\x05 \x01(\x0b\x32\x13.cardtable.v1.Trick\x12\x12\n\ntricks_won\x18\x06 \x03(\x05\x12\x0e\n\x06points\x18\x07 \x03(\x05\x12\x16\n\x0epenalties_left\x18\x08 \x03(\x05\x12\x13\n\x0btrumps_left\x18\t \x03(\x05\x12\x33\n\x0e\x63ontracts_left\x18\n \x03(\x0b\x32\x1b.cardtable.v1.ContractCount\x12\x30\n\nvoid_cause\x18\x0b \x01(\x0e\x32\x17.cardtable.v1.VoidCauseH\x02\x88\x01\x01\x42\x0b\n\t_contractB\r\n\x0b_trump_suitB\r\n\x0b_void_cause\"(\n\nPlayedCard\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x0c\n\x04\x63\x61rd\x18\x02 \x01(\t\"6\n\x05Trick\x12\r\n\x05\x63\x61rds\x18\x01 \x03(\t\x12\x0e\n\x06winner\x18\x02 \x01(\x05\x12\x0e\n\x06leader\x18\x03 \x01(\x05\"H\n\rContractCount\x12(\n\x08\x63ontract\x18\x01 \x01(\x0e\x32\x16.cardtable.v1.Contract\x12\r\n\x05\x63ount\x18\x02 \x01(\x05\"\xbc\x01\n\nKingResult\x12\x10\n\x08\x64\x65\x63larer\x18\x01 \x01(\x05\x12-\n\x08\x63ontract\x18\x02 \x01(\x0e\x32\x16.cardtable.v1.ContractH\x00\x88\x01\x01\x12+\n\ntrump_suit\x18\x03 \x01(\x0e\x32\x12.cardtable.v1.SuitH\x01\x88\x01\x01\x12\x16\n\tmade_king\x18\x04 \x01(\x05H\x02\x88\x01\x01\x42\x0b\n\t_contractB\r\n\x0b_trump_suitB\x0c\n\n_made_king\"7\n\x08TrickWon\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\r\n\x05\x63\x61rds\x18\x02 \x03(\t\x12\x0e\n\x06points\x18\x03 \x01(\x05*\xc6\x01\n\x08\x43ontract\x12\x18\n\x14\x43ONTRACT_UNSPECIFIED\x10\x00\x12\x16\n\x12\x43ONTRACT_NO_TRICKS\x10\x01\x12\x16\n\x12\x43ONTRACT_NO_HEARTS\x10\x02\x12\x16\n\x12\x43ONTRACT_NO_QUEENS\x10\x03\x12\x14\n\x10\x43ONTRACT_NO_BOYS\x10\x04\x12\x18\n\x14\x43ONTRACT_NO_LAST_TWO\x10\x05\x12\x14\n\x10\x43ONTRACT_NO_KING\x10\x06\x12\x12\n\x0e\x43ONTRACT_TRUMP\x10\x07*z\n\tVoidCause\x12\x1a\n\x16VOID_CAUSE_UNSPECIFIED\x10\x00\x12\x19\n\x15VOID_CAUSE_NO_HONOURS\x10\x01\x12\x19\n\x15VOID_CAUSE_BARE_HEART\x10\x02\x12\x1b\n\x17VOID_CAUSE_SPLIT_QUEENS\x10\x03\x42\x62\n\x10\x63om.cardtable.v1B\tKingProtoP\x01Z&cardtable/gen/cardtable/v1;cardtablev1\xaa\x02\x0c\x43\x61rdTable.V1\xba\x02\tCardTableb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,20 +33,22 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'cardtable_client.gen.king_p
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\020com.cardtable.v1B\tKingProtoP\001Z&cardtable/gen/cardtable/v1;cardtablev1\252\002\014CardTable.V1\272\002\tCardTable'
-  _globals['_CONTRACT']._serialized_start=1027
-  _globals['_CONTRACT']._serialized_end=1225
+  _globals['_CONTRACT']._serialized_start=1458
+  _globals['_CONTRACT']._serialized_end=1656
+  _globals['_VOIDCAUSE']._serialized_start=1658
+  _globals['_VOIDCAUSE']._serialized_end=1780
   _globals['_KINGRULES']._serialized_start=68
-  _globals['_KINGRULES']._serialized_end=275
-  _globals['_KINGVIEW']._serialized_start=278
-  _globals['_KINGVIEW']._serialized_end=642
-  _globals['_PLAYEDCARD']._serialized_start=644
-  _globals['_PLAYEDCARD']._serialized_end=684
-  _globals['_TRICK']._serialized_start=686
-  _globals['_TRICK']._serialized_end=740
-  _globals['_CONTRACTCOUNT']._serialized_start=742
-  _globals['_CONTRACTCOUNT']._serialized_end=814
-  _globals['_KINGRESULT']._serialized_start=817
-  _globals['_KINGRESULT']._serialized_end=967
-  _globals['_TRICKWON']._serialized_start=969
-  _globals['_TRICKWON']._serialized_end=1024
+  _globals['_KINGRULES']._serialized_end=603
+  _globals['_KINGVIEW']._serialized_start=606
+  _globals['_KINGVIEW']._serialized_end=1035
+  _globals['_PLAYEDCARD']._serialized_start=1037
+  _globals['_PLAYEDCARD']._serialized_end=1077
+  _globals['_TRICK']._serialized_start=1079
+  _globals['_TRICK']._serialized_end=1133
+  _globals['_CONTRACTCOUNT']._serialized_start=1135
+  _globals['_CONTRACTCOUNT']._serialized_end=1207
+  _globals['_KINGRESULT']._serialized_start=1210
+  _globals['_KINGRESULT']._serialized_end=1398
+  _globals['_TRICKWON']._serialized_start=1400
+  _globals['_TRICKWON']._serialized_end=1455
 # @@protoc_insertion_point(module_scope)

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x63\x61rdtable/v1/sasakki.proto\x12\x0c\x63\x61rdtable.v1\"N\n\x0cSasakkiRules\x12\x1c\n\x14\x66orbid_own_interrupt\x18\x01 \x01(\x08\x12 \n\x18\x66orbid_red_pig_interrupt\x18\x02 \x01(\x08\"\xb6\x01\n\x0bSasakkiView\x12 \n\x04pile\x18\x01 \x01(\x0b\x32\x12.cardtable.v1.Pile\x12%\n\tlast_pile\x18\x02 \x01(\x0b\x32\x12.cardtable.v1.Pile\x12\x11\n\tmust_lead\x18\x03 \x01(\x08\x12\x0e\n\x06passed\x18\x04 \x03(\x05\x12\x14\n\x0c\x66inish_order\x18\x05 \x03(\x05\x12\x11\n\tred_seats\x18\x06 \x03(\x05\x12\x12\n\nmultiplier\x18\x07 \x01(\x05\"S\n\x04Pile\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\r\n\x05\x63\x61rds\x18\x02 \x03(\t\x12.\n\x0b\x63ombination\x18\x03 \x01(\x0e\x32\x19.cardtable.v1.Combination\"L\n\rSasakkiResult\x12\x14\n\x0c\x66inish_order\x18\x01 \x03(\x05\x12\x11\n\tred_seats\x18\x02 \x03(\x05\x12\x12\n\nmultiplier\x18\x03 \x01(\x05\"6\n\rSidesRevealed\x12\x11\n\tred_seats\x18\x01 \x03(\x05\x12\x12\n\nmultiplier\x18\x02 \x01(\x05\"&\n\x07WentOut\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\r\n\x05place\x18\x02 \x01(\x05\"\x17\n\x07PileWon\x12\x0c\n\x04seat\x18\x01 \x01(\x05*\xa9\x02\n\x0b\x43ombination\x12\x1b\n\x17\x43OMBINATION_UNSPECIFIED\x10\x00\x12\x16\n\x12\x43OMBINATION_SINGLE\x10\x01\x12\x14\n\x10\x43OMBINATION_PAIR\x10\x02\x12\x18\n\x14\x43OMBINATION_SEQUENCE\x10\x03\x12\x15\n\x11\x43OMBINATION_THREE\x10\x04\x12\x17\n\x13\x43OMBINATION_SASAKKI\x10\x05\x12\x14\n\x10\x43OMBINATION_FOUR\x10\x06\x12\x17\n\x13\x43OMBINATION_RED_PIG\x10\x07\x12\x19\n\x15\x43OMBINATION_BLACK_PIG\x10\x08\x12\x1e\n\x1a\x43OMBINATION_INTERRUPT_PAIR\x10\t\x12\x1b\n\x17\x43OMBINATION_FOURTH_CARD\x10\nBe\n\x10\x63om.cardtable.v1B\x0cSasakkiProtoP\x01Z&cardtable/gen/cardtable/v1;cardtablev1\xaa\x02\x0c\x43\x61rdTable.V1\xba\x02\tCardTableb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x63\x61rdtable/v1/sasakki.proto\x12\x0c\x63\x61rdtable.v1\"\x84\x01\n\x0cSasakkiRules\x12\x1c\n\x14\x66orbid_own_interrupt\x18\x01 \x01(\x08\x12 \n\x18\x66orbid_red_pig_interrupt\x18\x02 \x01(\x08\x12\x1e\n\x11spade_three_leads\x18\x03 \x01(\x08H\x00\x88\x01\x01\x42\x14\n\x12_spade_three_leads\"\xb6\x01\n\x0bSasakkiView\x12 \n\x04pile\x18\x01 \x01(\x0b\x32\x12.cardtable.v1.Pile\x12%\n\tlast_pile\x18\x02 \x01(\x0b\x32\x12.cardtable.v1.Pile\x12\x11\n\tmust_lead\x18\x03 \x01(\x08\x12\x0e\n\x06passed\x18\x04 \x03(\x05\x12\x14\n\x0c\x66inish_order\x18\x05 \x03(\x05\x12\x11\n\tred_seats\x18\x06 \x03(\x05\x12\x12\n\nmultiplier\x18\x07 \x01(\x05\"S\n\x04Pile\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\r\n\x05\x63\x61rds\x18\x02 \x03(\t\x12.\n\x0b\x63ombination\x18\x03 \x01(\x0e\x32\x19.cardtable.v1.Combination\"L\n\rSasakkiResult\x12\x14\n\x0c\x66inish_order\x18\x01 \x03(\x05\x12\x11\n\tred_seats\x18\x02 \x03(\x05\x12\x12\n\nmultiplier\x18\x03 \x01(\x05\"6\n\rSidesRevealed\x12\x11\n\tred_seats\x18\x01 \x03(\x05\x12\x12\n\nmultiplier\x18\x02 \x01(\x05\"&\n\x07WentOut\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\r\n\x05place\x18\x02 \x01(\x05\"\x17\n\x07PileWon\x12\x0c\n\x04seat\x18\x01 \x01(\x05*\xa9\x02\n\x0b\x43ombination\x12\x1b\n\x17\x43OMBINATION_UNSPECIFIED\x10\x00\x12\x16\n\x12\x43OMBINATION_SINGLE\x10\x01\x12\x14\n\x10\x43OMBINATION_PAIR\x10\x02\x12\x18\n\x14\x43OMBINATION_SEQUENCE\x10\x03\x12\x15\n\x11\x43OMBINATION_THREE\x10\x04\x12\x17\n\x13\x43OMBINATION_SASAKKI\x10\x05\x12\x14\n\x10\x43OMBINATION_FOUR\x10\x06\x12\x17\n\x13\x43OMBINATION_RED_PIG\x10\x07\x12\x19\n\x15\x43OMBINATION_BLACK_PIG\x10\x08\x12\x1e\n\x1a\x43OMBINATION_INTERRUPT_PAIR\x10\t\x12\x1b\n\x17\x43OMBINATION_FOURTH_CARD\x10\nBe\n\x10\x63om.cardtable.v1B\x0cSasakkiProtoP\x01Z&cardtable/gen/cardtable/v1;cardtablev1\xaa\x02\x0c\x43\x61rdTable.V1\xba\x02\tCardTableb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,20 +32,20 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'cardtable_client.gen.sasakk
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\020com.cardtable.v1B\014SasakkiProtoP\001Z&cardtable/gen/cardtable/v1;cardtablev1\252\002\014CardTable.V1\272\002\tCardTable'
-  _globals['_COMBINATION']._serialized_start=594
-  _globals['_COMBINATION']._serialized_end=891
-  _globals['_SASAKKIRULES']._serialized_start=44
-  _globals['_SASAKKIRULES']._serialized_end=122
-  _globals['_SASAKKIVIEW']._serialized_start=125
-  _globals['_SASAKKIVIEW']._serialized_end=307
-  _globals['_PILE']._serialized_start=309
-  _globals['_PILE']._serialized_end=392
-  _globals['_SASAKKIRESULT']._serialized_start=394
-  _globals['_SASAKKIRESULT']._serialized_end=470
-  _globals['_SIDESREVEALED']._serialized_start=472
-  _globals['_SIDESREVEALED']._serialized_end=526
-  _globals['_WENTOUT']._serialized_start=528
-  _globals['_WENTOUT']._serialized_end=566
-  _globals['_PILEWON']._serialized_start=568
-  _globals['_PILEWON']._serialized_end=591
+  _globals['_COMBINATION']._serialized_start=649
+  _globals['_COMBINATION']._serialized_end=946
+  _globals['_SASAKKIRULES']._serialized_start=45
+  _globals['_SASAKKIRULES']._serialized_end=177
+  _globals['_SASAKKIVIEW']._serialized_start=180
+  _globals['_SASAKKIVIEW']._serialized_end=362
+  _globals['_PILE']._serialized_start=364
+  _globals['_PILE']._serialized_end=447
+  _globals['_SASAKKIRESULT']._serialized_start=449
+  _globals['_SASAKKIRESULT']._serialized_end=525
+  _globals['_SIDESREVEALED']._serialized_start=527
+  _globals['_SIDESREVEALED']._serialized_end=581
+  _globals['_WENTOUT']._serialized_start=583
+  _globals['_WENTOUT']._serialized_end=621
+  _globals['_PILEWON']._serialized_start=623
+  _globals['_PILEWON']._serialized_end=646
 # @@protoc_insertion_point(module_scope)

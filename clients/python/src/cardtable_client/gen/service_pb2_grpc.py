@@ -121,6 +121,11 @@ class CardTableServiceStub(object):
                 request_serializer=cardtable_dot_v1_dot_service__pb2.RevealRequest.SerializeToString,
                 response_deserializer=cardtable_dot_v1_dot_service__pb2.RevealResponse.FromString,
                 _registered_method=True)
+        self.ClaimRedeal = channel.unary_unary(
+                '/cardtable.v1.CardTableService/ClaimRedeal',
+                request_serializer=cardtable_dot_v1_dot_service__pb2.ClaimRedealRequest.SerializeToString,
+                response_deserializer=cardtable_dot_v1_dot_service__pb2.ClaimRedealResponse.FromString,
+                _registered_method=True)
         self.SetAutopilot = channel.unary_unary(
                 '/cardtable.v1.CardTableService/SetAutopilot',
                 request_serializer=cardtable_dot_v1_dot_service__pb2.SetAutopilotRequest.SerializeToString,
@@ -334,6 +339,15 @@ class CardTableServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ClaimRedeal(self, request, context):
+        """King: throws in a hopeless hand, which makes the deal void.
+
+        Only under a house rule, in turn, in place of the player's first card, and not for the declarer.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def SetAutopilot(self, request, context):
         """Lets the steady bot play the caller's seat, or takes it back.
 
@@ -523,6 +537,11 @@ def add_CardTableServiceServicer_to_server(servicer, server):
                     servicer.Reveal,
                     request_deserializer=cardtable_dot_v1_dot_service__pb2.RevealRequest.FromString,
                     response_serializer=cardtable_dot_v1_dot_service__pb2.RevealResponse.SerializeToString,
+            ),
+            'ClaimRedeal': grpc.unary_unary_rpc_method_handler(
+                    servicer.ClaimRedeal,
+                    request_deserializer=cardtable_dot_v1_dot_service__pb2.ClaimRedealRequest.FromString,
+                    response_serializer=cardtable_dot_v1_dot_service__pb2.ClaimRedealResponse.SerializeToString,
             ),
             'SetAutopilot': grpc.unary_unary_rpc_method_handler(
                     servicer.SetAutopilot,
@@ -1001,6 +1020,33 @@ class CardTableService(object):
             '/cardtable.v1.CardTableService/Reveal',
             cardtable_dot_v1_dot_service__pb2.RevealRequest.SerializeToString,
             cardtable_dot_v1_dot_service__pb2.RevealResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ClaimRedeal(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardtable.v1.CardTableService/ClaimRedeal',
+            cardtable_dot_v1_dot_service__pb2.ClaimRedealRequest.SerializeToString,
+            cardtable_dot_v1_dot_service__pb2.ClaimRedealResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -117,6 +117,11 @@ class CardTableServiceStub:
 
     For a holder of a red ten, once a deal, before the first lead.
     """
+    ClaimRedeal: _grpc.UnaryUnaryMultiCallable[_service_pb2.ClaimRedealRequest, _service_pb2.ClaimRedealResponse]
+    """King: throws in a hopeless hand, which makes the deal void.
+
+    Only under a house rule, in turn, in place of the player's first card, and not for the declarer.
+    """
     SetAutopilot: _grpc.UnaryUnaryMultiCallable[_service_pb2.SetAutopilotRequest, _service_pb2.SetAutopilotResponse]
     """Lets the steady bot play the caller's seat, or takes it back.
 
@@ -267,6 +272,11 @@ class CardTableServiceAsyncStub(CardTableServiceStub):
     """Sasakki: shows the red side and doubles the deal's scores.
 
     For a holder of a red ten, once a deal, before the first lead.
+    """
+    ClaimRedeal: _aio.UnaryUnaryMultiCallable[_service_pb2.ClaimRedealRequest, _service_pb2.ClaimRedealResponse]  # type: ignore[assignment]
+    """King: throws in a hopeless hand, which makes the deal void.
+
+    Only under a house rule, in turn, in place of the player's first card, and not for the declarer.
     """
     SetAutopilot: _aio.UnaryUnaryMultiCallable[_service_pb2.SetAutopilotRequest, _service_pb2.SetAutopilotResponse]  # type: ignore[assignment]
     """Lets the steady bot play the caller's seat, or takes it back.
@@ -505,6 +515,17 @@ class CardTableServiceServicer(metaclass=_abc_1.ABCMeta):
         """Sasakki: shows the red side and doubles the deal's scores.
 
         For a holder of a red ten, once a deal, before the first lead.
+        """
+
+    @_abc_1.abstractmethod
+    def ClaimRedeal(
+        self,
+        request: _service_pb2.ClaimRedealRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.ClaimRedealResponse, _abc.Awaitable[_service_pb2.ClaimRedealResponse]]:
+        """King: throws in a hopeless hand, which makes the deal void.
+
+        Only under a house rule, in turn, in place of the player's first card, and not for the declarer.
         """
 
     @_abc_1.abstractmethod

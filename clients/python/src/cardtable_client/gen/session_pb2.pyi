@@ -114,7 +114,7 @@ class SessionMove(_message.Message):
     as a call. Up to 128 printable ASCII characters. Without one, only a refusal is answered.
     """
     turn_number: _builtins.int
-    """If present, must equal the table's `turn_number`. Send it with a contract, a play or a pass."""
+    """If present, must equal the table's `turn_number`. Send it with any move made in turn."""
     deal_number: _builtins.int
     """If present, must equal the table's `deal_number`. Send it with an interrupt or a reveal, which
     stay legal while others pass.

@@ -63,7 +63,7 @@ class _TableStatusEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_TableStat
     TABLE_STATUS_PLAYING: _TableStatus.ValueType  # 3
     """A deal is being played."""
     TABLE_STATUS_FINISHED: _TableStatus.ValueType  # 4
-    """Every deal of the match was played. The table has ended."""
+    """The match is complete. The table has ended."""
     TABLE_STATUS_ABANDONED: _TableStatus.ValueType  # 5
     """The table ended before the match was complete."""
 
@@ -79,7 +79,7 @@ TABLE_STATUS_READY: TableStatus.ValueType  # 2
 TABLE_STATUS_PLAYING: TableStatus.ValueType  # 3
 """A deal is being played."""
 TABLE_STATUS_FINISHED: TableStatus.ValueType  # 4
-"""Every deal of the match was played. The table has ended."""
+"""The match is complete. The table has ended."""
 TABLE_STATUS_ABANDONED: TableStatus.ValueType  # 5
 """The table ended before the match was complete."""
 Global___TableStatus: _TypeAlias = TableStatus  # noqa: Y015
@@ -149,7 +149,7 @@ class _EndReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_EndReason.V
     END_REASON_UNSPECIFIED: _EndReason.ValueType  # 0
     """Never sent by the server."""
     END_REASON_COMPLETED: _EndReason.ValueType  # 1
-    """Every deal was played."""
+    """Every deal was played, or a house rule decided the match sooner."""
     END_REASON_ALL_LEFT: _EndReason.ValueType  # 2
     """Every person left."""
     END_REASON_IDLE: _EndReason.ValueType  # 3
@@ -163,7 +163,7 @@ class EndReason(_EndReason, metaclass=_EndReasonEnumTypeWrapper):
 END_REASON_UNSPECIFIED: EndReason.ValueType  # 0
 """Never sent by the server."""
 END_REASON_COMPLETED: EndReason.ValueType  # 1
-"""Every deal was played."""
+"""Every deal was played, or a house rule decided the match sooner."""
 END_REASON_ALL_LEFT: EndReason.ValueType  # 2
 """Every person left."""
 END_REASON_IDLE: EndReason.ValueType  # 3
@@ -292,7 +292,7 @@ class Table(_message.Message):
     first deal and for a stacked one.
     """
     next_commitment: _builtins.str
-    """The same for the next deal's seed. Empty when no deal is to come."""
+    """The same for the next deal's seed. Empty when no deal can follow, not even a redeal."""
     previous_table_id: _builtins.str
     """The table whose rematch this is. Absent unless Rematch opened it."""
     rematch_table_id: _builtins.str
@@ -688,7 +688,9 @@ class TableResult(_message.Message):
 
     @_builtins.property
     def winners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The seats with the highest total. Empty unless the match was completed, or the portal named them as it closed the table."""
+        """The seats with the highest total, or those that a house rule makes the winners. Empty unless
+        the match was completed, or the portal named them as it closed the table.
+        """
 
     def __init__(
         self,

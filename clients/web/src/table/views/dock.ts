@@ -54,6 +54,8 @@ function actions(view: View) {
   if (onAutopilot(view)) {
     return button(t("action.takeOver"), () => setAutopilot(view, false), "primary");
   }
+  const claim = findMove(moves, MoveKind.CLAIM_REDEAL);
+  if (controls.canMake(claim)) return button(t("move.CLAIM_REDEAL"), () => controls.make(claim));
   if (!table.sasakki || !table.you?.hand.length) return nothing;
   const { selected, pending } = controls;
   const reveal = findMove(moves, MoveKind.REVEAL);

@@ -1,5 +1,6 @@
 import { Combination, Contract, Game } from "@cardtable/client";
 import { html, nothing } from "lit";
+import type { Key } from "../../text/translate.js";
 import { cardNames, combinationName, contractName, houseRules } from "../../text/words.js";
 import type { View } from "../view.js";
 import { smallCards } from "./parts.js";
@@ -19,12 +20,14 @@ const EXAMPLES: [Combination, string][] = [
 export function rules(view: View) {
   const { t, table } = view;
   const house = houseRules(table.kingRules ?? table.sasakkiRules).filter(([, on]) => on);
+  const item = ([name, value]: (typeof house)[number]) =>
+    html`<li>${t.find(`house.${name}`) ? t(`house.${name}` as Key, { n: Number(value) }) : name}</li>`;
   return html`
     ${table.game === Game.KING ? king(view) : sasakki(view)}
     ${
       house.length
         ? html`<h3>${t("rules.house")}</h3>
-            <ul>${house.map(([name]) => html`<li>${t.find(`house.${name}`) ?? name}</li>`)}</ul>`
+            <ul>${house.map(item)}</ul>`
         : nothing
     }
     <h3>${t("rules.keyboard")}</h3>

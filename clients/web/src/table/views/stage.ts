@@ -10,7 +10,7 @@ import { dock } from "./dock.js";
 import { hand } from "./hand.js";
 import { seat } from "./seat.js";
 import { standings } from "./standings.js";
-import { waiting } from "./waiting.js";
+import { voided, waiting } from "./waiting.js";
 
 export function felt(view: View | undefined) {
   const bare = view?.inPlay && !view.scene.plays.length && !view.window;
@@ -25,7 +25,8 @@ export function felt(view: View | undefined) {
 export function stage(view: View) {
   const { table, inPlay } = view;
   const others = [0, 1, 2, 3].filter((number) => view.place(number) !== 0);
-  const between = table.result || table.dealResults.length ? standings : waiting;
+  const usual = table.result || table.dealResults.length ? standings : waiting;
+  const between = table.king?.voidCause && !table.result ? voided : usual;
   return html`
     ${bar(view)}
     ${inPlay ? keyed(table.dealNumber, backs(view, others)) : nothing}

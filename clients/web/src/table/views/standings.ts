@@ -15,9 +15,12 @@ export function standings(view: View) {
   const last = table.dealResults.at(-1);
   const totals = table.seats.map(({ score }) => score);
   const order = [0, 1, 2, 3].sort((a, b) => (totals[b] ?? 0) - (totals[a] ?? 0));
-  const subtitle = result
-    ? t.find(`result.${EndReason[result.endReason]}`)
-    : last?.king && contractName(t, last.king);
+  const king = last?.king?.madeKing;
+  const ending =
+    king === undefined
+      ? result && t.find(`result.${EndReason[result.endReason]}`)
+      : t("result.madeKing", { name: view.nameInText(king) });
+  const subtitle = result ? ending : last?.king && contractName(t, last.king);
 
   const row = (seat: number) => {
     const total = totals[seat] ?? 0;

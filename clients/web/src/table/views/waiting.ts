@@ -1,6 +1,7 @@
 import { Bot, durationMs, timestampMs } from "@cardtable/client";
 import { html, nothing } from "lit";
 import { icon } from "../../art/icons.js";
+import { whyVoid } from "../narration.js";
 import type { View } from "../view.js";
 import { button, countdown, sheet } from "./parts.js";
 
@@ -28,6 +29,16 @@ export function waiting(view: View) {
       <div class="buttons">
         ${table.managed ? nothing : join}${invites ? copyButton(view) : nothing}
       </div>`,
+  );
+}
+
+/** The table after a void deal, which leaves the scores as they were. */
+export function voided(view: View) {
+  const { t, table } = view;
+  return sheet(
+    "waiting",
+    t("result.void", { n: table.dealNumber }),
+    html`<p class="quiet">${whyVoid(t, table.king?.voidCause ?? 0)}</p>${nextDeal(view)}`,
   );
 }
 

@@ -78,6 +78,9 @@ def _plain() -> None:
         Column("finish_order", JSON),
         Column("red_seats", JSON),
         Column("multiplier", Integer),
+        Column("made_king", Integer),
+        Column("void_cause", Text),
+        Column("claimed_by", Integer),
     )
     _part_of_a_match(
         "labels", Column("key", Text, primary_key=True), Column("value", Text, nullable=False)

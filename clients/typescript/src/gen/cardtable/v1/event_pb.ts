@@ -6,7 +6,7 @@ import type { GenEnum, GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2"
 import { enumDesc, fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Hand } from "./cards_pb.js";
 import { file_cardtable_v1_cards } from "./cards_pb.js";
-import type { TrickWon } from "./king_pb.js";
+import type { TrickWon, VoidCause } from "./king_pb.js";
 import { file_cardtable_v1_king } from "./king_pb.js";
 import type { Move } from "./move_pb.js";
 import { file_cardtable_v1_move } from "./move_pb.js";
@@ -22,7 +22,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cardtable/v1/event.proto.
  */
 export const file_cardtable_v1_event: GenFile = /*@__PURE__*/
-  fileDesc("ChhjYXJkdGFibGUvdjEvZXZlbnQucHJvdG8SDGNhcmR0YWJsZS52MSLOBwoKVGFibGVFdmVudBIPCgd2ZXJzaW9uGAEgASgFEigKBHRpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjMKDXRhYmxlX2NyZWF0ZWQYAyABKAsyGi5jYXJkdGFibGUudjEuVGFibGVDcmVhdGVkSAASMwoNcGxheWVyX2pvaW5lZBgEIAEoCzIaLmNhcmR0YWJsZS52MS5QbGF5ZXJKb2luZWRIABIvCgtwbGF5ZXJfbGVmdBgFIAEoCzIYLmNhcmR0YWJsZS52MS5QbGF5ZXJMZWZ0SAASOwoRYXV0b3BpbG90X2NoYW5nZWQYBiABKAsyHi5jYXJkdGFibGUudjEuQXV0b3BpbG90Q2hhbmdlZEgAEjcKD2Nsb2NrX3Jlc3RhcnRlZBgHIAEoCzIcLmNhcmR0YWJsZS52MS5DbG9ja1Jlc3RhcnRlZEgAEiQKBWRlYWx0GAggASgLMhMuY2FyZHRhYmxlLnYxLkRlYWx0SAASJAoFbW92ZWQYCSABKAsyEy5jYXJkdGFibGUudjEuTW92ZWRIABI1Cg5zaWRlc19yZXZlYWxlZBgKIAEoCzIbLmNhcmR0YWJsZS52MS5TaWRlc1JldmVhbGVkSAASKQoId2VudF9vdXQYCyABKAsyFS5jYXJkdGFibGUudjEuV2VudE91dEgAEikKCHBpbGVfd29uGAwgASgLMhUuY2FyZHRhYmxlLnYxLlBpbGVXb25IABIrCgl0cmlja193b24YDSABKAsyFi5jYXJkdGFibGUudjEuVHJpY2tXb25IABIzCg1kZWFsX2ZpbmlzaGVkGA4gASgLMhouY2FyZHRhYmxlLnYxLkRlYWxGaW5pc2hlZEgAEi8KC3RhYmxlX2VuZGVkGA8gASgLMhguY2FyZHRhYmxlLnYxLlRhYmxlRW5kZWRIABIqCghyZXNlZWRlZBgQIAEoCzIWLmNhcmR0YWJsZS52MS5SZXNlZWRlZEgAEjUKDnBsYXllcl9yZW5hbWVkGBEgASgLMhsuY2FyZHRhYmxlLnYxLlBsYXllclJlbmFtZWRIABIxCgx0YWJsZV9wYXVzZWQYEiABKAsyGS5jYXJkdGFibGUudjEuVGFibGVQYXVzZWRIABIzCg10YWJsZV9yZXN1bWVkGBMgASgLMhouY2FyZHRhYmxlLnYxLlRhYmxlUmVzdW1lZEgAEjUKDnRpbWluZ19jaGFuZ2VkGBQgASgLMhsuY2FyZHRhYmxlLnYxLlRpbWluZ0NoYW5nZWRIAEIGCgRraW5kIjAKDFRhYmxlQ3JlYXRlZBIgCgRnYW1lGAEgASgOMhIuY2FyZHRhYmxlLnYxLkdhbWUipAEKDFBsYXllckpvaW5lZBIMCgRzZWF0GAEgASgFEhEKCXBsYXllcl9pZBgCIAEoCRIjCgNib3QYAyABKA4yES5jYXJkdGFibGUudjEuQm90SACIAQESFQoIcmVwbGFjZXMYBCABKAhIAYgBARIVCghyZWpvaW5lZBgFIAEoCEgCiAEBQgYKBF9ib3RCCwoJX3JlcGxhY2VzQgsKCV9yZWpvaW5lZCI8CgpQbGF5ZXJMZWZ0EgwKBHNlYXQYASABKAUSFAoHcmVtb3ZlZBgCIAEoCEgAiAEBQgoKCF9yZW1vdmVkIh0KDVBsYXllclJlbmFtZWQSDAoEc2VhdBgBIAEoBSJCChBBdXRvcGlsb3RDaGFuZ2VkEgwKBHNlYXQYASABKAUSFAoHZW5hYmxlZBgCIAEoCEgAiAEBQgoKCF9lbmFibGVkIikKC1RhYmxlUGF1c2VkEhEKBHNlYXQYASABKAVIAIgBAUIHCgVfc2VhdCIOCgxUYWJsZVJlc3VtZWQiNQoNVGltaW5nQ2hhbmdlZBIkCgZ0aW1pbmcYASABKAsyFC5jYXJkdGFibGUudjEuVGltaW5nIkwKDkNsb2NrUmVzdGFydGVkEgwKBHNlYXQYASABKAUSLAoIZGVhZGxpbmUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIiMKCFJlc2VlZGVkEhcKD25leHRfY29tbWl0bWVudBgBIAEoCSKBAQoFRGVhbHQSEwoLZGVhbF9udW1iZXIYASABKAUSEgoKZmlyc3Rfc2VhdBgCIAEoBRISCgpjb21taXRtZW50GAMgASgJEg8KB2VudHJvcHkYBCABKAkSDwoHc3RhY2tlZBgFIAEoCBIZChFmaXJzdF9zZWF0X2Nob3NlbhgGIAEoCCJvCgVNb3ZlZBIMCgRzZWF0GAEgASgFEiAKBG1vdmUYAiABKAsyEi5jYXJkdGFibGUudjEuTW92ZRIiCgVhY3RvchgDIAEoDjITLmNhcmR0YWJsZS52MS5BY3RvchISCgp2aWFfcG9ydGFsGAQgASgIImAKDERlYWxGaW5pc2hlZBIoCgZyZXN1bHQYASABKAsyGC5jYXJkdGFibGUudjEuRGVhbFJlc3VsdBImCgVwcm9vZhgCIAEoCzIXLmNhcmR0YWJsZS52MS5EZWFsUHJvb2YiXwoKVGFibGVFbmRlZBIpCgZyZXN1bHQYASABKAsyGS5jYXJkdGFibGUudjEuVGFibGVSZXN1bHQSJgoFcHJvb2YYAiABKAsyFy5jYXJkdGFibGUudjEuRGVhbFByb29mInIKCURlYWxQcm9vZhIMCgRzZWVkGAEgASgJEhIKCmNvbW1pdG1lbnQYAiABKAkSDwoHZW50cm9weRgDIAEoCRIPCgdzdGFja2VkGAQgASgIEiEKBWhhbmRzGAUgAygLMhIuY2FyZHRhYmxlLnYxLkhhbmQqUAoFQWN0b3ISFQoRQUNUT1JfVU5TUEVDSUZJRUQQABIQCgxBQ1RPUl9QTEFZRVIQARINCglBQ1RPUl9CT1QQAhIPCgtBQ1RPUl9DTE9DSxADQmMKEGNvbS5jYXJkdGFibGUudjFCCkV2ZW50UHJvdG9QAVomY2FyZHRhYmxlL2dlbi9jYXJkdGFibGUvdjE7Y2FyZHRhYmxldjGqAgxDYXJkVGFibGUuVjG6AglDYXJkVGFibGViBnByb3RvMw", [file_cardtable_v1_cards, file_cardtable_v1_king, file_cardtable_v1_move, file_cardtable_v1_sasakki, file_cardtable_v1_table, file_google_protobuf_timestamp]);
+  fileDesc("ChhjYXJkdGFibGUvdjEvZXZlbnQucHJvdG8SDGNhcmR0YWJsZS52MSL/BwoKVGFibGVFdmVudBIPCgd2ZXJzaW9uGAEgASgFEigKBHRpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjMKDXRhYmxlX2NyZWF0ZWQYAyABKAsyGi5jYXJkdGFibGUudjEuVGFibGVDcmVhdGVkSAASMwoNcGxheWVyX2pvaW5lZBgEIAEoCzIaLmNhcmR0YWJsZS52MS5QbGF5ZXJKb2luZWRIABIvCgtwbGF5ZXJfbGVmdBgFIAEoCzIYLmNhcmR0YWJsZS52MS5QbGF5ZXJMZWZ0SAASOwoRYXV0b3BpbG90X2NoYW5nZWQYBiABKAsyHi5jYXJkdGFibGUudjEuQXV0b3BpbG90Q2hhbmdlZEgAEjcKD2Nsb2NrX3Jlc3RhcnRlZBgHIAEoCzIcLmNhcmR0YWJsZS52MS5DbG9ja1Jlc3RhcnRlZEgAEiQKBWRlYWx0GAggASgLMhMuY2FyZHRhYmxlLnYxLkRlYWx0SAASJAoFbW92ZWQYCSABKAsyEy5jYXJkdGFibGUudjEuTW92ZWRIABI1Cg5zaWRlc19yZXZlYWxlZBgKIAEoCzIbLmNhcmR0YWJsZS52MS5TaWRlc1JldmVhbGVkSAASKQoId2VudF9vdXQYCyABKAsyFS5jYXJkdGFibGUudjEuV2VudE91dEgAEikKCHBpbGVfd29uGAwgASgLMhUuY2FyZHRhYmxlLnYxLlBpbGVXb25IABIrCgl0cmlja193b24YDSABKAsyFi5jYXJkdGFibGUudjEuVHJpY2tXb25IABIzCg1kZWFsX2ZpbmlzaGVkGA4gASgLMhouY2FyZHRhYmxlLnYxLkRlYWxGaW5pc2hlZEgAEi8KC3RhYmxlX2VuZGVkGA8gASgLMhguY2FyZHRhYmxlLnYxLlRhYmxlRW5kZWRIABIqCghyZXNlZWRlZBgQIAEoCzIWLmNhcmR0YWJsZS52MS5SZXNlZWRlZEgAEjUKDnBsYXllcl9yZW5hbWVkGBEgASgLMhsuY2FyZHRhYmxlLnYxLlBsYXllclJlbmFtZWRIABIxCgx0YWJsZV9wYXVzZWQYEiABKAsyGS5jYXJkdGFibGUudjEuVGFibGVQYXVzZWRIABIzCg10YWJsZV9yZXN1bWVkGBMgASgLMhouY2FyZHRhYmxlLnYxLlRhYmxlUmVzdW1lZEgAEjUKDnRpbWluZ19jaGFuZ2VkGBQgASgLMhsuY2FyZHRhYmxlLnYxLlRpbWluZ0NoYW5nZWRIABIvCgtkZWFsX3ZvaWRlZBgVIAEoCzIYLmNhcmR0YWJsZS52MS5EZWFsVm9pZGVkSABCBgoEa2luZCIwCgxUYWJsZUNyZWF0ZWQSIAoEZ2FtZRgBIAEoDjISLmNhcmR0YWJsZS52MS5HYW1lIqQBCgxQbGF5ZXJKb2luZWQSDAoEc2VhdBgBIAEoBRIRCglwbGF5ZXJfaWQYAiABKAkSIwoDYm90GAMgASgOMhEuY2FyZHRhYmxlLnYxLkJvdEgAiAEBEhUKCHJlcGxhY2VzGAQgASgISAGIAQESFQoIcmVqb2luZWQYBSABKAhIAogBAUIGCgRfYm90QgsKCV9yZXBsYWNlc0ILCglfcmVqb2luZWQiPAoKUGxheWVyTGVmdBIMCgRzZWF0GAEgASgFEhQKB3JlbW92ZWQYAiABKAhIAIgBAUIKCghfcmVtb3ZlZCIdCg1QbGF5ZXJSZW5hbWVkEgwKBHNlYXQYASABKAUiQgoQQXV0b3BpbG90Q2hhbmdlZBIMCgRzZWF0GAEgASgFEhQKB2VuYWJsZWQYAiABKAhIAIgBAUIKCghfZW5hYmxlZCIpCgtUYWJsZVBhdXNlZBIRCgRzZWF0GAEgASgFSACIAQFCBwoFX3NlYXQiDgoMVGFibGVSZXN1bWVkIjUKDVRpbWluZ0NoYW5nZWQSJAoGdGltaW5nGAEgASgLMhQuY2FyZHRhYmxlLnYxLlRpbWluZyJMCg5DbG9ja1Jlc3RhcnRlZBIMCgRzZWF0GAEgASgFEiwKCGRlYWRsaW5lGAIgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCIjCghSZXNlZWRlZBIXCg9uZXh0X2NvbW1pdG1lbnQYASABKAkigQEKBURlYWx0EhMKC2RlYWxfbnVtYmVyGAEgASgFEhIKCmZpcnN0X3NlYXQYAiABKAUSEgoKY29tbWl0bWVudBgDIAEoCRIPCgdlbnRyb3B5GAQgASgJEg8KB3N0YWNrZWQYBSABKAgSGQoRZmlyc3Rfc2VhdF9jaG9zZW4YBiABKAgibwoFTW92ZWQSDAoEc2VhdBgBIAEoBRIgCgRtb3ZlGAIgASgLMhIuY2FyZHRhYmxlLnYxLk1vdmUSIgoFYWN0b3IYAyABKA4yEy5jYXJkdGFibGUudjEuQWN0b3ISEgoKdmlhX3BvcnRhbBgEIAEoCCJgCgxEZWFsRmluaXNoZWQSKAoGcmVzdWx0GAEgASgLMhguY2FyZHRhYmxlLnYxLkRlYWxSZXN1bHQSJgoFcHJvb2YYAiABKAsyFy5jYXJkdGFibGUudjEuRGVhbFByb29mIo0BCgpEZWFsVm9pZGVkEhMKC2RlYWxfbnVtYmVyGAEgASgFEiYKBWNhdXNlGAIgASgOMhcuY2FyZHRhYmxlLnYxLlZvaWRDYXVzZRIRCgRzZWF0GAMgASgFSACIAQESJgoFcHJvb2YYBCABKAsyFy5jYXJkdGFibGUudjEuRGVhbFByb29mQgcKBV9zZWF0Il8KClRhYmxlRW5kZWQSKQoGcmVzdWx0GAEgASgLMhkuY2FyZHRhYmxlLnYxLlRhYmxlUmVzdWx0EiYKBXByb29mGAIgASgLMhcuY2FyZHRhYmxlLnYxLkRlYWxQcm9vZiJyCglEZWFsUHJvb2YSDAoEc2VlZBgBIAEoCRISCgpjb21taXRtZW50GAIgASgJEg8KB2VudHJvcHkYAyABKAkSDwoHc3RhY2tlZBgEIAEoCBIhCgVoYW5kcxgFIAMoCzISLmNhcmR0YWJsZS52MS5IYW5kKlAKBUFjdG9yEhUKEUFDVE9SX1VOU1BFQ0lGSUVEEAASEAoMQUNUT1JfUExBWUVSEAESDQoJQUNUT1JfQk9UEAISDwoLQUNUT1JfQ0xPQ0sQA0JjChBjb20uY2FyZHRhYmxlLnYxQgpFdmVudFByb3RvUAFaJmNhcmR0YWJsZS9nZW4vY2FyZHRhYmxlL3YxO2NhcmR0YWJsZXYxqgIMQ2FyZFRhYmxlLlYxugIJQ2FyZFRhYmxlYgZwcm90bzM", [file_cardtable_v1_cards, file_cardtable_v1_king, file_cardtable_v1_move, file_cardtable_v1_sasakki, file_cardtable_v1_table, file_google_protobuf_timestamp]);
 
 /**
  * One thing that happened at a table. A move comes before what it causes, and a client can narrate
@@ -195,6 +195,14 @@ export type TableEvent = Message<"cardtable.v1.TableEvent"> & {
      */
     value: TimingChanged;
     case: "timingChanged";
+  } | {
+    /**
+     * A deal is void, and will be dealt again. Only under a house rule.
+     *
+     * @generated from field: cardtable.v1.DealVoided deal_voided = 21;
+     */
+    value: DealVoided;
+    case: "dealVoided";
   } | { case: undefined; value?: undefined };
 };
 
@@ -468,7 +476,7 @@ export const ReseededSchema: GenMessage<Reseeded> = /*@__PURE__*/
  */
 export type Dealt = Message<"cardtable.v1.Dealt"> & {
   /**
-   * Which deal it is, counting from 1.
+   * Which deal it is, counting from 1. The deal after a void one has the same number.
    *
    * @generated from field: int32 deal_number = 1;
    */
@@ -588,6 +596,49 @@ export const DealFinishedSchema: GenMessage<DealFinished> = /*@__PURE__*/
   messageDesc(file_cardtable_v1_event, 13);
 
 /**
+ * A deal is void. It scores nothing and uses up no contract, and the table is ready for the next,
+ * which has the same number and declarer, and a new seed.
+ *
+ * @generated from message cardtable.v1.DealVoided
+ */
+export type DealVoided = Message<"cardtable.v1.DealVoided"> & {
+  /**
+   * Which deal it was, counting from 1.
+   *
+   * @generated from field: int32 deal_number = 1;
+   */
+  dealNumber: number;
+
+  /**
+   * Why it is void.
+   *
+   * @generated from field: cardtable.v1.VoidCause cause = 2;
+   */
+  cause: VoidCause;
+
+  /**
+   * The seat that claimed the redeal. Absent if the deal is void without a claim.
+   *
+   * @generated from field: optional int32 seat = 3;
+   */
+  seat?: number | undefined;
+
+  /**
+   * What was dealt, and how. At a table with `hide_proofs`, present only for an API key.
+   *
+   * @generated from field: cardtable.v1.DealProof proof = 4;
+   */
+  proof?: DealProof | undefined;
+};
+
+/**
+ * Describes the message cardtable.v1.DealVoided.
+ * Use `create(DealVoidedSchema)` to create a new message.
+ */
+export const DealVoidedSchema: GenMessage<DealVoided> = /*@__PURE__*/
+  messageDesc(file_cardtable_v1_event, 14);
+
+/**
  * The table ended.
  *
  * @generated from message cardtable.v1.TableEnded
@@ -614,7 +665,7 @@ export type TableEnded = Message<"cardtable.v1.TableEnded"> & {
  * Use `create(TableEndedSchema)` to create a new message.
  */
 export const TableEndedSchema: GenMessage<TableEnded> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_event, 14);
+  messageDesc(file_cardtable_v1_event, 15);
 
 /**
  * Shows that a deal's cards were fixed before play.
@@ -667,7 +718,7 @@ export type DealProof = Message<"cardtable.v1.DealProof"> & {
  * Use `create(DealProofSchema)` to create a new message.
  */
 export const DealProofSchema: GenMessage<DealProof> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_event, 15);
+  messageDesc(file_cardtable_v1_event, 16);
 
 /**
  * Who chose a move.

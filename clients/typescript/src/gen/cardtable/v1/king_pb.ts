@@ -12,10 +12,10 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cardtable/v1/king.proto.
  */
 export const file_cardtable_v1_king: GenFile = /*@__PURE__*/
-  fileDesc("ChdjYXJkdGFibGUvdjEva2luZy5wcm90bxIMY2FyZHRhYmxlLnYxIs8BCglLaW5nUnVsZXMSGwoTbXVzdF9kaXNjYXJkX2hlYXJ0cxgBIAEoCBIcChRub19raW5nX2hlYXJ0c19icmVhaxgCIAEoCBIcChRraW5nX2ZhbGxzX3VuZGVyX2FjZRgDIAEoCBIYChBtdXN0X3JhaXNlX3RydW1wGAQgASgIEhkKEXRydW1wc19tdXN0X2JyZWFrGAUgASgIEhcKD25vX2Vhcmx5X3RydW1wcxgGIAEoCBIbChNub19ib3lzX2FjZV9vcl9raW5nGAcgASgIIuwCCghLaW5nVmlldxIQCghkZWNsYXJlchgBIAEoBRItCghjb250cmFjdBgCIAEoDjIWLmNhcmR0YWJsZS52MS5Db250cmFjdEgAiAEBEisKCnRydW1wX3N1aXQYAyABKA4yEi5jYXJkdGFibGUudjEuU3VpdEgBiAEBEicKBXRyaWNrGAQgAygLMhguY2FyZHRhYmxlLnYxLlBsYXllZENhcmQSJwoKbGFzdF90cmljaxgFIAEoCzITLmNhcmR0YWJsZS52MS5UcmljaxISCgp0cmlja3Nfd29uGAYgAygFEg4KBnBvaW50cxgHIAMoBRIWCg5wZW5hbHRpZXNfbGVmdBgIIAMoBRITCgt0cnVtcHNfbGVmdBgJIAMoBRIzCg5jb250cmFjdHNfbGVmdBgKIAMoCzIbLmNhcmR0YWJsZS52MS5Db250cmFjdENvdW50QgsKCV9jb250cmFjdEINCgtfdHJ1bXBfc3VpdCIoCgpQbGF5ZWRDYXJkEgwKBHNlYXQYASABKAUSDAoEY2FyZBgCIAEoCSI2CgVUcmljaxINCgVjYXJkcxgBIAMoCRIOCgZ3aW5uZXIYAiABKAUSDgoGbGVhZGVyGAMgASgFIkgKDUNvbnRyYWN0Q291bnQSKAoIY29udHJhY3QYASABKA4yFi5jYXJkdGFibGUudjEuQ29udHJhY3QSDQoFY291bnQYAiABKAUilgEKCktpbmdSZXN1bHQSEAoIZGVjbGFyZXIYASABKAUSLQoIY29udHJhY3QYAiABKA4yFi5jYXJkdGFibGUudjEuQ29udHJhY3RIAIgBARIrCgp0cnVtcF9zdWl0GAMgASgOMhIuY2FyZHRhYmxlLnYxLlN1aXRIAYgBAUILCglfY29udHJhY3RCDQoLX3RydW1wX3N1aXQiNwoIVHJpY2tXb24SDAoEc2VhdBgBIAEoBRINCgVjYXJkcxgCIAMoCRIOCgZwb2ludHMYAyABKAUqxgEKCENvbnRyYWN0EhgKFENPTlRSQUNUX1VOU1BFQ0lGSUVEEAASFgoSQ09OVFJBQ1RfTk9fVFJJQ0tTEAESFgoSQ09OVFJBQ1RfTk9fSEVBUlRTEAISFgoSQ09OVFJBQ1RfTk9fUVVFRU5TEAMSFAoQQ09OVFJBQ1RfTk9fQk9ZUxAEEhgKFENPTlRSQUNUX05PX0xBU1RfVFdPEAUSFAoQQ09OVFJBQ1RfTk9fS0lORxAGEhIKDkNPTlRSQUNUX1RSVU1QEAdCYgoQY29tLmNhcmR0YWJsZS52MUIJS2luZ1Byb3RvUAFaJmNhcmR0YWJsZS9nZW4vY2FyZHRhYmxlL3YxO2NhcmR0YWJsZXYxqgIMQ2FyZFRhYmxlLlYxugIJQ2FyZFRhYmxlYgZwcm90bzM", [file_cardtable_v1_cards]);
+  fileDesc("ChdjYXJkdGFibGUvdjEva2luZy5wcm90bxIMY2FyZHRhYmxlLnYxIpcECglLaW5nUnVsZXMSGwoTbXVzdF9kaXNjYXJkX2hlYXJ0cxgBIAEoCBIcChRub19raW5nX2hlYXJ0c19icmVhaxgCIAEoCBIcChRraW5nX2ZhbGxzX3VuZGVyX2FjZRgDIAEoCBIYChBtdXN0X3JhaXNlX3RydW1wGAQgASgIEhkKEXRydW1wc19tdXN0X2JyZWFrGAUgASgIEhcKD25vX2Vhcmx5X3RydW1wcxgGIAEoCBIbChNub19ib3lzX2FjZV9vcl9raW5nGAcgASgIEh0KEG1ha2Vfa2luZ190cmlja3MYCCABKAVIAIgBARIgChNwb3NpdGl2ZV9zY29yZXNfd2luGAkgASgISAGIAQESGAoLc2hvcnRfbWF0Y2gYCiABKAhIAogBARIjChZyZWRlYWxfd2l0aG91dF9ob25vdXJzGAsgASgISAOIAQESHgoRcmVkZWFsX2JhcmVfaGVhcnQYDCABKAhIBIgBARIgChNyZWRlYWxfc3BsaXRfcXVlZW5zGA0gASgISAWIAQFCEwoRX21ha2Vfa2luZ190cmlja3NCFgoUX3Bvc2l0aXZlX3Njb3Jlc193aW5CDgoMX3Nob3J0X21hdGNoQhkKF19yZWRlYWxfd2l0aG91dF9ob25vdXJzQhQKEl9yZWRlYWxfYmFyZV9oZWFydEIWChRfcmVkZWFsX3NwbGl0X3F1ZWVucyKtAwoIS2luZ1ZpZXcSEAoIZGVjbGFyZXIYASABKAUSLQoIY29udHJhY3QYAiABKA4yFi5jYXJkdGFibGUudjEuQ29udHJhY3RIAIgBARIrCgp0cnVtcF9zdWl0GAMgASgOMhIuY2FyZHRhYmxlLnYxLlN1aXRIAYgBARInCgV0cmljaxgEIAMoCzIYLmNhcmR0YWJsZS52MS5QbGF5ZWRDYXJkEicKCmxhc3RfdHJpY2sYBSABKAsyEy5jYXJkdGFibGUudjEuVHJpY2sSEgoKdHJpY2tzX3dvbhgGIAMoBRIOCgZwb2ludHMYByADKAUSFgoOcGVuYWx0aWVzX2xlZnQYCCADKAUSEwoLdHJ1bXBzX2xlZnQYCSADKAUSMwoOY29udHJhY3RzX2xlZnQYCiADKAsyGy5jYXJkdGFibGUudjEuQ29udHJhY3RDb3VudBIwCgp2b2lkX2NhdXNlGAsgASgOMhcuY2FyZHRhYmxlLnYxLlZvaWRDYXVzZUgCiAEBQgsKCV9jb250cmFjdEINCgtfdHJ1bXBfc3VpdEINCgtfdm9pZF9jYXVzZSIoCgpQbGF5ZWRDYXJkEgwKBHNlYXQYASABKAUSDAoEY2FyZBgCIAEoCSI2CgVUcmljaxINCgVjYXJkcxgBIAMoCRIOCgZ3aW5uZXIYAiABKAUSDgoGbGVhZGVyGAMgASgFIkgKDUNvbnRyYWN0Q291bnQSKAoIY29udHJhY3QYASABKA4yFi5jYXJkdGFibGUudjEuQ29udHJhY3QSDQoFY291bnQYAiABKAUivAEKCktpbmdSZXN1bHQSEAoIZGVjbGFyZXIYASABKAUSLQoIY29udHJhY3QYAiABKA4yFi5jYXJkdGFibGUudjEuQ29udHJhY3RIAIgBARIrCgp0cnVtcF9zdWl0GAMgASgOMhIuY2FyZHRhYmxlLnYxLlN1aXRIAYgBARIWCgltYWRlX2tpbmcYBCABKAVIAogBAUILCglfY29udHJhY3RCDQoLX3RydW1wX3N1aXRCDAoKX21hZGVfa2luZyI3CghUcmlja1dvbhIMCgRzZWF0GAEgASgFEg0KBWNhcmRzGAIgAygJEg4KBnBvaW50cxgDIAEoBSrGAQoIQ29udHJhY3QSGAoUQ09OVFJBQ1RfVU5TUEVDSUZJRUQQABIWChJDT05UUkFDVF9OT19UUklDS1MQARIWChJDT05UUkFDVF9OT19IRUFSVFMQAhIWChJDT05UUkFDVF9OT19RVUVFTlMQAxIUChBDT05UUkFDVF9OT19CT1lTEAQSGAoUQ09OVFJBQ1RfTk9fTEFTVF9UV08QBRIUChBDT05UUkFDVF9OT19LSU5HEAYSEgoOQ09OVFJBQ1RfVFJVTVAQByp6CglWb2lkQ2F1c2USGgoWVk9JRF9DQVVTRV9VTlNQRUNJRklFRBAAEhkKFVZPSURfQ0FVU0VfTk9fSE9OT1VSUxABEhkKFVZPSURfQ0FVU0VfQkFSRV9IRUFSVBACEhsKF1ZPSURfQ0FVU0VfU1BMSVRfUVVFRU5TEANCYgoQY29tLmNhcmR0YWJsZS52MUIJS2luZ1Byb3RvUAFaJmNhcmR0YWJsZS9nZW4vY2FyZHRhYmxlL3YxO2NhcmR0YWJsZXYxqgIMQ2FyZFRhYmxlLlYxugIJQ2FyZFRhYmxlYgZwcm90bzM", [file_cardtable_v1_cards]);
 
 /**
- * House rules for King, all off by default. The first five together are the usual Turkish table.
+ * House rules for King, all off by default. A table shows an optional one only if it is on.
  *
  * @generated from message cardtable.v1.KingRules
  */
@@ -70,6 +70,50 @@ export type KingRules = Message<"cardtable.v1.KingRules"> & {
    * @generated from field: bool no_boys_ace_or_king = 7;
    */
   noBoysAceOrKing: boolean;
+
+  /**
+   * 10 to 13. Whoever takes that many tricks in one trump deal has made King: the deal is played
+   * out and scored, the match is complete, and that seat alone wins. 0 is the same as absent.
+   *
+   * @generated from field: optional int32 make_king_tricks = 8;
+   */
+  makeKingTricks?: number | undefined;
+
+  /**
+   * Every seat whose total is above zero wins; if there is none, the highest.
+   *
+   * @generated from field: optional bool positive_scores_win = 9;
+   */
+  positiveScoresWin?: boolean | undefined;
+
+  /**
+   * The match has 12 deals: each player declares two penalties and one trump contract, and no
+   * penalty is played more than twice. The scores need not add up to zero.
+   *
+   * @generated from field: optional bool short_match = 10;
+   */
+  shortMatch?: boolean | undefined;
+
+  /**
+   * In a trump deal, a player with no card above a ten may claim a redeal.
+   *
+   * @generated from field: optional bool redeal_without_honours = 11;
+   */
+  redealWithoutHonours?: boolean | undefined;
+
+  /**
+   * In No King, a player whose only hearts are KH, AH or both may claim a redeal.
+   *
+   * @generated from field: optional bool redeal_bare_heart = 12;
+   */
+  redealBareHeart?: boolean | undefined;
+
+  /**
+   * A No Queens deal in which each player takes one queen is void.
+   *
+   * @generated from field: optional bool redeal_split_queens = 13;
+   */
+  redealSplitQueens?: boolean | undefined;
 };
 
 /**
@@ -154,6 +198,14 @@ export type KingView = Message<"cardtable.v1.KingView"> & {
    * @generated from field: repeated cardtable.v1.ContractCount contracts_left = 10;
    */
   contractsLeft: ContractCount[];
+
+  /**
+   * Present only once the deal is void. Its points are then zero, and its contract is back in the
+   * quotas.
+   *
+   * @generated from field: optional cardtable.v1.VoidCause void_cause = 11;
+   */
+  voidCause?: VoidCause | undefined;
 };
 
 /**
@@ -280,6 +332,13 @@ export type KingResult = Message<"cardtable.v1.KingResult"> & {
    * @generated from field: optional cardtable.v1.Suit trump_suit = 3;
    */
   trumpSuit?: Suit | undefined;
+
+  /**
+   * The seat that made King in this deal, and so won the match. Absent if none did.
+   *
+   * @generated from field: optional int32 made_king = 4;
+   */
+  madeKing?: number | undefined;
 };
 
 /**
@@ -392,4 +451,45 @@ export enum Contract {
  */
 export const ContractSchema: GenEnum<Contract> = /*@__PURE__*/
   enumDesc(file_cardtable_v1_king, 0);
+
+/**
+ * Why a deal is void.
+ *
+ * @generated from enum cardtable.v1.VoidCause
+ */
+export enum VoidCause {
+  /**
+   * Never sent by the server.
+   *
+   * @generated from enum value: VOID_CAUSE_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * A player with no card above a ten claimed a redeal, under `redeal_without_honours`.
+   *
+   * @generated from enum value: VOID_CAUSE_NO_HONOURS = 1;
+   */
+  NO_HONOURS = 1,
+
+  /**
+   * A player whose only hearts were KH, AH or both claimed a redeal, under `redeal_bare_heart`.
+   *
+   * @generated from enum value: VOID_CAUSE_BARE_HEART = 2;
+   */
+  BARE_HEART = 2,
+
+  /**
+   * Each player took one queen, under `redeal_split_queens`.
+   *
+   * @generated from enum value: VOID_CAUSE_SPLIT_QUEENS = 3;
+   */
+  SPLIT_QUEENS = 3,
+}
+
+/**
+ * Describes the enum cardtable.v1.VoidCause.
+ */
+export const VoidCauseSchema: GenEnum<VoidCause> = /*@__PURE__*/
+  enumDesc(file_cardtable_v1_king, 1);
 

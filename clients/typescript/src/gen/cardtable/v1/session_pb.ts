@@ -133,7 +133,7 @@ export type SessionMove = Message<"cardtable.v1.SessionMove"> & {
   requestId: string;
 
   /**
-   * If present, must equal the table's `turn_number`. Send it with a contract, a play or a pass.
+   * If present, must equal the table's `turn_number`. Send it with any move made in turn.
    *
    * @generated from field: optional int32 turn_number = 3;
    */

@@ -187,7 +187,7 @@ export type Table = Message<"cardtable.v1.Table"> & {
   commitment: string;
 
   /**
-   * The same for the next deal's seed. Empty when no deal is to come.
+   * The same for the next deal's seed. Empty when no deal can follow, not even a redeal.
    *
    * @generated from field: string next_commitment = 23;
    */
@@ -548,7 +548,8 @@ export type TableResult = Message<"cardtable.v1.TableResult"> & {
   scores: number[];
 
   /**
-   * The seats with the highest total. Empty unless the match was completed, or the portal named them as it closed the table.
+   * The seats with the highest total, or those that a house rule makes the winners. Empty unless
+   * the match was completed, or the portal named them as it closed the table.
    *
    * @generated from field: repeated int32 winners = 4;
    */
@@ -638,7 +639,7 @@ export enum TableStatus {
   PLAYING = 3,
 
   /**
-   * Every deal of the match was played. The table has ended.
+   * The match is complete. The table has ended.
    *
    * @generated from enum value: TABLE_STATUS_FINISHED = 4;
    */
@@ -754,7 +755,7 @@ export enum EndReason {
   UNSPECIFIED = 0,
 
   /**
-   * Every deal was played.
+   * Every deal was played, or a house rule decided the match sooner.
    *
    * @generated from enum value: END_REASON_COMPLETED = 1;
    */
