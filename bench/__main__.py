@@ -19,6 +19,8 @@ from bench.comparison import PATHS, compare
 from bench.experts import beside_experts
 from bench.history.archiving import archiving
 from bench.history.reading import reading
+from bench.other_release import against
+from bench.pages import finished_pages
 from cardtable.api.grpc.loop import GrpcLoop
 from cardtable.cli.dev_redis.local_redis import find_server
 
@@ -27,6 +29,7 @@ PARTS = (
     "match_length",
     "connected_tables",
     "stored_tables",
+    "finished_pages",
     "experts",
     "archiving",
     "archive_reads",
@@ -52,6 +55,12 @@ PARTS = (
     show_default=True,
     help="Matches in the larger archive.",
 )
+@click.option(
+    "--against",
+    "other_python",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A Python that has another release installed. Only that comparison is made.",
+)
 @click.option("--out", type=click.Path(path_type=Path), default="build", show_default=True)
 def main(
     node: str,
@@ -60,6 +69,7 @@ def main(
     paths: tuple[str, ...],
     backlog: int,
     archived: int,
+    other_python: Path | None,
     out: Path,
 ) -> None:
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -69,10 +79,14 @@ def main(
         "match_length": growth.match_length,
         "connected_tables": lambda: growth.connected_tables(node, rounds),
         "stored_tables": lambda: growth.stored_tables(rounds),
+        "finished_pages": lambda: finished_pages(rounds),
         "experts": lambda: beside_experts(rounds),
         "archiving": lambda: archiving(rounds, backlog),
         "archive_reads": lambda: reading(rounds, archived),
     }
+    if python := other_python:
+        jobs["against"] = lambda: against(python, rounds, paths or PATHS)
+        parts = ("against",)
     results: dict[str, Any] = {"machine": _machine(node), "rounds": rounds}
     out.mkdir(parents=True, exist_ok=True)
     for part in parts or PARTS:

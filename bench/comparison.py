@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Collection
+from pathlib import Path
 from typing import Any
 
 from bench.load import CardtableLoad, Load
@@ -60,6 +61,12 @@ def ratio(samples: list[Sample], baseline: list[Sample]) -> dict[str, float]:
 async def _start(processes: contextlib.AsyncExitStack, node: str, path: str) -> Load:
     if path in SERVERS:
         return await processes.enter_async_context(peer(path, node))
-    stack = await processes.enter_async_context(cardtable(replicas=2 if path == SPREAD else 1))
+    return await start_ours(processes, path)
+
+
+async def start_ours(
+    processes: contextlib.AsyncExitStack, path: str, python: Path | None = None
+) -> Load:
+    stack = await processes.enter_async_context(cardtable(2 if path == SPREAD else 1, python))
     game = "sasakki" if path == SASAKKI else "king"
     return CardtableLoad(stack, path if path in PLAYERS else "websocket", game)

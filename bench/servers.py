@@ -82,7 +82,9 @@ async def running(
 
 
 @contextlib.asynccontextmanager
-async def cardtable(replicas: int = 1, **more_settings: str) -> AsyncIterator[Stack]:
+async def cardtable(
+    replicas: int = 1, python: Path | None = None, /, **more_settings: str
+) -> AsyncIterator[Stack]:
     """With credentials, metrics and default logging, and a Redis that keeps an append-only file."""
     async with contextlib.AsyncExitStack() as processes:
         folder = processes.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
@@ -108,7 +110,7 @@ async def cardtable(replicas: int = 1, **more_settings: str) -> AsyncIterator[St
                 # The limit is still counted, but these players are quicker than any person.
                 "CARDTABLE_PLAYER_RATE": "1000",
             } | {f"CARDTABLE_{name}": value for name, value in more_settings.items()}
-            serve = [sys.executable, "-m", "cardtable", "serve"]
+            serve: list[str | Path] = [python or sys.executable, "-m", "cardtable", "serve"]
             process = await processes.enter_async_context(running(serve, grpc, settings))
             stack.replicas.append(Replica(process, http, grpc, metrics))
         yield stack
