@@ -5,6 +5,14 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
 
+from tests.chaos.faults.archive import (
+    WithArchive,
+    hang_archive,
+    kill_archive_in_a_move,
+    kill_replica_after_a_move,
+    kill_replica_in_a_move,
+    restore_before_a_move,
+)
 from tests.chaos.faults.clients import cancel_calls, reconnect_storm, stall_readers
 from tests.chaos.faults.failovers import kill_master, migrate_slot, pause_master, switch_master
 from tests.chaos.faults.hostile_player import (
@@ -90,6 +98,16 @@ _OF_A_NETWORK = {cut_replica_from_redis: 1, cut_off_replica: 1, lose_packets: 1,
 _OF_CALLERS = dict.fromkeys(
     [ask_for_much, create_and_leave, use_up_seat_changes, double_tap, plant_bots], 1
 ) | {flood_http: 1, flood_grpc: 1}
+_OF_AN_ARCHIVE = dict.fromkeys(
+    [
+        hang_archive,
+        kill_archive_in_a_move,
+        kill_replica_in_a_move,
+        kill_replica_after_a_move,
+        restore_before_a_move,
+    ],
+    1,
+)
 _SOONER_MET = {"PLAYER_DAILY_TABLES": 100}
 
 _smaller = partial(Plan, tables=30, deals=2)
@@ -106,6 +124,7 @@ FULL = {
     "cluster-wait-network": _partitioned(Cluster, {split_brain: 1}, "replica"),
     "clock": _smaller(WithOwnClock, {step_clock_back: 1, jump_clock_ahead: 1}),
     "restore": _smaller(Single, {restore_backup: 2}),
+    "archive": _smaller(WithArchive, _OF_AN_ARCHIVE),
     "upgrade": _smaller(NotMigrated, {upgrade: 1}),
     "hostile": _smaller(Single, _OF_CALLERS, tables=12, has_limits=True, settings=_SOONER_MET),
     "single": Plan(FSYNC_ALWAYS, _OF_ONE_REDIS, moves=40_000),
@@ -118,5 +137,8 @@ SHORT = {
     "sentinel": _short(SentinelSet, {kill_master: 1}),
     "cluster-wait": _short(Cluster, {migrate_slot: 1, kill_master: 1}, "replica"),
     "cluster-network": _short(Cluster, {split_brain: 1}, tables=6, has_network=True),
+    "archive": _short(
+        WithArchive, {kill_archive_in_a_move: 1, kill_replica_after_a_move: 1}, tables=3
+    ),
     "hostile": _short(Single, {double_tap: 1, plant_bots: 1}, tables=2, has_limits=True),
 }

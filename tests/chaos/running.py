@@ -116,7 +116,7 @@ def audit_surprises(stage, outcome, gone=()):
 
 async def audit_table(stage, match, outcome):
     journal = match.journal
-    history = await stage.history(match.table_id)
+    history = await stage.history(journal)
     if history:
 
         def delivered():

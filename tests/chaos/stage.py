@@ -14,7 +14,9 @@ from cardtable.store.connection.urls import read_redis_url
 from cardtable.store.tables import TableStore, event_of, mark_of
 from cardtable.wire.gen.event_pb2 import TableEvent
 from cardtable.wire.gen.table_pb2 import Table
+from cardtable.wire.packed_log import unpack_log
 from tests.chaos.checks.journal import History
+from tests.chaos.checks.packed import with_whole_marks
 from tests.chaos.play.crowd import Crowd
 from tests.chaos.receiver import Receiver
 from tests.support.ports import free_port
@@ -43,7 +45,7 @@ class Stage:
         """How often the fault that is being brought on has been already."""
         self.receiver = servers.add(Receiver(getattr(servers, "own_host", LOOPBACK).address))
         self.proxy = servers.proxy(redis.master()) if isinstance(redis, Single) else None
-        settings |= self.receiver.settings
+        settings |= self.receiver.settings | getattr(redis, "settings", {})
         self.replicas = [
             servers.replica(way, wait=False, env=NO_PROXY, METRICS_PORT=free_port(), **settings)
             for way in (self.proxy or redis, redis, redis)
@@ -81,14 +83,22 @@ class Stage:
             if sample.name == name and labels.items() <= sample.labels.items()
         )
 
-    async def history(self, table_id):
-        """The log comes straight from Redis, with the marks that tell two histories apart."""
+    async def history(self, journal):
+        """The log comes straight from the store, with the marks that tell two histories apart."""
+        table_id = journal.table_id
         found = await self._store.read(table_id, versions=EVERY_VERSION)
-        if found.revision is None:
+        packed = found.packed_log
+        if found.revision is None and hasattr(self.redis, "postgres"):
+            sql = "SELECT log FROM packed_tables WHERE table_id = %s"
+            packed = b"".join(self.redis.query(sql, table_id))
+        entries = unpack_log(packed, EVERY_VERSION) if packed else found.entries
+        if not entries:
             return None
         table = ParseDict((await self.crowd.call(f"/v1/tables/{table_id}"))["table"], Table())
-        events = [TableEvent.FromString(event_of(entry)) for entry in found.entries]
-        cursors = [f"{at}-{mark_of(entry).hex()}" for at, entry in enumerate(found.entries, 1)]
+        events = [TableEvent.FromString(event_of(entry)) for entry in entries]
+        cursors = [f"{at}-{mark_of(entry).hex()}" for at, entry in enumerate(entries, 1)]
+        if packed:
+            cursors = with_whole_marks(cursors, journal, table.cursor)
         return History(table, events, cursors)
 
     async def listed_tables(self):

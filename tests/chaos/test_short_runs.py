@@ -23,6 +23,13 @@ def test_nothing_is_lost(servers, name):
     assert outcome.moves.keys() == {transport.name for transport in TRANSPORTS}
 
 
+def test_nothing_is_lost_on_the_way_to_the_archive(servers):
+    require_program("haproxy")
+    outcome = run_plan(servers, SHORT["archive"])
+    assert outcome.findings == []
+    assert len(outcome.stalls) == 2
+
+
 def test_a_partition_that_leaves_two_masters_undoes_only_the_old_ones_moves(servers):
     require_program("haproxy")
     outcome = run_plan(servers, SHORT["cluster-network"])

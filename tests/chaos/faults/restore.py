@@ -27,14 +27,14 @@ async def restore_backup(stage):
     await _play_out(stage, witness)
     await asyncio.sleep(stage.plan.some_time(0, 3))
 
-    await _each_replica(stage, lambda replica: replica.stop())
+    await each_replica(stage, lambda replica: replica.stop())
     await asyncio.to_thread(node.stop)
     shutil.rmtree(node.directory / "appendonlydir")
     await asyncio.to_thread(run_recipe, "Restore", node.directory)
     await asyncio.to_thread(node.start)
     restored = time.time()
-    await asyncio.to_thread(_reseed, stage.replicas[0].env)
-    await _each_replica(stage, lambda replica: replica.start())
+    await asyncio.to_thread(reseed, stage.replicas[0].env)
+    await each_replica(stage, lambda replica: replica.start())
 
     await crowd.play_resumes(recall=True)
     crowd.recall(start)
@@ -50,11 +50,11 @@ async def _play_out(stage, match):
     await until(lambda: match.is_over, "the bots to play a deal")
 
 
-async def _each_replica(stage, action):
+async def each_replica(stage, action):
     await asyncio.gather(*(asyncio.to_thread(action, replica) for replica in stage.replicas))
 
 
-def _reseed(env):
+def reseed(env):
     command = [sys.executable, "-m", "cardtable", "reseed"]
     done = subprocess.run(
         command, env=env, check=False, capture_output=True, text=True, timeout=PATIENCE
