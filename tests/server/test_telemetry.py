@@ -56,7 +56,9 @@ def seen(module_servers):
         wait_until(lambda: metric(port, "cardtable_streams") == 0)
 
     headers = {"x-request-id": "ticket-7", "traceparent": f"00-{TRACE_ID}-{PARENT_ID}-01"}
-    redis.master().client.hset(table_keys(table.id).table, "state", "AS KS QS")
+    # With its revision unchanged, the replica would answer from its own sound copy.
+    damaged = {"state": "AS KS QS", "revision": "damaged!"}
+    redis.master().client.hset(table_keys(table.id).table, mapping=damaged)
     fault = replica.http.get(f"/v1/tables/{table.id}", headers=portal.headers | headers)
     wait_until(lambda: metric(port, "cardtable_tasks"))
     text = metrics_text(port)
