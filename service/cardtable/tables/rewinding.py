@@ -3,13 +3,14 @@
 from msgspec.structs import replace
 
 from cardtable.tables.events import ClockRestarted
-from cardtable.tables.table import Change, Status, Table
+from cardtable.tables.settings import Timing
+from cardtable.tables.table import Change, Status, Table, Turn
 from cardtable.tables.turns import new_turn
 
 
 def rewind(table: Table, now: int) -> Change | None:
     """Begin again whatever wait began in what is now the future. None if there is no such wait."""
-    if table.turn and table.deal and table.turn.start > now:
+    if table.turn and table.deal and _began_after(now, table.turn, table.settings.timing):
         turn = new_turn(table.settings.timing, table.deal.board, now)
         table = replace(table, turn=replace(turn, bots_declined=table.turn.bots_declined))
         seat, deadline = table.to_act, table.deadline
@@ -23,3 +24,12 @@ def rewind(table: Table, now: int) -> Change | None:
         resume_time = min(table.resume_time, now)
         return Change(replace(table, settings=settings, resume_time=resume_time), [])
     return None
+
+
+def _began_after(now: int, turn: Turn, timing: Timing) -> bool:
+    """Or its clock did. One that was started again is younger than its turn."""
+    if turn.start > now:
+        return True
+    if turn.deadline is None or not timing.turn_timeout:
+        return False
+    return turn.deadline - timing.turn_timeout > max(now, turn.window_end or 0)

@@ -231,6 +231,24 @@ async def test_tables_go_on_when_the_time_has_stepped_back(world, jump):
     await eventually(have_moved_on)
 
 
+async def test_a_clock_restarted_after_a_step_forward_comes_back_with_the_time(world):
+    replica = await world.start(jobs=True)
+    table_id = await replica.portal.new_table(timing={"turnTimeout": "3600s"})
+    await replica.portal.call("Deal", tableId=table_id)
+    await world.jump(8 * DAY)
+    await world.wait(LASTING + 30)
+
+    async def was_restarted(times):
+        return kinds(await events(replica, table_id)).count("clockRestarted") == times
+
+    await eventually(lambda: was_restarted(1))
+    await world.jump(0)
+    assert await world.errors(table_id) == about(0)
+    await eventually(lambda: was_restarted(2))
+    seen = await view(replica, table_id)
+    assert seconds(seen["deadline"]) - seconds(seen["serverTime"]) <= HOUR
+
+
 async def test_the_idle_limit_spares_a_table_whose_turn_clock_is_running(world):
     replica = await world.start(jobs=True, IDLE_LIMIT="60s")
     timed = await replica.portal.new_table(timing={"turnTimeout": "600s"})
