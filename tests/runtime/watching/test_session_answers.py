@@ -48,6 +48,23 @@ async def test_a_move_is_acknowledged_in_the_update_that_shows_it(session):
     assert (update["requestIds"], kinds(update["events"])) == (["mine"], ["moved"])
 
 
+async def test_a_move_with_no_request_id_causes_no_reset_while_its_stream_catches_up(
+    memory, replica, table_id, session
+):
+    session.writable = False
+    # The stream hears of the first change, and with no notices it misses the second.
+    for at, player in ((replica, "bob"), (await memory.replica(), "cem")):
+        await at.portal.acting_as(player).call("SetAutopilot", tableId=table_id, enabled=True)
+    catching_up = replica.stop_before(lua.READ)
+    session.send(move={"move": DECLARE})
+    await catching_up.reached()
+    session.drain()
+    catching_up.resume()
+    update = (await session.next())["update"]
+    assert not update["reset"]
+    assert kinds(update["events"]) == ["autopilotChanged", "autopilotChanged", "moved"]
+
+
 async def test_a_move_undone_before_its_stream_saw_it_is_refused_and_the_reset_counted(
     memory, replica, table_id, session
 ):

@@ -218,7 +218,8 @@ class Session:
                 return
             # A move is answered in the update that has its events, so each waits for the other.
             owed = answers.awaits_update
-            waits = self._inbox.is_deciding or (owed and stream.is_catching_up)
+            is_behind = (owed or answers.unshown) and stream.is_catching_up
+            waits = self._inbox.is_deciding or is_behind
             if not waits and (update := stream.take(answers.unshown, even_unchanged=owed)):
                 self._send_update(stream, update)
             while stream.has_begun and (refusal := answers.take_refusal()):
