@@ -1,6 +1,6 @@
 """Adding, finding and removing the archive's tables. All of this blocks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from enum import Enum, auto
 from functools import cache
@@ -29,6 +29,8 @@ from cardtable.tables.settings import FOREVER
 from cardtable.tables.table import Table
 from cardtable.wire import stored
 
+VALUES_AT_ONCE = 10_000
+"""Both databases limit a statement's parameters, and players decide how many claims there are."""
 PACKED = packed_tables.c
 CONTENTS = ("revision", "state", "entries", "claims", "log", "receipts")
 IS_KEPT = PACKED.state.is_not(None) & or_(
@@ -177,10 +179,12 @@ def _remove_rows_of(connection: Connection, found: Sequence[Any]) -> None:
     table_ids = [row.table_id for row in found]
     entries = [entry for row in found for entry in _split(row.entries, ENTRY_SIZE)]
     claimed = [claim for row in found for claim in _split(row.claims, CLAIM_SIZE)]
-    connection.execute(delete(list_entries).where(list_entries.c.entry.in_(entries)))
-    connection.execute(
-        delete(claims).where(claims.c.claim.in_(claimed), claims.c.table_id.in_(table_ids))
-    )
+    for some in _batches(entries):
+        connection.execute(delete(list_entries).where(list_entries.c.entry.in_(some)))
+    for some in _batches(claimed):
+        connection.execute(
+            delete(claims).where(claims.c.claim.in_(some), claims.c.table_id.in_(table_ids))
+        )
     connection.execute(delete(matches).where(matches.c.table_id.in_(table_ids)))
 
 
@@ -203,6 +207,10 @@ def _ranges(count: int, newest_first: bool) -> Executable:
         for number in range(count)
     )
     return union_all(*(each.select() for each in ranges))
+
+
+def _batches(values: list[bytes]) -> Iterator[list[bytes]]:
+    return (values[at : at + VALUES_AT_ONCE] for at in range(0, len(values), VALUES_AT_ONCE))
 
 
 def _for_each(connection: Connection, statement: Executable, rows: list[dict[str, Any]]) -> None:
