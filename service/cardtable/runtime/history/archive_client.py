@@ -16,7 +16,7 @@ from typing import TypeVar
 from cardtable.archive.database import READERS, WRITERS, Database, DatabaseError
 from cardtable.archive.tables import ArchivedTables
 from cardtable.archive.urls import ArchiveUrl
-from cardtable.errors import Reason, Refusal
+from cardtable.runtime.history.lookup import ArchiveUnavailable
 from cardtable.runtime.support import metrics
 from cardtable.runtime.support.clock import Clock
 from cardtable.store.packed import PackedTable
@@ -30,14 +30,6 @@ PATIENCE = 3.0
 PROMPT = 0.5
 """The longest that opening a table waits for the archive."""
 WARNING_INTERVAL = 60.0
-
-
-class ArchiveUnavailable(Refusal):
-    def __init__(self) -> None:
-        super().__init__(
-            Reason.STORE_UNAVAILABLE,
-            "The archive of ended tables is not answering: try again shortly",
-        )
 
 
 class ArchiveClient:

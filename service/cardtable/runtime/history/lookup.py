@@ -20,6 +20,15 @@ if TYPE_CHECKING:
     from cardtable.runtime.history.archive_client import ArchiveClient
 
 
+class ArchiveUnavailable(Refusal):
+    """Redis has answered, and the rest of the answer may lie in an archive that is out of reach."""
+
+    def __init__(
+        self, detail: str = "The archive of ended tables is not answering: try again shortly"
+    ) -> None:
+        super().__init__(Reason.STORE_UNAVAILABLE, detail)
+
+
 async def unpacked(found: Found, receipt_id: bytes, versions: range) -> Found:
     """With the receipt and the entries that were asked for, if the table has them packed."""
     if found.packed_receipts and not found.receipt:
@@ -110,8 +119,7 @@ class ArchiveLookup:
     async def _require_none_archived(self, shards: Iterable[int]) -> None:
         """Other replicas may have an archive, as they do while the setting is rolled out."""
         if any(await asyncio.gather(*map(self._store.has_archived, shards))):
-            raise Refusal(
-                Reason.STORE_UNAVAILABLE,
+            raise ArchiveUnavailable(
                 "Ended tables are in an archive, and this replica has no --archive-url: "
-                "try again, to reach one that has",
+                "try again, to reach one that has"
             )

@@ -7,6 +7,7 @@ from cardtable.runtime.commands.lobby.taking_a_seat import LobbyDeps, TakingASea
 from cardtable.runtime.commit.policy import Proposal
 from cardtable.runtime.commit.receipts import IdempotencyKey
 from cardtable.runtime.commit.snapshots import Snapshot
+from cardtable.runtime.history.lookup import ArchiveUnavailable
 from cardtable.store.keys import next_table_id, shard_of
 from cardtable.store.surveys import Query
 from cardtable.store.tables import Extras
@@ -22,11 +23,12 @@ class Rematch(TakingASeat):
         super().__init__(deps, caller, key)
         self._ended = ended
         self._table_id = next_table_id(ended.settings.id)
+        self._taken_for_new = False
 
-    async def choose_table(self) -> str:
+    async def choose_table(self) -> str | None:
         if self._limits.unfinished_tables(self.caller):
             await self._survey(Query(), shard_of(self._table_id))
-        return self._table_id
+        return None if self._taken_for_new else self._table_id
 
     async def propose(self, snapshot: Snapshot | None) -> Proposal | None:
         if snapshot:
@@ -39,6 +41,14 @@ class Rematch(TakingASeat):
         if not events:
             return None
         return await self._within_limits(Change(accepted.table, events), now, extras)
+
+    async def tries_elsewhere(self, obstacle: Exception) -> bool:
+        """Play does not stop for the archive. If the old table names no rematch, none is there."""
+        if isinstance(obstacle, ArchiveUnavailable):
+            again = not (self._taken_for_new or self._ended.rematch_table_id)
+            self._taken_for_new = True
+            return again
+        return await super().tries_elsewhere(obstacle)
 
     async def _open(self) -> tuple[Change, Extras]:
         if self._ended.rematch_table_id:
