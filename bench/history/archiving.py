@@ -59,7 +59,8 @@ async def _beside_people(
         # Stocking writes hours of play in seconds. A rewrite of the file would fall in one half.
         client.config_set("auto-aof-rewrite-percentage", 0)
         await _work_off(client, _stock(client, match, 10), "unpacked", "packed")
-        replica = [*stack.servers, *stack.servers[0].children()]
+        # The worker only hands out ids, and its idling would be counted with them.
+        packing = stack.servers[0].children()
 
         def archived() -> int:
             return int(connection.execute("SELECT count(*) FROM matches").fetchall()[0][0])
@@ -81,11 +82,11 @@ async def _beside_people(
 
             table_ids = _stock(client, match, backlog // 4)
             service, stores = (
-                cpu_seconds(replica),
+                cpu_seconds(packing),
                 cpu_seconds([stack.redis]) + database.cpu_seconds(),
             )
             await _work_off(client, table_ids, "unpacked", "packed")
-            service_ms.append(1000 * (cpu_seconds(replica) - service) / len(table_ids))
+            service_ms.append(1000 * (cpu_seconds(packing) - service) / len(table_ids))
             stores = cpu_seconds([stack.redis]) + database.cpu_seconds() - stores
             store_ms.append(1000 * stores / len(table_ids))
             say(
@@ -93,7 +94,7 @@ async def _beside_people(
                 f"{rates[-1]:.0f} matches a second"
             )
     return {
-        "service_cpu_ms_per_match": spread(service_ms),
+        "packing_process_cpu_ms_per_match": spread(service_ms),
         "redis_and_database_cpu_ms_per_match": spread(store_ms),
         "matches_a_second_beside_people": spread(rates),
         "p99_ms_alone": spread(alone),
