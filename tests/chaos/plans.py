@@ -64,6 +64,8 @@ class Plan(NamedTuple):
     """Whether each server is on a host of its own, in a network namespace."""
     has_limits: bool = False
     """Whether players have the limits that they have by default."""
+    share_directed: float = 0.0
+    """Of the tables. Where writes may be undone, a lost ResumeTable would leave one stuck."""
     settings: Mapping = {}
     """More of the replicas'."""
 
@@ -114,9 +116,9 @@ _smaller = partial(Plan, tables=30, deals=2)
 _partitioned = partial(_smaller, has_network=True)
 FULL = {
     "sentinel": Plan(SentinelSet, _OF_SENTINEL, moves=10_000),
-    "sentinel-wait": _smaller(SentinelSet, _OF_SENTINEL, "replica"),
+    "sentinel-wait": _smaller(SentinelSet, _OF_SENTINEL, "replica", share_directed=0.2),
     "cluster": Plan(Cluster, _OF_CLUSTER, moves=10_000),
-    "cluster-wait": _smaller(Cluster, _OF_CLUSTER, "replica"),
+    "cluster-wait": _smaller(Cluster, _OF_CLUSTER, "replica", share_directed=0.2),
     "cluster-bare": _smaller(BareCluster, {lose_master: 2}),
     "one-address": _smaller(OneAddress, _OF_ONE_ADDRESS),
     "sentinel-network": _partitioned(SentinelSet, _OF_A_NETWORK),
@@ -127,13 +129,15 @@ FULL = {
     "archive": _smaller(WithArchive, _OF_AN_ARCHIVE),
     "upgrade": _smaller(NotMigrated, {upgrade: 1}),
     "hostile": _smaller(Single, _OF_CALLERS, tables=12, has_limits=True, settings=_SOONER_MET),
-    "single": Plan(FSYNC_ALWAYS, _OF_ONE_REDIS, moves=40_000),
+    "single": Plan(FSYNC_ALWAYS, _OF_ONE_REDIS, moves=40_000, share_directed=0.2),
 }
 
 _short = partial(Plan, tables=12, deals=1, storm=200, is_short=True)
 SHORT = {
     # A wrong clock comes with a restart.
-    "single": _short(FSYNC_ALWAYS, {f: 1 for f in _OF_ONE_REDIS if f is not restart_replica}),
+    "single": _short(
+        FSYNC_ALWAYS, {f: 1 for f in _OF_ONE_REDIS if f is not restart_replica}, share_directed=0.2
+    ),
     "sentinel": _short(SentinelSet, {kill_master: 1}),
     "cluster-wait": _short(Cluster, {migrate_slot: 1, kill_master: 1}, "replica"),
     "cluster-network": _short(Cluster, {split_brain: 1}, tables=6, has_network=True),

@@ -66,6 +66,7 @@ async def _run(stage, outcome, say):
     plan = stage.plan
     async with stage.open() as crowd:
         outcome.moves = crowd.moves
+        crowd.share_directed = plan.share_directed
         await crowd.arrive(plan.tables, plan.deals, within_limits=plan.has_limits)
         await crowd.play_resumes()
         faults = plan.schedule()
@@ -129,6 +130,7 @@ async def audit_table(stage, match, outcome):
         outcome.counts["stored moves"] += sum(event.HasField("moved") for event in history.events)
     outcome.findings += check(journal, history, stage.failovers)
     outcome.counts["undone moves"] += undone_moves(journal, history)
+    outcome.counts["directed events"] += len(journal.directed or ())
     outcome.counts["webhooks"] += len(journal.deliveries)
     for stream in journal.streams:
         outcome.counts["updates"] += len(stream.updates)

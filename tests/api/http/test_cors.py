@@ -33,6 +33,7 @@ def test_a_preflight_needs_no_credential(server):
     reply = preflight(server, PAGE)
     assert (reply.status_code, reply.headers[ALLOWED]) == (200, PAGE)
     assert "authorization" in reply.headers["access-control-allow-headers"]
+    assert "PATCH" in reply.headers["access-control-allow-methods"]
     assert "access-control-allow-credentials" not in reply.headers
     assert ALLOWED not in preflight(server, STRANGER).headers
 

@@ -51,6 +51,7 @@ def check(journal, history, failovers=()):
         found = list(checker.rules()) or [
             *checker.moves(),
             *checker.clocks(),
+            *checker.directions(),
             *checker.shuffles(),
             *checker.webhook(),
             *(finding for stream in journal.streams for finding in checker.stream(stream)),
@@ -113,6 +114,14 @@ class _Checker:
             yield "lost", f"{move} was acknowledged more often than it was made"
         for move in rest - loose - doubtful:
             yield "twice", f"{move} was made more often than it was acknowledged"
+
+    def directions(self):
+        """The director's events in the history are just those that it was answered with."""
+        answered = self._journal.directed
+        stored = [event.version for event in self._events if _is_a_directors(event)]
+        if answered is not None and stored != answered:
+            kind = "twice" if len(stored) > len(answered) else "lost"
+            yield kind, f"the director was told of events {answered}, and the history has {stored}"
 
     def clocks(self):
         times = [event.time.ToMilliseconds() / 1000 for event in self._events]
@@ -201,6 +210,12 @@ class _Checker:
         if set(update.hand.split()) != self._hands[update.version - 1][seat]:
             return "hand", f"{update.hand} is not its hand"
         return None
+
+
+def _is_a_directors(event):
+    kinds = ("table_paused", "table_resumed", "timing_changed", "player_left")
+    seated = event.player_joined.replaces or event.player_joined.rejoined
+    return event.WhichOneof("kind") in kinds or seated or event.table_ended.result.HasField("note")
 
 
 def _hands_after_each(events):

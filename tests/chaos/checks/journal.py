@@ -55,6 +55,8 @@ class Journal:
     streams: list[Stream] = field(default_factory=list)
     answers: list[Answer] = field(default_factory=list)
     deliveries: list[Delivery] = field(default_factory=list)
+    directed: list[int] | None = None
+    """At a table with a director, the versions of the events that its calls were answered with."""
 
 
 class History(NamedTuple):

@@ -10,6 +10,7 @@ from collections import Counter
 from cardtable.runtime.access.limits import Limits
 from cardtable.store.keys import SHARDS, shard_of
 from tests.chaos.checks.journal import Journal
+from tests.chaos.play import director
 from tests.chaos.play.clients import CALL_LIMIT, PASSING, Client, back_off
 from tests.chaos.play.http_client import Connection, Failure
 from tests.chaos.play.transports import TRANSPORTS, GrpcCalls, Route
@@ -122,6 +123,7 @@ class Crowd:
         self.may_connect = asyncio.Event()
         self.may_connect.set()
         self.share_cancelled = 0.0
+        self.share_directed = 0.0
         self.longest_stall = 0.0
         self.resets = 0
         self.moves, self.cancelled = Counter(), Counter()
@@ -222,6 +224,8 @@ class Crowd:
     async def _host(self, deals, within_limits):
         while not self._is_leaving:
             request = random_table(deals)
+            if is_directed := random.random() < self.share_directed:
+                request = director.with_boards(request)
             try:
                 tokens = await self._seat_newcomers(request) if within_limits else self.tokens
                 match = await self.create(request)
@@ -232,6 +236,8 @@ class Crowd:
             if random.random() < 0.1:
                 match.add()
             self.in_play.add(match)
+            if is_directed:
+                await director.direct(match)
             await match.wait()
             self.in_play.remove(match)
 

@@ -50,10 +50,12 @@ class Connection:
             self._writer.transport.abort()
             self._writer = None
 
-    async def call(self, path, body=None):
-        """POST the body, or GET if there is none."""
+    async def call(self, path, body=None, method="POST"):
+        """Send the body, or GET if there is none."""
         try:
-            return msgspec.json.decode(await self._body(await self._request(path, body)))
+            return msgspec.json.decode(
+                await self._body(await self._request(path, body, method=method))
+            )
         except BaseException as error:
             self._give_up(error)
             raise
@@ -81,12 +83,12 @@ class Connection:
         if isinstance(error, OSError | EOFError):
             raise Failure from error
 
-    async def _request(self, path, body, more_headers=""):
+    async def _request(self, path, body, more_headers="", method="POST"):
         if self._writer is None or self._writer.is_closing():
             made = await connected_socket(self._port, address=self._address, narrow=self._narrow)
             limit = 2048 if self._narrow else 1 << 16
             self._reader, self._writer = await asyncio.open_connection(sock=made, limit=limit)
-        method, data = ("GET", b"") if body is None else ("POST", msgspec.json.encode(body))
+        method, data = ("GET", b"") if body is None else (method, msgspec.json.encode(body))
         self._writer.write(
             f"{method} {path} HTTP/1.1\r\nhost: cardtable\r\ncontent-length: {len(data)}\r\n"
             f"authorization: Bearer {self._credential}\r\n{more_headers}\r\n".encode()
