@@ -92,6 +92,10 @@ class Game(Protocol):
     def may_void(self) -> bool:
         """Whether a deal can be void, so that a match may need more deals than it scores."""
 
+    @property
+    def most_starts(self) -> int:
+        """How many deals of a match the same seat can start."""
+
     def start(
         self,
         hands: BySeat[Cards],

@@ -47,6 +47,10 @@ class King:
         rules = self.rules
         return rules.redeal_without_honours or rules.redeal_bare_heart or rules.redeal_split_queens
 
+    @property
+    def most_starts(self) -> int:
+        return self.max_deal_count // 4
+
     def start(
         self,
         hands: BySeat[Cards],

@@ -36,6 +36,10 @@ class Sasakki:
         if self.rules.spade_three_leads:
             object.__setattr__(self, "telling_cards", SPADE_THREE | RED_TENS)
 
+    @property
+    def most_starts(self) -> int:
+        return self.max_deal_count
+
     def start(
         self,
         hands: BySeat[Cards],

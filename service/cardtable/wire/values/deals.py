@@ -1,5 +1,6 @@
 """Seats, and the deals that a portal chooses."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from cardtable.errors import invalid
@@ -35,10 +36,18 @@ def read_hands(given: Sequence[Hand], field: str = "hands") -> BySeat[Cards]:
 def read_boards(given: Sequence[Board], game: Game, deal_count: int) -> bytes:
     if not given:
         return b""
+    if game.may_void:
+        raise invalid(
+            "boards", "A void deal has no board for its redeal: turn off the redeal rules"
+        )
     if len(given) != deal_count:
         detail = f"Give one board for each deal: dealCount is {deal_count}, and boards lists "
         raise invalid("boards", f"{detail}{len(given)}")
     boards = [_read_board(board, game, f"boards[{at}]") for at, board in enumerate(given)]
+    for seat, count in Counter(board.first_seat for board in boards).items():
+        if seat is not None and count > game.most_starts:
+            detail = f"Seat {seat} starts {count} boards, and the rules let it start"
+            raise invalid("boards", f"{detail} {game.most_starts}")
     return pack_boards(boards)
 
 

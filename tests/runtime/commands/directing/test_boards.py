@@ -77,6 +77,8 @@ async def test_bad_boards_are_refused_by_their_place(room):
     for field, fields in [
         ("boards", {"boards": good, "dealCount": 3}),
         ("boards", {"boards": [{}] * 21}),
+        ("boards", {"boards": good, "kingRules": {"redealSplitQueens": True}}),
+        ("boards", {"boards": [good[0]] * 6}),
         ("boards[1].hands", {"boards": [good[0], {}]}),
         ("boards[1].hands[0].cards", {"boards": [good[0], {"hands": short}]}),
         ("boards[1].firstSeat", {"boards": [good[0], good[1] | {"firstSeat": 4}]}),
