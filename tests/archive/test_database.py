@@ -104,6 +104,16 @@ def test_replicas_that_start_together_migrate_once(archive):
     assert archive.query("SELECT * FROM cardtable_version") == [(migrations.LATEST,)]
 
 
+def test_replicas_that_open_a_new_sqlite_file_together_do_not_refuse_each_other(tmp_path):
+    for attempt in range(15):
+        databases = [Database(tmp_path / f"{attempt}.sqlite") for _ in range(4)]
+        at_once(ArchivedTables(database).ping for database in databases)
+        with databases[0].reading() as connection:
+            assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
+        for database in databases:
+            database.close()
+
+
 def test_a_migration_that_fails_halfway_leaves_nothing_behind(archive, connect):
     archive.query("CREATE TABLE labels (mine integer)")
     tables = ArchivedTables(connect())

@@ -14,6 +14,7 @@ from cardtable.store.connection import lua
 from cardtable.store.keys import FORMAT_KEYS, table_keys
 from cardtable.store.packed import PackedStore
 from tests.support import recipes
+from tests.support.in_memory import eventually
 from tests.support.tables import KING
 
 DAY = 86_400_000
@@ -190,6 +191,21 @@ async def test_retention_reaches_the_archive(memory, start, archive, days_pass):
     assert [table["id"] for table in (await portal.call("ListTables"))["tables"]] == [kept]
     await replica.history.archiver.erase_expired()
     assert archive.row_counts() == rows_of_one
+
+
+async def test_retention_erases_a_packed_table(memory, start, days_pass):
+    replica = await start()
+    table_id = await ended_table(replica.portal, requestId="create")
+    await replica.pack()
+    assert not memory.redis.exists(table_keys(table_id).log)
+    days_pass(8)
+    await start(jobs=True)
+
+    async def is_erased():
+        return await replica.portal.attempt("GetTable", tableId=table_id) == "TABLE_NOT_FOUND"
+
+    await eventually(is_erased)
+    assert traces_in_redis(memory, table_id) == []
 
 
 async def test_retention_waits_for_a_jump_of_the_clock_to_last(start, archive, days_pass):
