@@ -31,6 +31,7 @@ OTHER_VALUES = {
     "seat_changes_by": ((b"12345678", 3),),
     "auto_deal": 700,
     "bot_fill": 900,
+    "wait_for_players": 1_100,
     "window_end": 1_800_000_500_000,
     "pool": "evening",
     "labels": (("round", "2"), ("stake", "5")),

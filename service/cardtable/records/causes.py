@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from cardtable.games.cards import Cards
 from cardtable.games.seats import SEATS, BySeat
 from cardtable.records.faults import Fault
-from cardtable.tables import ending, removal, seating
+from cardtable.tables import ending, presence, removal, seating
 from cardtable.tables.callers import Caller
 from cardtable.tables.dealing import DealRequest, deal_may_follow, start_deal
 from cardtable.tables.directing import pausing, replacing, updating
@@ -62,6 +62,8 @@ def redo(table: Table, event: pb.TableEvent, now: int) -> Change:
         case "timing_changed":
             timing = Timing(**read_timing_fields(event.timing_changed.timing))
             return updating.retime(table, timing, now)
+        case "connection_changed" if table.settings.track_presence:
+            return _connect(table, event.connection_changed, now)
         case "clock_restarted" if table.to_act is not None:
             deadline = event.clock_restarted.deadline.ToMilliseconds()
             return Change(table, [ClockRestarted(table.to_act, deadline)])
@@ -71,7 +73,7 @@ def redo(table: Table, event: pb.TableEvent, now: int) -> Change:
             reason = END_REASONS.optional(event.table_ended.result.end_reason)
             if reason is EndReason.CLOSED:
                 return ending.close(table, PORTAL, now, read_verdict(event.table_ended.result))
-            if reason is EndReason.IDLE:
+            if reason is EndReason.IDLE or (reason is EndReason.NO_SHOW and _lacks_someone(table)):
                 return ending.end(table, reason, now)
     return Change(table, [])
 
@@ -104,6 +106,17 @@ def _person(table: Table, number: int) -> Caller:
     if not seat.player_id or seat.left:
         raise Fault(f"no person is in seat {number}")
     return replace(PORTAL, player_id=seat.player_id)
+
+
+def _connect(table: Table, changed: pb.ConnectionChanged, now: int) -> Change:
+    _person(table, changed.seat)
+    if table.seats[changed.seat].connected == changed.connected:
+        raise Fault(f"it changes nothing about seat {changed.seat}")
+    return presence.set_connected(table, {changed.seat: changed.connected}, now)
+
+
+def _lacks_someone(table: Table) -> bool:
+    return table.settings.track_presence and table.deal is None and not table.is_everyone_here
 
 
 def _join(table: Table, joined: pb.PlayerJoined, now: int) -> Change:

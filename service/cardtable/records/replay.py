@@ -178,6 +178,7 @@ def _settings(table: table_pb2.Table) -> Settings:
         game=table.game,
         deal_count=table.deal_count,
         hide_proofs=table.hide_proofs,
+        track_presence=table.track_presence,
         **{field.name: value for field, value in table.ListFields() if field.name in rules},
     )
     try:

@@ -17,6 +17,7 @@ _ENDINGS = {
     "ALL_LEFT": "cut short when everyone had left",
     "IDLE": "cut short as idle",
     "CLOSED": "closed by the portal",
+    "NO_SHOW": "called off when someone did not come",
 }
 
 

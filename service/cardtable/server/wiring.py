@@ -37,6 +37,8 @@ from cardtable.runtime.jobs.uptime import Uptime
 from cardtable.runtime.jobs.webhooks import deliveries
 from cardtable.runtime.jobs.webhooks.sender import Sender
 from cardtable.runtime.jobs.webhooks.tenants import WebhookTenants
+from cardtable.runtime.presence import tracker
+from cardtable.runtime.presence.roll_call import RollCall
 from cardtable.runtime.rpcs import Rpcs
 from cardtable.runtime.service import Service
 from cardtable.runtime.support import loop_lag, metrics, store_health
@@ -55,6 +57,7 @@ from cardtable.store.connection.subscriber import Subscriber
 from cardtable.store.formats import FormatRecords
 from cardtable.store.index import Index
 from cardtable.store.keys import SHARDS
+from cardtable.store.leases import Leases
 from cardtable.store.outbox import Outbox
 from cardtable.store.probe import OldReplicaProbe
 from cardtable.store.surveys import SurveyStore
@@ -166,7 +169,12 @@ async def wired(
     uptime = Uptime(clock)
     tables = TableAccess(commit_loop, repository, clock)
     table_feeds = feeds.Feeds(repository, subscriber, tasks)
-    open_streams = streams.Streams(streams.StreamDeps(table_feeds, admission, credentials, clock))
+    leases = Leases(client)
+    roll_call = RollCall(commit_loop, leases, uptime, clock)
+    presence = tracker.Tracker(roll_call, leases, table_feeds, clock, tasks)
+    open_streams = streams.Streams(
+        streams.StreamDeps(table_feeds, admission, credentials, clock, presence)
+    )
     search_pool = SearchPool(config.search_workers)
     bot_moves = BotMoves(search_pool, clock)
     due_actions = DueActions(commit_loop, repository, bot_moves, uptime, clock)
@@ -255,6 +263,7 @@ async def wired(
         # Each shard has its own sweeps, so that a node that hangs holds up only its own.
         for shard in SHARDS:
             tasks.every(timers.SWEEP_INTERVAL, partial(table_timers.sweep, shard))
+            tasks.every(tracker.SWEEP_INTERVAL, partial(presence.sweep, shard))
             if config.webhooks:
                 tasks.every(deliveries.SWEEP_INTERVAL, partial(webhooks.sweep, shard))
 
@@ -264,6 +273,7 @@ async def wired(
     finally:
         table_timers.stop()
         search_pool.close()
+        await presence.close()
         await tasks.cancel()
         for part in (sender, providers, parts.history, client):
             await part.close()

@@ -33,6 +33,8 @@ def deal(
         caller.require_portal_if_managed(table, "deal")
         if request.hands is not None or request.first_seat is not None:
             caller.require_portal("stack a deal or choose who starts it")
+        if table.awaits_players:
+            caller.require_portal("deal while the table waits for its players to connect")
         if table.next_deal_time is not None:
             caller.require_portal("deal while the table counts down to dealing by itself")
     if request.hands is not None:

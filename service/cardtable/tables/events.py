@@ -64,6 +64,11 @@ class TimingChanged(Event, frozen=True):
     timing: Timing
 
 
+class ConnectionChanged(Event, frozen=True):
+    seat: int
+    connected: bool
+
+
 class ClockRestarted(Event, frozen=True):
     seat: int
     deadline: int

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from cardtable.tables.events import ClockRestarted
+from cardtable.tables.presence import restarting_the_wait
 from cardtable.tables.settings import Timing
 from cardtable.tables.table import Change, Status, Table, Turn
 from cardtable.tables.turns import new_turn
@@ -22,7 +23,10 @@ def rewind(table: Table, now: int) -> Change | None:
     if table.status is Status.WAITING and table.waiting_since > now:
         settings = replace(table.settings, create_time=min(table.settings.create_time, now))
         resume_time = min(table.resume_time, now)
-        return Change(replace(table, settings=settings, resume_time=resume_time), [])
+        table = replace(table, settings=settings, resume_time=resume_time)
+        return Change(restarting_the_wait(table, now), [])
+    if table.status is Status.WAITING and table.awaits_players and table.ready_time > now:
+        return Change(restarting_the_wait(table, now), [])
     return None
 
 

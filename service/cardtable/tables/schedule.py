@@ -19,6 +19,7 @@ class Action(Enum):
     TIMEOUT = auto()
     DEAL = auto()
     FILL = auto()
+    NO_SHOW = auto()
     ABANDON = auto()
     ERASE = auto()
 
@@ -111,4 +112,6 @@ def _between_deals(table: Table) -> Due | None:
     wait = table.settings.timing.bot_fill
     if wait is not None and table.status is Status.WAITING:
         return Due(table.waiting_since + wait, Action.FILL)
+    if table.awaits_players and (wait := table.settings.timing.wait_for_players):
+        return Due(table.ready_time + wait, Action.NO_SHOW)
     return None

@@ -13,6 +13,7 @@ from cardtable.games.seats import SEATS
 from cardtable.tables.callers import Caller
 from cardtable.tables.ending import end
 from cardtable.tables.events import AutopilotChanged, PlayerJoined, PlayerLeft
+from cardtable.tables.presence import restarting_the_wait
 from cardtable.tables.table import Change, EndReason, Seat, Table
 from cardtable.tables.turns import resumed_for_company
 
@@ -88,9 +89,11 @@ def leave(table: Table, caller: Caller, now: int) -> Change:
     table.require_unended()
     if table.deal is None:
         table = _counting_a_change(table, caller.require_player(), always_allowed=True)
-        table = table.seating(number, Seat())
+        table = restarting_the_wait(table.seating(number, Seat()), now)
     else:
-        table = table.seating(number, replace(table.seats[number], left=True, autopilot=False))
+        table = table.seating(
+            number, replace(table.seats[number], left=True, autopilot=False, connected=False)
+        )
     if table.people:
         return Change(table, [PlayerLeft(number)])
     ended = end(table, EndReason.ALL_LEFT, now)

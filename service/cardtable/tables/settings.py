@@ -27,6 +27,7 @@ class Timing(Struct, frozen=True, gc=False):
     bot_delay: int = 1_000
     auto_deal: int | None = None
     bot_fill: int | None = None
+    wait_for_players: int | None = None
 
     def window(self, kind: WindowKind | None) -> int:
         if kind is None:
@@ -53,6 +54,7 @@ class Settings(Struct, frozen=True, gc=False):
     previous_table_id: str = ""
     boards: bytes = b""
     """Those still to be dealt, packed. They are secret, and an ended table has none."""
+    track_presence: bool = False
 
 
 FOREVER = 2**47

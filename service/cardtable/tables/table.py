@@ -31,6 +31,7 @@ class EndReason(Enum):
     ALL_LEFT = auto()
     IDLE = auto()
     CLOSED = auto()
+    NO_SHOW = auto()
 
 
 class Pause(Enum):
@@ -51,6 +52,8 @@ class Seat(Struct, frozen=True, gc=False):
     """The player for whom an open seat is kept at a rematch."""
     removed: bool = False
     """They left by a ban or an erasure, so only the portal can give them the seat back."""
+    connected: bool = False
+    disconnections: int = 0
 
     @property
     def is_open(self) -> bool:
@@ -116,7 +119,7 @@ class Table(Struct, frozen=True, gc=False):
     turn: Turn | None = None
     """Present exactly while a deal is being played."""
     ready_time: int = 0
-    """When the last seat was taken or the last deal ended."""
+    """When the last seat was taken or the last deal ended, or the wait for players began."""
     expire_time: int = 0
     """When the table is abandoned as idle or, if it has ended, erased."""
     seat_changes: int = 0
@@ -161,9 +164,19 @@ class Table(Struct, frozen=True, gc=False):
     @property
     def next_deal_time(self) -> int | None:
         wait = self.settings.timing.auto_deal
-        if wait is None or self.pause or self.status is not Status.READY:
+        if wait is None or self.pause or self.status is not Status.READY or self.awaits_players:
             return None
         return self.ready_time + wait
+
+    @property
+    def is_everyone_here(self) -> bool:
+        return all(seat.bot or seat.connected for seat in self.seats)
+
+    @property
+    def awaits_players(self) -> bool:
+        """Whether `wait_for_players` is holding back the first deal."""
+        waits = self.settings.timing.wait_for_players is not None
+        return waits and self.deal is None and not self.is_everyone_here
 
     @property
     def waiting_since(self) -> int:
@@ -209,12 +222,16 @@ class Change(Struct, frozen=True, gc=False):
 
     table: Table
     events: list[Event]
+    is_play: bool = True
+    """If not, its events do not extend the table's life."""
 
     def stamped(self, now: int, lifetimes: Lifetimes) -> Table:
         """The table as it is to be stored: its events counted, and its life extended by them."""
         table = self.table
         if not self.events:
             return table
+        if not self.is_play:
+            return replace(table, version=table.version + len(self.events))
         life = lifetimes.retention if table.ending else lifetimes.idle_limit
         if table.pause:
             by_portal = table.pause is Pause.BY_PORTAL

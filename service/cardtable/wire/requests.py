@@ -9,6 +9,7 @@ from cardtable.tables.dealing import DealRequest
 from cardtable.tables.directing.replacing import Replacement
 from cardtable.tables.directing.updating import Update
 from cardtable.tables.ending import Verdict
+from cardtable.tables.presence import check_wait
 from cardtable.tables.seating import Join
 from cardtable.tables.settings import (
     CODE_TO_COME,
@@ -78,7 +79,7 @@ def read_settings(request: pb.CreateTableRequest) -> Settings:
     if request.visibility:
         visibility = VISIBILITIES.read(request.visibility, "visibility")
     timing, labels = _read_timing(request.timing), _read_labels(request.labels)
-    return Settings(
+    settings = Settings(
         game,
         deal_count,
         timing,
@@ -88,7 +89,10 @@ def read_settings(request: pb.CreateTableRequest) -> Settings:
         labels,
         boards=read_boards(request.boards, game, deal_count),
         join_code=CODE_TO_COME if request.with_join_code else "",
+        track_presence=request.track_presence,
     )
+    check_wait(settings)
+    return settings
 
 
 def read_seats(assignments: Sequence[pb.SeatAssignment]) -> list[Seat]:

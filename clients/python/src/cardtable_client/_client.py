@@ -45,6 +45,7 @@ class AsyncClient:
         labels: Mapping[str, str] | None = None,
         boards: Iterable[Board | Mapping[str, Any]] = (),
         with_join_code: bool = False,
+        track_presence: bool = False,
         request_id: str | None = None,
     ) -> Update:
         """Create a table. A player is seated at it, and may fill the other seats only with bots."""
@@ -60,6 +61,7 @@ class AsyncClient:
             managed=managed,
             hide_proofs=hide_proofs,
             with_join_code=with_join_code,
+            track_presence=track_presence,
             labels=labels,
             boards=boards,
             request_id=request_id,

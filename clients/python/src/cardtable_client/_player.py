@@ -70,6 +70,7 @@ class AsyncPlayer(AsyncClient):
         managed: bool = False,
         labels: Mapping[str, str] | None = None,
         timing: Timing | Mapping[str, timedelta] | None = None,
+        track_presence: bool = False,
         display_name: str | None = None,
         request_id: str | None = None,
     ) -> Update:
@@ -84,6 +85,7 @@ class AsyncPlayer(AsyncClient):
             managed=managed,
             labels=labels,
             timing=timing,
+            track_presence=track_presence,
             display_name=display_name,
             request_id=request_id,
         )

@@ -20,9 +20,13 @@ from cardtable.tables.dealing import DealRequest, start_deal
 from cardtable.tables.ending import end
 from cardtable.tables.events import Actor
 from cardtable.tables.playing import make_move
+from cardtable.tables.presence import restarting_the_wait
 from cardtable.tables.schedule import Action, Due
 from cardtable.tables.seating import fill_with_bots
-from cardtable.tables.table import EndReason, Table
+from cardtable.tables.table import Change, EndReason, Table
+
+TIME_TO_CONNECT = 10_000
+"""The service must have been up for this long, or for the whole wait, to call anyone a no-show."""
 
 
 class _DoWhatIsDue(Policy):
@@ -111,6 +115,8 @@ class DueActions:
                 return Proposal(start_deal(table, DealRequest(), now, new_shuffle_seed()), now)
             case Action.FILL:
                 return Proposal(fill_with_bots(table, now), now)
+            case Action.NO_SHOW:
+                return Proposal(self._no_show(table, due.time, now), now)
             case Action.ABANDON:
                 return Proposal(end(table, EndReason.IDLE, now), now)
             case Action.OFFER:
@@ -121,6 +127,12 @@ class DueActions:
                 if self._uptime.was_down_at(shard_of(table.settings.id), due.time):
                     return Proposal(schedule.restart_clock(table, now), now)
                 return await self._turn(table, Actor.CLOCK)
+
+    def _no_show(self, table: Table, deadline: int, now: int) -> Change:
+        lead = min(TIME_TO_CONNECT, deadline - table.ready_time)
+        if self._uptime.was_down_at(shard_of(table.settings.id), deadline, lead):
+            return Change(restarting_the_wait(table, now), [])
+        return end(table, EndReason.NO_SHOW, now)
 
     async def _turn(self, table: Table, actor: Actor) -> Proposal:
         seat = table.to_act

@@ -30,10 +30,13 @@ class Uptime:
     def lost(self, shard: int) -> None:
         self._latest[shard] = None
 
-    def was_down_at(self, shard: int, deadline: int) -> bool:
-        """Any replica that was up at a deadline would have acted on it before now."""
+    def was_down_at(self, shard: int, deadline: int, lead: int = 0) -> bool:
+        """Any replica that was up at a deadline would have acted on it before now.
+
+        A break in the `lead` milliseconds before the deadline counts too.
+        """
         long_overdue = self._clock.now() - deadline > LONGEST_OVERDUE
-        return long_overdue or deadline < self._since[shard] or self._is_out_of_touch(shard)
+        return long_overdue or deadline - lead < self._since[shard] or self._is_out_of_touch(shard)
 
     def _is_out_of_touch(self, shard: int) -> bool:
         """A step of the clock, either way, counts as a break too."""

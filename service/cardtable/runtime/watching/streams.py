@@ -3,7 +3,7 @@
 import asyncio
 import gc
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from cardtable.errors import Refusal
 from cardtable.runtime.access.credentials import Credentials
@@ -13,12 +13,19 @@ from cardtable.runtime.support.clock import Clock
 from cardtable.runtime.support.error_reporting import shutting_down
 from cardtable.runtime.watching.feeds import Feeds, Watcher
 from cardtable.tables.callers import Caller
+from cardtable.tables.table import Table
 from cardtable.wire.outbound.events import Events
 from cardtable.wire.outbound.replies import Update
 from cardtable.wire.values.cursors import Cursor, read_cursor
 
 # A stream that has been quiet for a whole tick gets a heartbeat, so within two.
 TICK = 5.0
+
+
+class Presence(Protocol):
+    def enter(self, table_id: str, player_id: str) -> None: ...
+
+    def leave(self, table_id: str, player_id: str) -> None: ...
 
 
 class StreamDeps(NamedTuple):
@@ -28,6 +35,7 @@ class StreamDeps(NamedTuple):
     admission: Admission
     credentials: Credentials
     clock: Clock
+    presence: Presence
 
 
 class Stream:
@@ -42,7 +50,7 @@ class Stream:
         wake: Callable[[], None],
         on_close: Callable[["Stream"], None],
     ) -> None:
-        self._feeds, self._admission, self._credentials, self._clock = deps
+        self._feeds, self._admission, self._credentials, self._clock, self._presence = deps
         self.caller = caller
         self.table_id = table_id
         self.has_begun = False
@@ -50,6 +58,8 @@ class Stream:
         """The table has ended, and the last update has been taken."""
         self.watcher = Watcher(read_cursor(cursor), wake)
         self._on_close = on_close
+        self._present: str | None = None
+        """The player whose presence this stream shows, at a table that tracks it."""
         self._from_now = not cursor
         """The first update is to have no events, even if some come before it is taken."""
         self._quiet = self._needs_heartbeat = False
@@ -86,6 +96,8 @@ class Stream:
         if snapshot is None or not (watcher.has_news or even_unchanged):
             return None
         self.caller.require_sight(snapshot.table)
+        if not self.has_begun:
+            self._show_presence(snapshot.table)
         events, reset = watcher.events, watcher.reset
         if self._from_now:
             events, reset, self._from_now = (), False, False
@@ -125,7 +137,16 @@ class Stream:
 
     def close(self) -> None:
         self._stop_expiry()
+        if self._present:
+            self._presence.leave(self.table_id, self._present)
+            self._present = None
         self._on_close(self)
+
+    def _show_presence(self, table: Table) -> None:
+        player_id = self.caller.player_id
+        if table.settings.track_presence and player_id and not (table.ending or self._present):
+            self._present = player_id
+            self._presence.enter(self.table_id, player_id)
 
     def _check_credential(self) -> None:
         try:

@@ -71,6 +71,8 @@ def _hand_over(table: Table, caller: Caller, number: int, newcomer: Seat, now: i
         if table.deal and table.to_act == number:
             table = replace(table, turn=new_turn(table.settings.timing, table.deal.board, now))
     table = table.seating(number, replace(newcomer, bot_move_count=seat.bot_move_count))
+    if table.deal is None and table.settings.timing.wait_for_players:
+        table = replace(table, ready_time=now)  # The wait, or else the countdown, begins.
     joined = PlayerJoined(number, player_id, newcomer.bot, rejoined=returns, replaces=not returns)
     return resumed_for_company(before, Change(table, [joined]), now)
 

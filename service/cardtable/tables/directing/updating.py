@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from cardtable.errors import invalid
 from cardtable.tables.callers import Caller
 from cardtable.tables.events import TimingChanged
+from cardtable.tables.presence import check_wait, restarting_the_wait
 from cardtable.tables.settings import MOST_LABELS, Labels, Timing
 from cardtable.tables.table import Change, Pace, Table
 
@@ -25,6 +26,7 @@ def update(table: Table, caller: Caller, wanted: Update, now: int) -> Change:
     labels = _merged(table.settings.labels, wanted.labels)
     table = replace(table, settings=replace(table.settings, labels=labels))
     timing = replace(table.settings.timing, **wanted.timing)
+    check_wait(replace(table.settings, timing=timing))
     return Change(table, []) if timing == table.settings.timing else retime(table, timing, now)
 
 
@@ -36,6 +38,8 @@ def retime(table: Table, timing: Timing, now: int) -> Change:
         # Or a table that has been ready for long would deal with no countdown.
         table = replace(table, ready_time=now)
     table = replace(table, settings=replace(table.settings, timing=timing))
+    if timing.wait_for_players != before.wait_for_players:
+        table = restarting_the_wait(table, now)
     return Change(table, [TimingChanged(timing)])
 
 

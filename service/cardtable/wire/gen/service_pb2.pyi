@@ -204,6 +204,7 @@ class CreateTableRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     WITH_JOIN_CODE_FIELD_NUMBER: _builtins.int
     BOARDS_FIELD_NUMBER: _builtins.int
+    TRACK_PRESENCE_FIELD_NUMBER: _builtins.int
     game: _table_pb2.Game.ValueType
     """The game to play."""
     deal_count: _builtins.int
@@ -224,6 +225,8 @@ class CreateTableRequest(_message.Message):
     """
     with_join_code: _builtins.bool
     """Gives the table a `join_code`, with which anyone in the tenant can take an open seat."""
+    track_presence: _builtins.bool
+    """Shows who has a stream open, in `seats[].connected` and the event `connection_changed`."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatAssignment]:
         """Up to four seats, from seat 0 on. Those left out are open."""
@@ -268,10 +271,11 @@ class CreateTableRequest(_message.Message):
         request_id: _builtins.str = ...,
         with_join_code: _builtins.bool = ...,
         boards: _abc.Iterable[Global___Board] | None = ...,
+        track_presence: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_deal_count", b"_deal_count", "deal_count", b"deal_count", "king_rules", b"king_rules", "sasakki_rules", b"sasakki_rules", "timing", b"timing"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deal_count", b"_deal_count", "boards", b"boards", "deal_count", b"deal_count", "game", b"game", "hide_proofs", b"hide_proofs", "king_rules", b"king_rules", "labels", b"labels", "managed", b"managed", "request_id", b"request_id", "sasakki_rules", b"sasakki_rules", "seats", b"seats", "timing", b"timing", "visibility", b"visibility", "with_join_code", b"with_join_code"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deal_count", b"_deal_count", "boards", b"boards", "deal_count", b"deal_count", "game", b"game", "hide_proofs", b"hide_proofs", "king_rules", b"king_rules", "labels", b"labels", "managed", b"managed", "request_id", b"request_id", "sasakki_rules", b"sasakki_rules", "seats", b"seats", "timing", b"timing", "track_presence", b"track_presence", "visibility", b"visibility", "with_join_code", b"with_join_code"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__deal_count: _TypeAlias = _typing.Literal["deal_count"]  # noqa: Y015
     _WhichOneofArgType__deal_count: _TypeAlias = _typing.Literal["_deal_count", b"_deal_count"]  # noqa: Y015
@@ -552,6 +556,7 @@ class QuickJoinRequest(_message.Message):
     MANAGED_FIELD_NUMBER: _builtins.int
     LABELS_FIELD_NUMBER: _builtins.int
     TIMING_FIELD_NUMBER: _builtins.int
+    TRACK_PRESENCE_FIELD_NUMBER: _builtins.int
     game: _table_pb2.Game.ValueType
     """The game to play."""
     pool: _builtins.str
@@ -568,6 +573,8 @@ class QuickJoinRequest(_message.Message):
     """As in CreateTable. API key only. This field and those below it make the table private, and
     keep tokens out of its pool.
     """
+    track_presence: _builtins.bool
+    """As in CreateTable. API key only."""
     @_builtins.property
     def king_rules(self) -> _king_pb2.KingRules:
         """House rules, only with GAME_KING."""
@@ -597,10 +604,11 @@ class QuickJoinRequest(_message.Message):
         managed: _builtins.bool = ...,
         labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         timing: _table_pb2.Timing | None = ...,
+        track_presence: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_deal_count", b"_deal_count", "deal_count", b"deal_count", "king_rules", b"king_rules", "sasakki_rules", b"sasakki_rules", "timing", b"timing"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deal_count", b"_deal_count", "deal_count", b"deal_count", "display_name", b"display_name", "game", b"game", "king_rules", b"king_rules", "labels", b"labels", "managed", b"managed", "pool", b"pool", "request_id", b"request_id", "sasakki_rules", b"sasakki_rules", "timing", b"timing"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deal_count", b"_deal_count", "deal_count", b"deal_count", "display_name", b"display_name", "game", b"game", "king_rules", b"king_rules", "labels", b"labels", "managed", b"managed", "pool", b"pool", "request_id", b"request_id", "sasakki_rules", b"sasakki_rules", "timing", b"timing", "track_presence", b"track_presence"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__deal_count: _TypeAlias = _typing.Literal["deal_count"]  # noqa: Y015
     _WhichOneofArgType__deal_count: _TypeAlias = _typing.Literal["_deal_count", b"_deal_count"]  # noqa: Y015

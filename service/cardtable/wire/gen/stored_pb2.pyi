@@ -297,6 +297,8 @@ class Settings(_message.Message):
     PREVIOUS_TABLE_ID_FIELD_NUMBER: _builtins.int
     LONG_TURN_TIMEOUT_FIELD_NUMBER: _builtins.int
     BOARDS_FIELD_NUMBER: _builtins.int
+    TRACK_PRESENCE_FIELD_NUMBER: _builtins.int
+    WAIT_FOR_PLAYERS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     tenant: _builtins.str
     game: _builtins.int
@@ -320,6 +322,8 @@ class Settings(_message.Message):
     """In place of turn_timeout, if that is over the 24 hours that format 1 allows"""
     boards: _builtins.bytes
     """Those still to be dealt, as tables/boards.py packs them"""
+    track_presence: _builtins.bool
+    wait_for_players: _builtins.int
     @_builtins.property
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
     def __init__(
@@ -347,10 +351,12 @@ class Settings(_message.Message):
         previous_table_id: _builtins.str = ...,
         long_turn_timeout: _builtins.int = ...,
         boards: _builtins.bytes = ...,
+        track_presence: _builtins.bool = ...,
+        wait_for_players: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_auto_deal", b"_auto_deal", "_bot_fill", b"_bot_fill", "_pool", b"_pool", "auto_deal", b"auto_deal", "bot_fill", b"bot_fill", "pool", b"pool"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_auto_deal", b"_auto_deal", "_bot_fill", b"_bot_fill", "_pool", b"_pool", "_wait_for_players", b"_wait_for_players", "auto_deal", b"auto_deal", "bot_fill", b"bot_fill", "pool", b"pool", "wait_for_players", b"wait_for_players"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_auto_deal", b"_auto_deal", "_bot_fill", b"_bot_fill", "_pool", b"_pool", "auto_deal", b"auto_deal", "boards", b"boards", "bot_delay", b"bot_delay", "bot_fill", b"bot_fill", "create_time", b"create_time", "deal_count", b"deal_count", "game", b"game", "hide_proofs", b"hide_proofs", "id", b"id", "interrupt_window", b"interrupt_window", "join_code", b"join_code", "labels", b"labels", "long_turn_timeout", b"long_turn_timeout", "managed", b"managed", "pool", b"pool", "pool_terms", b"pool_terms", "previous_table_id", b"previous_table_id", "reveal_window", b"reveal_window", "rules", b"rules", "tenant", b"tenant", "turn_timeout", b"turn_timeout", "visibility", b"visibility"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_auto_deal", b"_auto_deal", "_bot_fill", b"_bot_fill", "_pool", b"_pool", "_wait_for_players", b"_wait_for_players", "auto_deal", b"auto_deal", "boards", b"boards", "bot_delay", b"bot_delay", "bot_fill", b"bot_fill", "create_time", b"create_time", "deal_count", b"deal_count", "game", b"game", "hide_proofs", b"hide_proofs", "id", b"id", "interrupt_window", b"interrupt_window", "join_code", b"join_code", "labels", b"labels", "long_turn_timeout", b"long_turn_timeout", "managed", b"managed", "pool", b"pool", "pool_terms", b"pool_terms", "previous_table_id", b"previous_table_id", "reveal_window", b"reveal_window", "rules", b"rules", "tenant", b"tenant", "track_presence", b"track_presence", "turn_timeout", b"turn_timeout", "visibility", b"visibility", "wait_for_players", b"wait_for_players"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__auto_deal: _TypeAlias = _typing.Literal["auto_deal"]  # noqa: Y015
     _WhichOneofArgType__auto_deal: _TypeAlias = _typing.Literal["_auto_deal", b"_auto_deal"]  # noqa: Y015
@@ -358,12 +364,16 @@ class Settings(_message.Message):
     _WhichOneofArgType__bot_fill: _TypeAlias = _typing.Literal["_bot_fill", b"_bot_fill"]  # noqa: Y015
     _WhichOneofReturnType__pool: _TypeAlias = _typing.Literal["pool"]  # noqa: Y015
     _WhichOneofArgType__pool: _TypeAlias = _typing.Literal["_pool", b"_pool"]  # noqa: Y015
+    _WhichOneofReturnType__wait_for_players: _TypeAlias = _typing.Literal["wait_for_players"]  # noqa: Y015
+    _WhichOneofArgType__wait_for_players: _TypeAlias = _typing.Literal["_wait_for_players", b"_wait_for_players"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__auto_deal) -> _WhichOneofReturnType__auto_deal | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__bot_fill) -> _WhichOneofReturnType__bot_fill | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__pool) -> _WhichOneofReturnType__pool | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__wait_for_players) -> _WhichOneofReturnType__wait_for_players | None: ...
 
 Global___Settings: _TypeAlias = Settings  # noqa: Y015
 
@@ -400,6 +410,8 @@ class Seat(_message.Message):
     TIMEOUTS_FIELD_NUMBER: _builtins.int
     RESERVED_FOR_FIELD_NUMBER: _builtins.int
     REMOVED_FIELD_NUMBER: _builtins.int
+    CONNECTED_FIELD_NUMBER: _builtins.int
+    DISCONNECTIONS_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     display_name: _builtins.str
     bot: _builtins.int
@@ -409,6 +421,8 @@ class Seat(_message.Message):
     timeouts: _builtins.int
     reserved_for: _builtins.str
     removed: _builtins.bool
+    connected: _builtins.bool
+    disconnections: _builtins.int
     def __init__(
         self,
         *,
@@ -421,10 +435,12 @@ class Seat(_message.Message):
         timeouts: _builtins.int = ...,
         reserved_for: _builtins.str | None = ...,
         removed: _builtins.bool = ...,
+        connected: _builtins.bool = ...,
+        disconnections: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_reserved_for", b"_reserved_for", "reserved_for", b"reserved_for"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_reserved_for", b"_reserved_for", "autopilot", b"autopilot", "bot", b"bot", "bot_move_count", b"bot_move_count", "display_name", b"display_name", "left", b"left", "player_id", b"player_id", "removed", b"removed", "reserved_for", b"reserved_for", "timeouts", b"timeouts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_reserved_for", b"_reserved_for", "autopilot", b"autopilot", "bot", b"bot", "bot_move_count", b"bot_move_count", "connected", b"connected", "disconnections", b"disconnections", "display_name", b"display_name", "left", b"left", "player_id", b"player_id", "removed", b"removed", "reserved_for", b"reserved_for", "timeouts", b"timeouts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__reserved_for: _TypeAlias = _typing.Literal["reserved_for"]  # noqa: Y015
     _WhichOneofArgType__reserved_for: _TypeAlias = _typing.Literal["_reserved_for", b"_reserved_for"]  # noqa: Y015

@@ -61,6 +61,9 @@ def _other(game: Game, event: Event) -> pb.TableEvent:
             return pb.TableEvent(table_resumed=pb.TableResumed())
         case events.TimingChanged(timing):
             return pb.TableEvent(timing_changed=pb.TimingChanged(timing=timing_message(timing)))
+        case events.ConnectionChanged(seat, connected):
+            changed = pb.ConnectionChanged(seat=seat, connected=connected)
+            return pb.TableEvent(connection_changed=changed)
         case events.ClockRestarted(seat, deadline):
             restarted = pb.ClockRestarted(seat=seat, deadline=timestamp(deadline))
             return pb.TableEvent(clock_restarted=restarted)

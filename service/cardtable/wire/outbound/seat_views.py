@@ -4,8 +4,8 @@ from functools import lru_cache
 from itertools import repeat
 
 from cardtable.games.cards import NAMES, Cards
-from cardtable.games.game import Game
 from cardtable.games.moves import Move
+from cardtable.tables.settings import Settings
 from cardtable.tables.table import Seat
 from cardtable.wire.encoding.pieces import ENCODINGS, Encoding, Field
 from cardtable.wire.gen import table_pb2 as pb
@@ -28,14 +28,15 @@ class SeatViews:
     """
 
     __slots__ = (
-        *("_encoding", "_game", "_number", "_score"),
+        *("_encoding", "_game", "_tracks_presence", "_number", "_score"),
         *("_seat", "_occupant", "_card_count", "_public"),
         *("_hand", "_cards", "_moves", "_you"),
     )
 
-    def __init__(self, encoding: Encoding, game: Game, number: int, score: int) -> None:
+    def __init__(self, encoding: Encoding, settings: Settings, number: int, score: int) -> None:
         self._encoding = encoding
-        self._game = game
+        self._game = settings.game
+        self._tracks_presence = settings.track_presence
         self._number = number
         self._score = score
         self._seat: Seat | None = None
@@ -48,6 +49,7 @@ class SeatViews:
         """The item of `seats` that everyone sees."""
         encoding = self._encoding
         if seat is not self._seat:
+            is_tracked = self._tracks_presence and seat.player_id and not seat.left
             message = pb.Seat(
                 player_id=seat.player_id,
                 display_name=names.cleaned(seat.display_name),  # An earlier release stored any.
@@ -57,6 +59,7 @@ class SeatViews:
                 bot_move_count=seat.bot_move_count,
                 score=self._score,
                 reserved_for=seat.reserved_for,
+                connected=seat.connected if is_tracked else None,
             )
             self._occupant = encoding.piece(message, OCCUPANT_FIELDS) + encoding.separator
             self._seat, self._card_count = seat, None

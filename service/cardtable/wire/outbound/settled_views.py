@@ -45,9 +45,9 @@ class Settled:
     def piece(self, encoding: Encoding) -> bytes:
         if encoding not in self._pieces:
             self._pieces[encoding] = self._encode(encoding)
-            game = self.basis.settings.game
+            settings = self.basis.settings
             self.seats[encoding] = [
-                SeatViews(encoding, game, *seat) for seat in enumerate(self.scores)
+                SeatViews(encoding, settings, *seat) for seat in enumerate(self.scores)
             ]
         return self._pieces[encoding]
 
@@ -79,6 +79,7 @@ def _settings(encoding: Encoding, settings: Settings) -> bytes:
         "managed": settings.managed,
         "hide_proofs": settings.hide_proofs,
         "create_time": timestamp(settings.create_time),
+        "track_presence": settings.track_presence or None,
         "previous_table_id": settings.previous_table_id or None,
     }
     return encoding.piece(pb.Table(**fields), tuple(fields))

@@ -30,7 +30,7 @@ from cardtable_client.gen import table_pb2 as cardtable_dot_v1_dot_table__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63\x61rdtable/v1/event.proto\x12\x0c\x63\x61rdtable.v1\x1a\x18\x63\x61rdtable/v1/cards.proto\x1a\x17\x63\x61rdtable/v1/king.proto\x1a\x17\x63\x61rdtable/v1/move.proto\x1a\x1a\x63\x61rdtable/v1/sasakki.proto\x1a\x18\x63\x61rdtable/v1/table.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xff\x07\n\nTableEvent\x12\x0f\n\x07version\x18\x01 \x01(\x05\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x33\n\rtable_created\x18\x03 \x01(\x0b\x32\x1a.cardtable.v1.TableCreatedH\x00\x12\x33\n\rplayer_joined\x18\x04 \x01(\x0b\x32\x1a.cardtable.v1.PlayerJoinedH\x00\x12/\n\x0bplayer_left\x18\x05 \x01(\x0b\x32\x18.cardtable.v1.PlayerLeftH\x00\x12;\n\x11\x61utopilot_changed\x18\x06 \x01(\x0b\x32\x1e.cardtable.v1.AutopilotChangedH\x00\x12\x37\n\x0f\x63lock_restarted\x18\x07 \x01(\x0b\x32\x1c.cardtable.v1.ClockRestartedH\x00\x12$\n\x05\x64\x65\x61lt\x18\x08 \x01(\x0b\x32\x13.cardtable.v1.DealtH\x00\x12$\n\x05moved\x18\t \x01(\x0b\x32\x13.cardtable.v1.MovedH\x00\x12\x35\n\x0esides_revealed\x18\n \x01(\x0b\x32\x1b.cardtable.v1.SidesRevealedH\x00\x12)\n\x08went_out\x18\x0b \x01(\x0b\x32\x15.cardtable.v1.WentOutH\x00\x12)\n\x08pile_won\x18\x0c \x01(\x0b\x32\x15.cardtable.v1.PileWonH\x00\x12+\n\ttrick_won\x18\r \x01(\x0b\x32\x16.cardtable.v1.TrickWonH\x00\x12\x33\n\rdeal_finished\x18\x0e \x01(\x0b\x32\x1a.cardtable.v1.DealFinishedH\x00\x12/\n\x0btable_ended\x18\x0f \x01(\x0b\x32\x18.cardtable.v1.TableEndedH\x00\x12*\n\x08reseeded\x18\x10 \x01(\x0b\x32\x16.cardtable.v1.ReseededH\x00\x12\x35\n\x0eplayer_renamed\x18\x11 \x01(\x0b\x32\x1b.cardtable.v1.PlayerRenamedH\x00\x12\x31\n\x0ctable_paused\x18\x12 \x01(\x0b\x32\x19.cardtable.v1.TablePausedH\x00\x12\x33\n\rtable_resumed\x18\x13 \x01(\x0b\x32\x1a.cardtable.v1.TableResumedH\x00\x12\x35\n\x0etiming_changed\x18\x14 \x01(\x0b\x32\x1b.cardtable.v1.TimingChangedH\x00\x12/\n\x0b\x64\x65\x61l_voided\x18\x15 \x01(\x0b\x32\x18.cardtable.v1.DealVoidedH\x00\x42\x06\n\x04kind\"0\n\x0cTableCreated\x12 \n\x04game\x18\x01 \x01(\x0e\x32\x12.cardtable.v1.Game\"\xa4\x01\n\x0cPlayerJoined\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12#\n\x03\x62ot\x18\x03 \x01(\x0e\x32\x11.cardtable.v1.BotH\x00\x88\x01\x01\x12\x15\n\x08replaces\x18\x04 \x01(\x08H\x01\x88\x01\x01\x12\x15\n\x08rejoined\x18\x05 \x01(\x08H\x02\x88\x01\x01\x42\x06\n\x04_botB\x0b\n\t_replacesB\x0b\n\t_rejoined\"<\n\nPlayerLeft\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x14\n\x07removed\x18\x02 \x01(\x08H\x00\x88\x01\x01\x42\n\n\x08_removed\"\x1d\n\rPlayerRenamed\x12\x0c\n\x04seat\x18\x01 \x01(\x05\"B\n\x10\x41utopilotChanged\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x14\n\x07\x65nabled\x18\x02 \x01(\x08H\x00\x88\x01\x01\x42\n\n\x08_enabled\")\n\x0bTablePaused\x12\x11\n\x04seat\x18\x01 \x01(\x05H\x00\x88\x01\x01\x42\x07\n\x05_seat\"\x0e\n\x0cTableResumed\"5\n\rTimingChanged\x12$\n\x06timing\x18\x01 \x01(\x0b\x32\x14.cardtable.v1.Timing\"L\n\x0e\x43lockRestarted\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12,\n\x08\x64\x65\x61\x64line\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"#\n\x08Reseeded\x12\x17\n\x0fnext_commitment\x18\x01 \x01(\t\"\x81\x01\n\x05\x44\x65\x61lt\x12\x13\n\x0b\x64\x65\x61l_number\x18\x01 \x01(\x05\x12\x12\n\nfirst_seat\x18\x02 \x01(\x05\x12\x12\n\ncommitment\x18\x03 \x01(\t\x12\x0f\n\x07\x65ntropy\x18\x04 \x01(\t\x12\x0f\n\x07stacked\x18\x05 \x01(\x08\x12\x19\n\x11\x66irst_seat_chosen\x18\x06 \x01(\x08\"o\n\x05Moved\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12 \n\x04move\x18\x02 \x01(\x0b\x32\x12.cardtable.v1.Move\x12\"\n\x05\x61\x63tor\x18\x03 \x01(\x0e\x32\x13.cardtable.v1.Actor\x12\x12\n\nvia_portal\x18\x04 \x01(\x08\"`\n\x0c\x44\x65\x61lFinished\x12(\n\x06result\x18\x01 \x01(\x0b\x32\x18.cardtable.v1.DealResult\x12&\n\x05proof\x18\x02 \x01(\x0b\x32\x17.cardtable.v1.DealProof\"\x8d\x01\n\nDealVoided\x12\x13\n\x0b\x64\x65\x61l_number\x18\x01 \x01(\x05\x12&\n\x05\x63\x61use\x18\x02 \x01(\x0e\x32\x17.cardtable.v1.VoidCause\x12\x11\n\x04seat\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12&\n\x05proof\x18\x04 \x01(\x0b\x32\x17.cardtable.v1.DealProofB\x07\n\x05_seat\"_\n\nTableEnded\x12)\n\x06result\x18\x01 \x01(\x0b\x32\x19.cardtable.v1.TableResult\x12&\n\x05proof\x18\x02 \x01(\x0b\x32\x17.cardtable.v1.DealProof\"r\n\tDealProof\x12\x0c\n\x04seed\x18\x01 \x01(\t\x12\x12\n\ncommitment\x18\x02 \x01(\t\x12\x0f\n\x07\x65ntropy\x18\x03 \x01(\t\x12\x0f\n\x07stacked\x18\x04 \x01(\x08\x12!\n\x05hands\x18\x05 \x03(\x0b\x32\x12.cardtable.v1.Hand*P\n\x05\x41\x63tor\x12\x15\n\x11\x41\x43TOR_UNSPECIFIED\x10\x00\x12\x10\n\x0c\x41\x43TOR_PLAYER\x10\x01\x12\r\n\tACTOR_BOT\x10\x02\x12\x0f\n\x0b\x41\x43TOR_CLOCK\x10\x03\x42\x63\n\x10\x63om.cardtable.v1B\nEventProtoP\x01Z&cardtable/gen/cardtable/v1;cardtablev1\xaa\x02\x0c\x43\x61rdTable.V1\xba\x02\tCardTableb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63\x61rdtable/v1/event.proto\x12\x0c\x63\x61rdtable.v1\x1a\x18\x63\x61rdtable/v1/cards.proto\x1a\x17\x63\x61rdtable/v1/king.proto\x1a\x17\x63\x61rdtable/v1/move.proto\x1a\x1a\x63\x61rdtable/v1/sasakki.proto\x1a\x18\x63\x61rdtable/v1/table.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xbe\x08\n\nTableEvent\x12\x0f\n\x07version\x18\x01 \x01(\x05\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x33\n\rtable_created\x18\x03 \x01(\x0b\x32\x1a.cardtable.v1.TableCreatedH\x00\x12\x33\n\rplayer_joined\x18\x04 \x01(\x0b\x32\x1a.cardtable.v1.PlayerJoinedH\x00\x12/\n\x0bplayer_left\x18\x05 \x01(\x0b\x32\x18.cardtable.v1.PlayerLeftH\x00\x12;\n\x11\x61utopilot_changed\x18\x06 \x01(\x0b\x32\x1e.cardtable.v1.AutopilotChangedH\x00\x12\x37\n\x0f\x63lock_restarted\x18\x07 \x01(\x0b\x32\x1c.cardtable.v1.ClockRestartedH\x00\x12$\n\x05\x64\x65\x61lt\x18\x08 \x01(\x0b\x32\x13.cardtable.v1.DealtH\x00\x12$\n\x05moved\x18\t \x01(\x0b\x32\x13.cardtable.v1.MovedH\x00\x12\x35\n\x0esides_revealed\x18\n \x01(\x0b\x32\x1b.cardtable.v1.SidesRevealedH\x00\x12)\n\x08went_out\x18\x0b \x01(\x0b\x32\x15.cardtable.v1.WentOutH\x00\x12)\n\x08pile_won\x18\x0c \x01(\x0b\x32\x15.cardtable.v1.PileWonH\x00\x12+\n\ttrick_won\x18\r \x01(\x0b\x32\x16.cardtable.v1.TrickWonH\x00\x12\x33\n\rdeal_finished\x18\x0e \x01(\x0b\x32\x1a.cardtable.v1.DealFinishedH\x00\x12/\n\x0btable_ended\x18\x0f \x01(\x0b\x32\x18.cardtable.v1.TableEndedH\x00\x12*\n\x08reseeded\x18\x10 \x01(\x0b\x32\x16.cardtable.v1.ReseededH\x00\x12\x35\n\x0eplayer_renamed\x18\x11 \x01(\x0b\x32\x1b.cardtable.v1.PlayerRenamedH\x00\x12\x31\n\x0ctable_paused\x18\x12 \x01(\x0b\x32\x19.cardtable.v1.TablePausedH\x00\x12\x33\n\rtable_resumed\x18\x13 \x01(\x0b\x32\x1a.cardtable.v1.TableResumedH\x00\x12\x35\n\x0etiming_changed\x18\x14 \x01(\x0b\x32\x1b.cardtable.v1.TimingChangedH\x00\x12/\n\x0b\x64\x65\x61l_voided\x18\x15 \x01(\x0b\x32\x18.cardtable.v1.DealVoidedH\x00\x12=\n\x12\x63onnection_changed\x18\x16 \x01(\x0b\x32\x1f.cardtable.v1.ConnectionChangedH\x00\x42\x06\n\x04kind\"0\n\x0cTableCreated\x12 \n\x04game\x18\x01 \x01(\x0e\x32\x12.cardtable.v1.Game\"\xa4\x01\n\x0cPlayerJoined\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12#\n\x03\x62ot\x18\x03 \x01(\x0e\x32\x11.cardtable.v1.BotH\x00\x88\x01\x01\x12\x15\n\x08replaces\x18\x04 \x01(\x08H\x01\x88\x01\x01\x12\x15\n\x08rejoined\x18\x05 \x01(\x08H\x02\x88\x01\x01\x42\x06\n\x04_botB\x0b\n\t_replacesB\x0b\n\t_rejoined\"<\n\nPlayerLeft\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x14\n\x07removed\x18\x02 \x01(\x08H\x00\x88\x01\x01\x42\n\n\x08_removed\"\x1d\n\rPlayerRenamed\x12\x0c\n\x04seat\x18\x01 \x01(\x05\"B\n\x10\x41utopilotChanged\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x14\n\x07\x65nabled\x18\x02 \x01(\x08H\x00\x88\x01\x01\x42\n\n\x08_enabled\")\n\x0bTablePaused\x12\x11\n\x04seat\x18\x01 \x01(\x05H\x00\x88\x01\x01\x42\x07\n\x05_seat\"\x0e\n\x0cTableResumed\"5\n\rTimingChanged\x12$\n\x06timing\x18\x01 \x01(\x0b\x32\x14.cardtable.v1.Timing\"G\n\x11\x43onnectionChanged\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x16\n\tconnected\x18\x02 \x01(\x08H\x00\x88\x01\x01\x42\x0c\n\n_connected\"L\n\x0e\x43lockRestarted\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12,\n\x08\x64\x65\x61\x64line\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"#\n\x08Reseeded\x12\x17\n\x0fnext_commitment\x18\x01 \x01(\t\"\x81\x01\n\x05\x44\x65\x61lt\x12\x13\n\x0b\x64\x65\x61l_number\x18\x01 \x01(\x05\x12\x12\n\nfirst_seat\x18\x02 \x01(\x05\x12\x12\n\ncommitment\x18\x03 \x01(\t\x12\x0f\n\x07\x65ntropy\x18\x04 \x01(\t\x12\x0f\n\x07stacked\x18\x05 \x01(\x08\x12\x19\n\x11\x66irst_seat_chosen\x18\x06 \x01(\x08\"o\n\x05Moved\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12 \n\x04move\x18\x02 \x01(\x0b\x32\x12.cardtable.v1.Move\x12\"\n\x05\x61\x63tor\x18\x03 \x01(\x0e\x32\x13.cardtable.v1.Actor\x12\x12\n\nvia_portal\x18\x04 \x01(\x08\"`\n\x0c\x44\x65\x61lFinished\x12(\n\x06result\x18\x01 \x01(\x0b\x32\x18.cardtable.v1.DealResult\x12&\n\x05proof\x18\x02 \x01(\x0b\x32\x17.cardtable.v1.DealProof\"\x8d\x01\n\nDealVoided\x12\x13\n\x0b\x64\x65\x61l_number\x18\x01 \x01(\x05\x12&\n\x05\x63\x61use\x18\x02 \x01(\x0e\x32\x17.cardtable.v1.VoidCause\x12\x11\n\x04seat\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12&\n\x05proof\x18\x04 \x01(\x0b\x32\x17.cardtable.v1.DealProofB\x07\n\x05_seat\"_\n\nTableEnded\x12)\n\x06result\x18\x01 \x01(\x0b\x32\x19.cardtable.v1.TableResult\x12&\n\x05proof\x18\x02 \x01(\x0b\x32\x17.cardtable.v1.DealProof\"r\n\tDealProof\x12\x0c\n\x04seed\x18\x01 \x01(\t\x12\x12\n\ncommitment\x18\x02 \x01(\t\x12\x0f\n\x07\x65ntropy\x18\x03 \x01(\t\x12\x0f\n\x07stacked\x18\x04 \x01(\x08\x12!\n\x05hands\x18\x05 \x03(\x0b\x32\x12.cardtable.v1.Hand*P\n\x05\x41\x63tor\x12\x15\n\x11\x41\x43TOR_UNSPECIFIED\x10\x00\x12\x10\n\x0c\x41\x43TOR_PLAYER\x10\x01\x12\r\n\tACTOR_BOT\x10\x02\x12\x0f\n\x0b\x41\x43TOR_CLOCK\x10\x03\x42\x63\n\x10\x63om.cardtable.v1B\nEventProtoP\x01Z&cardtable/gen/cardtable/v1;cardtablev1\xaa\x02\x0c\x43\x61rdTable.V1\xba\x02\tCardTableb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,40 +38,42 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'cardtable_client.gen.event_
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\020com.cardtable.v1B\nEventProtoP\001Z&cardtable/gen/cardtable/v1;cardtablev1\252\002\014CardTable.V1\272\002\tCardTable'
-  _globals['_ACTOR']._serialized_start=2538
-  _globals['_ACTOR']._serialized_end=2618
+  _globals['_ACTOR']._serialized_start=2674
+  _globals['_ACTOR']._serialized_end=2754
   _globals['_TABLEEVENT']._serialized_start=206
-  _globals['_TABLEEVENT']._serialized_end=1229
-  _globals['_TABLECREATED']._serialized_start=1231
-  _globals['_TABLECREATED']._serialized_end=1279
-  _globals['_PLAYERJOINED']._serialized_start=1282
-  _globals['_PLAYERJOINED']._serialized_end=1446
-  _globals['_PLAYERLEFT']._serialized_start=1448
-  _globals['_PLAYERLEFT']._serialized_end=1508
-  _globals['_PLAYERRENAMED']._serialized_start=1510
-  _globals['_PLAYERRENAMED']._serialized_end=1539
-  _globals['_AUTOPILOTCHANGED']._serialized_start=1541
-  _globals['_AUTOPILOTCHANGED']._serialized_end=1607
-  _globals['_TABLEPAUSED']._serialized_start=1609
-  _globals['_TABLEPAUSED']._serialized_end=1650
-  _globals['_TABLERESUMED']._serialized_start=1652
-  _globals['_TABLERESUMED']._serialized_end=1666
-  _globals['_TIMINGCHANGED']._serialized_start=1668
-  _globals['_TIMINGCHANGED']._serialized_end=1721
-  _globals['_CLOCKRESTARTED']._serialized_start=1723
-  _globals['_CLOCKRESTARTED']._serialized_end=1799
-  _globals['_RESEEDED']._serialized_start=1801
-  _globals['_RESEEDED']._serialized_end=1836
-  _globals['_DEALT']._serialized_start=1839
-  _globals['_DEALT']._serialized_end=1968
-  _globals['_MOVED']._serialized_start=1970
-  _globals['_MOVED']._serialized_end=2081
-  _globals['_DEALFINISHED']._serialized_start=2083
-  _globals['_DEALFINISHED']._serialized_end=2179
-  _globals['_DEALVOIDED']._serialized_start=2182
-  _globals['_DEALVOIDED']._serialized_end=2323
-  _globals['_TABLEENDED']._serialized_start=2325
-  _globals['_TABLEENDED']._serialized_end=2420
-  _globals['_DEALPROOF']._serialized_start=2422
-  _globals['_DEALPROOF']._serialized_end=2536
+  _globals['_TABLEEVENT']._serialized_end=1292
+  _globals['_TABLECREATED']._serialized_start=1294
+  _globals['_TABLECREATED']._serialized_end=1342
+  _globals['_PLAYERJOINED']._serialized_start=1345
+  _globals['_PLAYERJOINED']._serialized_end=1509
+  _globals['_PLAYERLEFT']._serialized_start=1511
+  _globals['_PLAYERLEFT']._serialized_end=1571
+  _globals['_PLAYERRENAMED']._serialized_start=1573
+  _globals['_PLAYERRENAMED']._serialized_end=1602
+  _globals['_AUTOPILOTCHANGED']._serialized_start=1604
+  _globals['_AUTOPILOTCHANGED']._serialized_end=1670
+  _globals['_TABLEPAUSED']._serialized_start=1672
+  _globals['_TABLEPAUSED']._serialized_end=1713
+  _globals['_TABLERESUMED']._serialized_start=1715
+  _globals['_TABLERESUMED']._serialized_end=1729
+  _globals['_TIMINGCHANGED']._serialized_start=1731
+  _globals['_TIMINGCHANGED']._serialized_end=1784
+  _globals['_CONNECTIONCHANGED']._serialized_start=1786
+  _globals['_CONNECTIONCHANGED']._serialized_end=1857
+  _globals['_CLOCKRESTARTED']._serialized_start=1859
+  _globals['_CLOCKRESTARTED']._serialized_end=1935
+  _globals['_RESEEDED']._serialized_start=1937
+  _globals['_RESEEDED']._serialized_end=1972
+  _globals['_DEALT']._serialized_start=1975
+  _globals['_DEALT']._serialized_end=2104
+  _globals['_MOVED']._serialized_start=2106
+  _globals['_MOVED']._serialized_end=2217
+  _globals['_DEALFINISHED']._serialized_start=2219
+  _globals['_DEALFINISHED']._serialized_end=2315
+  _globals['_DEALVOIDED']._serialized_start=2318
+  _globals['_DEALVOIDED']._serialized_end=2459
+  _globals['_TABLEENDED']._serialized_start=2461
+  _globals['_TABLEENDED']._serialized_end=2556
+  _globals['_DEALPROOF']._serialized_start=2558
+  _globals['_DEALPROOF']._serialized_end=2672
 # @@protoc_insertion_point(module_scope)

@@ -83,6 +83,7 @@ class TableEvent(_message.Message):
     TABLE_RESUMED_FIELD_NUMBER: _builtins.int
     TIMING_CHANGED_FIELD_NUMBER: _builtins.int
     DEAL_VOIDED_FIELD_NUMBER: _builtins.int
+    CONNECTION_CHANGED_FIELD_NUMBER: _builtins.int
     version: _builtins.int
     """The event's number at its table, from 1, with no gaps."""
     @_builtins.property
@@ -165,6 +166,10 @@ class TableEvent(_message.Message):
     def deal_voided(self) -> Global___DealVoided:
         """A deal is void, and will be dealt again. Only under a house rule."""
 
+    @_builtins.property
+    def connection_changed(self) -> Global___ConnectionChanged:
+        """A person connected, or has been without a stream for a while."""
+
     def __init__(
         self,
         *,
@@ -189,12 +194,13 @@ class TableEvent(_message.Message):
         table_resumed: Global___TableResumed | None = ...,
         timing_changed: Global___TimingChanged | None = ...,
         deal_voided: Global___DealVoided | None = ...,
+        connection_changed: Global___ConnectionChanged | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["autopilot_changed", b"autopilot_changed", "clock_restarted", b"clock_restarted", "deal_finished", b"deal_finished", "deal_voided", b"deal_voided", "dealt", b"dealt", "kind", b"kind", "moved", b"moved", "pile_won", b"pile_won", "player_joined", b"player_joined", "player_left", b"player_left", "player_renamed", b"player_renamed", "reseeded", b"reseeded", "sides_revealed", b"sides_revealed", "table_created", b"table_created", "table_ended", b"table_ended", "table_paused", b"table_paused", "table_resumed", b"table_resumed", "time", b"time", "timing_changed", b"timing_changed", "trick_won", b"trick_won", "went_out", b"went_out"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["autopilot_changed", b"autopilot_changed", "clock_restarted", b"clock_restarted", "connection_changed", b"connection_changed", "deal_finished", b"deal_finished", "deal_voided", b"deal_voided", "dealt", b"dealt", "kind", b"kind", "moved", b"moved", "pile_won", b"pile_won", "player_joined", b"player_joined", "player_left", b"player_left", "player_renamed", b"player_renamed", "reseeded", b"reseeded", "sides_revealed", b"sides_revealed", "table_created", b"table_created", "table_ended", b"table_ended", "table_paused", b"table_paused", "table_resumed", b"table_resumed", "time", b"time", "timing_changed", b"timing_changed", "trick_won", b"trick_won", "went_out", b"went_out"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["autopilot_changed", b"autopilot_changed", "clock_restarted", b"clock_restarted", "deal_finished", b"deal_finished", "deal_voided", b"deal_voided", "dealt", b"dealt", "kind", b"kind", "moved", b"moved", "pile_won", b"pile_won", "player_joined", b"player_joined", "player_left", b"player_left", "player_renamed", b"player_renamed", "reseeded", b"reseeded", "sides_revealed", b"sides_revealed", "table_created", b"table_created", "table_ended", b"table_ended", "table_paused", b"table_paused", "table_resumed", b"table_resumed", "time", b"time", "timing_changed", b"timing_changed", "trick_won", b"trick_won", "version", b"version", "went_out", b"went_out"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["autopilot_changed", b"autopilot_changed", "clock_restarted", b"clock_restarted", "connection_changed", b"connection_changed", "deal_finished", b"deal_finished", "deal_voided", b"deal_voided", "dealt", b"dealt", "kind", b"kind", "moved", b"moved", "pile_won", b"pile_won", "player_joined", b"player_joined", "player_left", b"player_left", "player_renamed", b"player_renamed", "reseeded", b"reseeded", "sides_revealed", b"sides_revealed", "table_created", b"table_created", "table_ended", b"table_ended", "table_paused", b"table_paused", "table_resumed", b"table_resumed", "time", b"time", "timing_changed", b"timing_changed", "trick_won", b"trick_won", "version", b"version", "went_out", b"went_out"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["table_created", "player_joined", "player_left", "autopilot_changed", "clock_restarted", "dealt", "moved", "sides_revealed", "went_out", "pile_won", "trick_won", "deal_finished", "table_ended", "reseeded", "player_renamed", "table_paused", "table_resumed", "timing_changed", "deal_voided"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["table_created", "player_joined", "player_left", "autopilot_changed", "clock_restarted", "dealt", "moved", "sides_revealed", "went_out", "pile_won", "trick_won", "deal_finished", "table_ended", "reseeded", "player_renamed", "table_paused", "table_resumed", "timing_changed", "deal_voided", "connection_changed"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -415,6 +421,36 @@ class TimingChanged(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___TimingChanged: _TypeAlias = TimingChanged  # noqa: Y015
+
+@_typing.final
+class ConnectionChanged(_message.Message):
+    """A seat's `connected` changed, at a table with `track_presence`. Whoever takes a seat begins as not
+    connected, and leaving one causes no such event.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    CONNECTED_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    connected: _builtins.bool
+    """Whether its person is now connected. Always present."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        connected: _builtins.bool | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_connected", b"_connected", "connected", b"connected"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_connected", b"_connected", "connected", b"connected", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__connected: _TypeAlias = _typing.Literal["connected"]  # noqa: Y015
+    _WhichOneofArgType__connected: _TypeAlias = _typing.Literal["_connected", b"_connected"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__connected) -> _WhichOneofReturnType__connected | None: ...
+
+Global___ConnectionChanged: _TypeAlias = ConnectionChanged  # noqa: Y015
 
 @_typing.final
 class ClockRestarted(_message.Message):

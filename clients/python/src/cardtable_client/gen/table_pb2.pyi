@@ -156,6 +156,8 @@ class _EndReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_EndReason.V
     """Nothing happened for the operator's idle limit."""
     END_REASON_CLOSED: _EndReason.ValueType  # 4
     """The portal closed it."""
+    END_REASON_NO_SHOW: _EndReason.ValueType  # 5
+    """Someone had not come when `timing.wait_for_players` ran out."""
 
 class EndReason(_EndReason, metaclass=_EndReasonEnumTypeWrapper):
     """Why a table ended."""
@@ -170,6 +172,8 @@ END_REASON_IDLE: EndReason.ValueType  # 3
 """Nothing happened for the operator's idle limit."""
 END_REASON_CLOSED: EndReason.ValueType  # 4
 """The portal closed it."""
+END_REASON_NO_SHOW: EndReason.ValueType  # 5
+"""Someone had not come when `timing.wait_for_players` ran out."""
 Global___EndReason: _TypeAlias = EndReason  # noqa: Y015
 
 class _WindowKind:
@@ -259,6 +263,7 @@ class Table(_message.Message):
     REMATCH_TABLE_ID_FIELD_NUMBER: _builtins.int
     JOIN_CODE_FIELD_NUMBER: _builtins.int
     PAUSED_FIELD_NUMBER: _builtins.int
+    TRACK_PRESENCE_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The table's id: opaque, unguessable and safe in a URL."""
     game: Global___Game.ValueType
@@ -305,6 +310,8 @@ class Table(_message.Message):
     """Present, and true, only while the table is paused. There is then no `deadline`, `window`,
     `next_deal_time` or legal move.
     """
+    track_presence: _builtins.bool
+    """Present, and true, if the table's seats show who is `connected`."""
     @_builtins.property
     def king_rules(self) -> _king_pb2.KingRules:
         """The house rules. Present only at a King table."""
@@ -401,10 +408,11 @@ class Table(_message.Message):
         rematch_table_id: _builtins.str | None = ...,
         join_code: _builtins.str | None = ...,
         paused: _builtins.bool | None = ...,
+        track_presence: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_join_code", b"_join_code", "_paused", b"_paused", "_previous_table_id", b"_previous_table_id", "_rematch_table_id", b"_rematch_table_id", "_to_act", b"_to_act", "create_time", b"create_time", "deadline", b"deadline", "join_code", b"join_code", "king", b"king", "king_rules", b"king_rules", "next_deal_time", b"next_deal_time", "paused", b"paused", "previous_table_id", b"previous_table_id", "rematch_table_id", b"rematch_table_id", "result", b"result", "sasakki", b"sasakki", "sasakki_rules", b"sasakki_rules", "server_time", b"server_time", "timing", b"timing", "to_act", b"to_act", "window", b"window", "you", b"you"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_join_code", b"_join_code", "_paused", b"_paused", "_previous_table_id", b"_previous_table_id", "_rematch_table_id", b"_rematch_table_id", "_to_act", b"_to_act", "_track_presence", b"_track_presence", "create_time", b"create_time", "deadline", b"deadline", "join_code", b"join_code", "king", b"king", "king_rules", b"king_rules", "next_deal_time", b"next_deal_time", "paused", b"paused", "previous_table_id", b"previous_table_id", "rematch_table_id", b"rematch_table_id", "result", b"result", "sasakki", b"sasakki", "sasakki_rules", b"sasakki_rules", "server_time", b"server_time", "timing", b"timing", "to_act", b"to_act", "track_presence", b"track_presence", "window", b"window", "you", b"you"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_join_code", b"_join_code", "_paused", b"_paused", "_previous_table_id", b"_previous_table_id", "_rematch_table_id", b"_rematch_table_id", "_to_act", b"_to_act", "commitment", b"commitment", "create_time", b"create_time", "cursor", b"cursor", "deadline", b"deadline", "deal_count", b"deal_count", "deal_number", b"deal_number", "deal_results", b"deal_results", "game", b"game", "hide_proofs", b"hide_proofs", "id", b"id", "join_code", b"join_code", "king", b"king", "king_rules", b"king_rules", "labels", b"labels", "managed", b"managed", "next_commitment", b"next_commitment", "next_deal_time", b"next_deal_time", "paused", b"paused", "previous_table_id", b"previous_table_id", "rematch_table_id", b"rematch_table_id", "result", b"result", "sasakki", b"sasakki", "sasakki_rules", b"sasakki_rules", "seats", b"seats", "server_time", b"server_time", "status", b"status", "timing", b"timing", "to_act", b"to_act", "turn_number", b"turn_number", "version", b"version", "visibility", b"visibility", "window", b"window", "you", b"you"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_join_code", b"_join_code", "_paused", b"_paused", "_previous_table_id", b"_previous_table_id", "_rematch_table_id", b"_rematch_table_id", "_to_act", b"_to_act", "_track_presence", b"_track_presence", "commitment", b"commitment", "create_time", b"create_time", "cursor", b"cursor", "deadline", b"deadline", "deal_count", b"deal_count", "deal_number", b"deal_number", "deal_results", b"deal_results", "game", b"game", "hide_proofs", b"hide_proofs", "id", b"id", "join_code", b"join_code", "king", b"king", "king_rules", b"king_rules", "labels", b"labels", "managed", b"managed", "next_commitment", b"next_commitment", "next_deal_time", b"next_deal_time", "paused", b"paused", "previous_table_id", b"previous_table_id", "rematch_table_id", b"rematch_table_id", "result", b"result", "sasakki", b"sasakki", "sasakki_rules", b"sasakki_rules", "seats", b"seats", "server_time", b"server_time", "status", b"status", "timing", b"timing", "to_act", b"to_act", "track_presence", b"track_presence", "turn_number", b"turn_number", "version", b"version", "visibility", b"visibility", "window", b"window", "you", b"you"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__join_code: _TypeAlias = _typing.Literal["join_code"]  # noqa: Y015
     _WhichOneofArgType__join_code: _TypeAlias = _typing.Literal["_join_code", b"_join_code"]  # noqa: Y015
@@ -416,6 +424,8 @@ class Table(_message.Message):
     _WhichOneofArgType__rematch_table_id: _TypeAlias = _typing.Literal["_rematch_table_id", b"_rematch_table_id"]  # noqa: Y015
     _WhichOneofReturnType__to_act: _TypeAlias = _typing.Literal["to_act"]  # noqa: Y015
     _WhichOneofArgType__to_act: _TypeAlias = _typing.Literal["_to_act", b"_to_act"]  # noqa: Y015
+    _WhichOneofReturnType__track_presence: _TypeAlias = _typing.Literal["track_presence"]  # noqa: Y015
+    _WhichOneofArgType__track_presence: _TypeAlias = _typing.Literal["_track_presence", b"_track_presence"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__join_code) -> _WhichOneofReturnType__join_code | None: ...
     @_typing.overload
@@ -426,6 +436,8 @@ class Table(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__rematch_table_id) -> _WhichOneofReturnType__rematch_table_id | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__to_act) -> _WhichOneofReturnType__to_act | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__track_presence) -> _WhichOneofReturnType__track_presence | None: ...
 
 Global___Table: _TypeAlias = Table  # noqa: Y015
 
@@ -443,6 +455,7 @@ class Timing(_message.Message):
     BOT_DELAY_FIELD_NUMBER: _builtins.int
     AUTO_DEAL_FIELD_NUMBER: _builtins.int
     BOT_FILL_FIELD_NUMBER: _builtins.int
+    WAIT_FOR_PLAYERS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def turn_timeout(self) -> _duration_pb2.Duration:
         """The turn clock, counted from the end of any window. When it runs out the steady bot makes that
@@ -476,6 +489,13 @@ class Timing(_message.Message):
     def bot_fill(self) -> _duration_pb2.Duration:
         """If present, seats that are still open this long after creation go to steady bots."""
 
+    @_builtins.property
+    def wait_for_players(self) -> _duration_pb2.Duration:
+        """Only with `track_presence`, and more than zero. The first automatic deal waits until all the
+        people are connected. If one is missing, or a seat is open with no `bot_fill` to come, this long
+        after the seats last changed, the table ends as END_REASON_NO_SHOW.
+        """
+
     def __init__(
         self,
         *,
@@ -485,10 +505,11 @@ class Timing(_message.Message):
         bot_delay: _duration_pb2.Duration | None = ...,
         auto_deal: _duration_pb2.Duration | None = ...,
         bot_fill: _duration_pb2.Duration | None = ...,
+        wait_for_players: _duration_pb2.Duration | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["auto_deal", b"auto_deal", "bot_delay", b"bot_delay", "bot_fill", b"bot_fill", "interrupt_window", b"interrupt_window", "reveal_window", b"reveal_window", "turn_timeout", b"turn_timeout"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["auto_deal", b"auto_deal", "bot_delay", b"bot_delay", "bot_fill", b"bot_fill", "interrupt_window", b"interrupt_window", "reveal_window", b"reveal_window", "turn_timeout", b"turn_timeout", "wait_for_players", b"wait_for_players"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["auto_deal", b"auto_deal", "bot_delay", b"bot_delay", "bot_fill", b"bot_fill", "interrupt_window", b"interrupt_window", "reveal_window", b"reveal_window", "turn_timeout", b"turn_timeout"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["auto_deal", b"auto_deal", "bot_delay", b"bot_delay", "bot_fill", b"bot_fill", "interrupt_window", b"interrupt_window", "reveal_window", b"reveal_window", "turn_timeout", b"turn_timeout", "wait_for_players", b"wait_for_players"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -509,6 +530,7 @@ class Seat(_message.Message):
     CARD_COUNT_FIELD_NUMBER: _builtins.int
     SCORE_FIELD_NUMBER: _builtins.int
     RESERVED_FOR_FIELD_NUMBER: _builtins.int
+    CONNECTED_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     """The portal's id for the person in this seat. Empty for a bot or an open seat."""
     display_name: _builtins.str
@@ -529,6 +551,10 @@ class Seat(_message.Message):
     """The person for whom this open seat is kept, at a table that Rematch opened. `display_name` is
     theirs. Absent once the seat is taken.
     """
+    connected: _builtins.bool
+    """Whether the person has a watch or a session open. Present only with `track_presence`, for a
+    person who has not left. An ended table keeps what it showed at its end.
+    """
     def __init__(
         self,
         *,
@@ -541,17 +567,22 @@ class Seat(_message.Message):
         card_count: _builtins.int = ...,
         score: _builtins.int = ...,
         reserved_for: _builtins.str | None = ...,
+        connected: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "_reserved_for", b"_reserved_for", "bot", b"bot", "reserved_for", b"reserved_for"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "_connected", b"_connected", "_reserved_for", b"_reserved_for", "bot", b"bot", "connected", b"connected", "reserved_for", b"reserved_for"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "_reserved_for", b"_reserved_for", "autopilot", b"autopilot", "bot", b"bot", "bot_move_count", b"bot_move_count", "card_count", b"card_count", "display_name", b"display_name", "left", b"left", "player_id", b"player_id", "reserved_for", b"reserved_for", "score", b"score"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "_connected", b"_connected", "_reserved_for", b"_reserved_for", "autopilot", b"autopilot", "bot", b"bot", "bot_move_count", b"bot_move_count", "card_count", b"card_count", "connected", b"connected", "display_name", b"display_name", "left", b"left", "player_id", b"player_id", "reserved_for", b"reserved_for", "score", b"score"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__bot: _TypeAlias = _typing.Literal["bot"]  # noqa: Y015
     _WhichOneofArgType__bot: _TypeAlias = _typing.Literal["_bot", b"_bot"]  # noqa: Y015
+    _WhichOneofReturnType__connected: _TypeAlias = _typing.Literal["connected"]  # noqa: Y015
+    _WhichOneofArgType__connected: _TypeAlias = _typing.Literal["_connected", b"_connected"]  # noqa: Y015
     _WhichOneofReturnType__reserved_for: _TypeAlias = _typing.Literal["reserved_for"]  # noqa: Y015
     _WhichOneofArgType__reserved_for: _TypeAlias = _typing.Literal["_reserved_for", b"_reserved_for"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__bot) -> _WhichOneofReturnType__bot | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__connected) -> _WhichOneofReturnType__connected | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__reserved_for) -> _WhichOneofReturnType__reserved_for | None: ...
 

@@ -22,7 +22,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cardtable/v1/event.proto.
  */
 export const file_cardtable_v1_event: GenFile = /*@__PURE__*/
-  fileDesc("ChhjYXJkdGFibGUvdjEvZXZlbnQucHJvdG8SDGNhcmR0YWJsZS52MSL/BwoKVGFibGVFdmVudBIPCgd2ZXJzaW9uGAEgASgFEigKBHRpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjMKDXRhYmxlX2NyZWF0ZWQYAyABKAsyGi5jYXJkdGFibGUudjEuVGFibGVDcmVhdGVkSAASMwoNcGxheWVyX2pvaW5lZBgEIAEoCzIaLmNhcmR0YWJsZS52MS5QbGF5ZXJKb2luZWRIABIvCgtwbGF5ZXJfbGVmdBgFIAEoCzIYLmNhcmR0YWJsZS52MS5QbGF5ZXJMZWZ0SAASOwoRYXV0b3BpbG90X2NoYW5nZWQYBiABKAsyHi5jYXJkdGFibGUudjEuQXV0b3BpbG90Q2hhbmdlZEgAEjcKD2Nsb2NrX3Jlc3RhcnRlZBgHIAEoCzIcLmNhcmR0YWJsZS52MS5DbG9ja1Jlc3RhcnRlZEgAEiQKBWRlYWx0GAggASgLMhMuY2FyZHRhYmxlLnYxLkRlYWx0SAASJAoFbW92ZWQYCSABKAsyEy5jYXJkdGFibGUudjEuTW92ZWRIABI1Cg5zaWRlc19yZXZlYWxlZBgKIAEoCzIbLmNhcmR0YWJsZS52MS5TaWRlc1JldmVhbGVkSAASKQoId2VudF9vdXQYCyABKAsyFS5jYXJkdGFibGUudjEuV2VudE91dEgAEikKCHBpbGVfd29uGAwgASgLMhUuY2FyZHRhYmxlLnYxLlBpbGVXb25IABIrCgl0cmlja193b24YDSABKAsyFi5jYXJkdGFibGUudjEuVHJpY2tXb25IABIzCg1kZWFsX2ZpbmlzaGVkGA4gASgLMhouY2FyZHRhYmxlLnYxLkRlYWxGaW5pc2hlZEgAEi8KC3RhYmxlX2VuZGVkGA8gASgLMhguY2FyZHRhYmxlLnYxLlRhYmxlRW5kZWRIABIqCghyZXNlZWRlZBgQIAEoCzIWLmNhcmR0YWJsZS52MS5SZXNlZWRlZEgAEjUKDnBsYXllcl9yZW5hbWVkGBEgASgLMhsuY2FyZHRhYmxlLnYxLlBsYXllclJlbmFtZWRIABIxCgx0YWJsZV9wYXVzZWQYEiABKAsyGS5jYXJkdGFibGUudjEuVGFibGVQYXVzZWRIABIzCg10YWJsZV9yZXN1bWVkGBMgASgLMhouY2FyZHRhYmxlLnYxLlRhYmxlUmVzdW1lZEgAEjUKDnRpbWluZ19jaGFuZ2VkGBQgASgLMhsuY2FyZHRhYmxlLnYxLlRpbWluZ0NoYW5nZWRIABIvCgtkZWFsX3ZvaWRlZBgVIAEoCzIYLmNhcmR0YWJsZS52MS5EZWFsVm9pZGVkSABCBgoEa2luZCIwCgxUYWJsZUNyZWF0ZWQSIAoEZ2FtZRgBIAEoDjISLmNhcmR0YWJsZS52MS5HYW1lIqQBCgxQbGF5ZXJKb2luZWQSDAoEc2VhdBgBIAEoBRIRCglwbGF5ZXJfaWQYAiABKAkSIwoDYm90GAMgASgOMhEuY2FyZHRhYmxlLnYxLkJvdEgAiAEBEhUKCHJlcGxhY2VzGAQgASgISAGIAQESFQoIcmVqb2luZWQYBSABKAhIAogBAUIGCgRfYm90QgsKCV9yZXBsYWNlc0ILCglfcmVqb2luZWQiPAoKUGxheWVyTGVmdBIMCgRzZWF0GAEgASgFEhQKB3JlbW92ZWQYAiABKAhIAIgBAUIKCghfcmVtb3ZlZCIdCg1QbGF5ZXJSZW5hbWVkEgwKBHNlYXQYASABKAUiQgoQQXV0b3BpbG90Q2hhbmdlZBIMCgRzZWF0GAEgASgFEhQKB2VuYWJsZWQYAiABKAhIAIgBAUIKCghfZW5hYmxlZCIpCgtUYWJsZVBhdXNlZBIRCgRzZWF0GAEgASgFSACIAQFCBwoFX3NlYXQiDgoMVGFibGVSZXN1bWVkIjUKDVRpbWluZ0NoYW5nZWQSJAoGdGltaW5nGAEgASgLMhQuY2FyZHRhYmxlLnYxLlRpbWluZyJMCg5DbG9ja1Jlc3RhcnRlZBIMCgRzZWF0GAEgASgFEiwKCGRlYWRsaW5lGAIgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCIjCghSZXNlZWRlZBIXCg9uZXh0X2NvbW1pdG1lbnQYASABKAkigQEKBURlYWx0EhMKC2RlYWxfbnVtYmVyGAEgASgFEhIKCmZpcnN0X3NlYXQYAiABKAUSEgoKY29tbWl0bWVudBgDIAEoCRIPCgdlbnRyb3B5GAQgASgJEg8KB3N0YWNrZWQYBSABKAgSGQoRZmlyc3Rfc2VhdF9jaG9zZW4YBiABKAgibwoFTW92ZWQSDAoEc2VhdBgBIAEoBRIgCgRtb3ZlGAIgASgLMhIuY2FyZHRhYmxlLnYxLk1vdmUSIgoFYWN0b3IYAyABKA4yEy5jYXJkdGFibGUudjEuQWN0b3ISEgoKdmlhX3BvcnRhbBgEIAEoCCJgCgxEZWFsRmluaXNoZWQSKAoGcmVzdWx0GAEgASgLMhguY2FyZHRhYmxlLnYxLkRlYWxSZXN1bHQSJgoFcHJvb2YYAiABKAsyFy5jYXJkdGFibGUudjEuRGVhbFByb29mIo0BCgpEZWFsVm9pZGVkEhMKC2RlYWxfbnVtYmVyGAEgASgFEiYKBWNhdXNlGAIgASgOMhcuY2FyZHRhYmxlLnYxLlZvaWRDYXVzZRIRCgRzZWF0GAMgASgFSACIAQESJgoFcHJvb2YYBCABKAsyFy5jYXJkdGFibGUudjEuRGVhbFByb29mQgcKBV9zZWF0Il8KClRhYmxlRW5kZWQSKQoGcmVzdWx0GAEgASgLMhkuY2FyZHRhYmxlLnYxLlRhYmxlUmVzdWx0EiYKBXByb29mGAIgASgLMhcuY2FyZHRhYmxlLnYxLkRlYWxQcm9vZiJyCglEZWFsUHJvb2YSDAoEc2VlZBgBIAEoCRISCgpjb21taXRtZW50GAIgASgJEg8KB2VudHJvcHkYAyABKAkSDwoHc3RhY2tlZBgEIAEoCBIhCgVoYW5kcxgFIAMoCzISLmNhcmR0YWJsZS52MS5IYW5kKlAKBUFjdG9yEhUKEUFDVE9SX1VOU1BFQ0lGSUVEEAASEAoMQUNUT1JfUExBWUVSEAESDQoJQUNUT1JfQk9UEAISDwoLQUNUT1JfQ0xPQ0sQA0JjChBjb20uY2FyZHRhYmxlLnYxQgpFdmVudFByb3RvUAFaJmNhcmR0YWJsZS9nZW4vY2FyZHRhYmxlL3YxO2NhcmR0YWJsZXYxqgIMQ2FyZFRhYmxlLlYxugIJQ2FyZFRhYmxlYgZwcm90bzM", [file_cardtable_v1_cards, file_cardtable_v1_king, file_cardtable_v1_move, file_cardtable_v1_sasakki, file_cardtable_v1_table, file_google_protobuf_timestamp]);
+  fileDesc("ChhjYXJkdGFibGUvdjEvZXZlbnQucHJvdG8SDGNhcmR0YWJsZS52MSK+CAoKVGFibGVFdmVudBIPCgd2ZXJzaW9uGAEgASgFEigKBHRpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjMKDXRhYmxlX2NyZWF0ZWQYAyABKAsyGi5jYXJkdGFibGUudjEuVGFibGVDcmVhdGVkSAASMwoNcGxheWVyX2pvaW5lZBgEIAEoCzIaLmNhcmR0YWJsZS52MS5QbGF5ZXJKb2luZWRIABIvCgtwbGF5ZXJfbGVmdBgFIAEoCzIYLmNhcmR0YWJsZS52MS5QbGF5ZXJMZWZ0SAASOwoRYXV0b3BpbG90X2NoYW5nZWQYBiABKAsyHi5jYXJkdGFibGUudjEuQXV0b3BpbG90Q2hhbmdlZEgAEjcKD2Nsb2NrX3Jlc3RhcnRlZBgHIAEoCzIcLmNhcmR0YWJsZS52MS5DbG9ja1Jlc3RhcnRlZEgAEiQKBWRlYWx0GAggASgLMhMuY2FyZHRhYmxlLnYxLkRlYWx0SAASJAoFbW92ZWQYCSABKAsyEy5jYXJkdGFibGUudjEuTW92ZWRIABI1Cg5zaWRlc19yZXZlYWxlZBgKIAEoCzIbLmNhcmR0YWJsZS52MS5TaWRlc1JldmVhbGVkSAASKQoId2VudF9vdXQYCyABKAsyFS5jYXJkdGFibGUudjEuV2VudE91dEgAEikKCHBpbGVfd29uGAwgASgLMhUuY2FyZHRhYmxlLnYxLlBpbGVXb25IABIrCgl0cmlja193b24YDSABKAsyFi5jYXJkdGFibGUudjEuVHJpY2tXb25IABIzCg1kZWFsX2ZpbmlzaGVkGA4gASgLMhouY2FyZHRhYmxlLnYxLkRlYWxGaW5pc2hlZEgAEi8KC3RhYmxlX2VuZGVkGA8gASgLMhguY2FyZHRhYmxlLnYxLlRhYmxlRW5kZWRIABIqCghyZXNlZWRlZBgQIAEoCzIWLmNhcmR0YWJsZS52MS5SZXNlZWRlZEgAEjUKDnBsYXllcl9yZW5hbWVkGBEgASgLMhsuY2FyZHRhYmxlLnYxLlBsYXllclJlbmFtZWRIABIxCgx0YWJsZV9wYXVzZWQYEiABKAsyGS5jYXJkdGFibGUudjEuVGFibGVQYXVzZWRIABIzCg10YWJsZV9yZXN1bWVkGBMgASgLMhouY2FyZHRhYmxlLnYxLlRhYmxlUmVzdW1lZEgAEjUKDnRpbWluZ19jaGFuZ2VkGBQgASgLMhsuY2FyZHRhYmxlLnYxLlRpbWluZ0NoYW5nZWRIABIvCgtkZWFsX3ZvaWRlZBgVIAEoCzIYLmNhcmR0YWJsZS52MS5EZWFsVm9pZGVkSAASPQoSY29ubmVjdGlvbl9jaGFuZ2VkGBYgASgLMh8uY2FyZHRhYmxlLnYxLkNvbm5lY3Rpb25DaGFuZ2VkSABCBgoEa2luZCIwCgxUYWJsZUNyZWF0ZWQSIAoEZ2FtZRgBIAEoDjISLmNhcmR0YWJsZS52MS5HYW1lIqQBCgxQbGF5ZXJKb2luZWQSDAoEc2VhdBgBIAEoBRIRCglwbGF5ZXJfaWQYAiABKAkSIwoDYm90GAMgASgOMhEuY2FyZHRhYmxlLnYxLkJvdEgAiAEBEhUKCHJlcGxhY2VzGAQgASgISAGIAQESFQoIcmVqb2luZWQYBSABKAhIAogBAUIGCgRfYm90QgsKCV9yZXBsYWNlc0ILCglfcmVqb2luZWQiPAoKUGxheWVyTGVmdBIMCgRzZWF0GAEgASgFEhQKB3JlbW92ZWQYAiABKAhIAIgBAUIKCghfcmVtb3ZlZCIdCg1QbGF5ZXJSZW5hbWVkEgwKBHNlYXQYASABKAUiQgoQQXV0b3BpbG90Q2hhbmdlZBIMCgRzZWF0GAEgASgFEhQKB2VuYWJsZWQYAiABKAhIAIgBAUIKCghfZW5hYmxlZCIpCgtUYWJsZVBhdXNlZBIRCgRzZWF0GAEgASgFSACIAQFCBwoFX3NlYXQiDgoMVGFibGVSZXN1bWVkIjUKDVRpbWluZ0NoYW5nZWQSJAoGdGltaW5nGAEgASgLMhQuY2FyZHRhYmxlLnYxLlRpbWluZyJHChFDb25uZWN0aW9uQ2hhbmdlZBIMCgRzZWF0GAEgASgFEhYKCWNvbm5lY3RlZBgCIAEoCEgAiAEBQgwKCl9jb25uZWN0ZWQiTAoOQ2xvY2tSZXN0YXJ0ZWQSDAoEc2VhdBgBIAEoBRIsCghkZWFkbGluZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiIwoIUmVzZWVkZWQSFwoPbmV4dF9jb21taXRtZW50GAEgASgJIoEBCgVEZWFsdBITCgtkZWFsX251bWJlchgBIAEoBRISCgpmaXJzdF9zZWF0GAIgASgFEhIKCmNvbW1pdG1lbnQYAyABKAkSDwoHZW50cm9weRgEIAEoCRIPCgdzdGFja2VkGAUgASgIEhkKEWZpcnN0X3NlYXRfY2hvc2VuGAYgASgIIm8KBU1vdmVkEgwKBHNlYXQYASABKAUSIAoEbW92ZRgCIAEoCzISLmNhcmR0YWJsZS52MS5Nb3ZlEiIKBWFjdG9yGAMgASgOMhMuY2FyZHRhYmxlLnYxLkFjdG9yEhIKCnZpYV9wb3J0YWwYBCABKAgiYAoMRGVhbEZpbmlzaGVkEigKBnJlc3VsdBgBIAEoCzIYLmNhcmR0YWJsZS52MS5EZWFsUmVzdWx0EiYKBXByb29mGAIgASgLMhcuY2FyZHRhYmxlLnYxLkRlYWxQcm9vZiKNAQoKRGVhbFZvaWRlZBITCgtkZWFsX251bWJlchgBIAEoBRImCgVjYXVzZRgCIAEoDjIXLmNhcmR0YWJsZS52MS5Wb2lkQ2F1c2USEQoEc2VhdBgDIAEoBUgAiAEBEiYKBXByb29mGAQgASgLMhcuY2FyZHRhYmxlLnYxLkRlYWxQcm9vZkIHCgVfc2VhdCJfCgpUYWJsZUVuZGVkEikKBnJlc3VsdBgBIAEoCzIZLmNhcmR0YWJsZS52MS5UYWJsZVJlc3VsdBImCgVwcm9vZhgCIAEoCzIXLmNhcmR0YWJsZS52MS5EZWFsUHJvb2YicgoJRGVhbFByb29mEgwKBHNlZWQYASABKAkSEgoKY29tbWl0bWVudBgCIAEoCRIPCgdlbnRyb3B5GAMgASgJEg8KB3N0YWNrZWQYBCABKAgSIQoFaGFuZHMYBSADKAsyEi5jYXJkdGFibGUudjEuSGFuZCpQCgVBY3RvchIVChFBQ1RPUl9VTlNQRUNJRklFRBAAEhAKDEFDVE9SX1BMQVlFUhABEg0KCUFDVE9SX0JPVBACEg8KC0FDVE9SX0NMT0NLEANCYwoQY29tLmNhcmR0YWJsZS52MUIKRXZlbnRQcm90b1ABWiZjYXJkdGFibGUvZ2VuL2NhcmR0YWJsZS92MTtjYXJkdGFibGV2MaoCDENhcmRUYWJsZS5WMboCCUNhcmRUYWJsZWIGcHJvdG8z", [file_cardtable_v1_cards, file_cardtable_v1_king, file_cardtable_v1_move, file_cardtable_v1_sasakki, file_cardtable_v1_table, file_google_protobuf_timestamp]);
 
 /**
  * One thing that happened at a table. A move comes before what it causes, and a client can narrate
@@ -203,6 +203,14 @@ export type TableEvent = Message<"cardtable.v1.TableEvent"> & {
      */
     value: DealVoided;
     case: "dealVoided";
+  } | {
+    /**
+     * A person connected, or has been without a stream for a while.
+     *
+     * @generated from field: cardtable.v1.ConnectionChanged connection_changed = 22;
+     */
+    value: ConnectionChanged;
+    case: "connectionChanged";
   } | { case: undefined; value?: undefined };
 };
 
@@ -419,6 +427,35 @@ export const TimingChangedSchema: GenMessage<TimingChanged> = /*@__PURE__*/
   messageDesc(file_cardtable_v1_event, 8);
 
 /**
+ * A seat's `connected` changed, at a table with `track_presence`. Whoever takes a seat begins as not
+ * connected, and leaving one causes no such event.
+ *
+ * @generated from message cardtable.v1.ConnectionChanged
+ */
+export type ConnectionChanged = Message<"cardtable.v1.ConnectionChanged"> & {
+  /**
+   * The seat.
+   *
+   * @generated from field: int32 seat = 1;
+   */
+  seat: number;
+
+  /**
+   * Whether its person is now connected. Always present.
+   *
+   * @generated from field: optional bool connected = 2;
+   */
+  connected?: boolean | undefined;
+};
+
+/**
+ * Describes the message cardtable.v1.ConnectionChanged.
+ * Use `create(ConnectionChangedSchema)` to create a new message.
+ */
+export const ConnectionChangedSchema: GenMessage<ConnectionChanged> = /*@__PURE__*/
+  messageDesc(file_cardtable_v1_event, 9);
+
+/**
  * A turn clock ran out while the service was down, and was started again.
  *
  * @generated from message cardtable.v1.ClockRestarted
@@ -444,7 +481,7 @@ export type ClockRestarted = Message<"cardtable.v1.ClockRestarted"> & {
  * Use `create(ClockRestartedSchema)` to create a new message.
  */
 export const ClockRestartedSchema: GenMessage<ClockRestarted> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_event, 9);
+  messageDesc(file_cardtable_v1_event, 10);
 
 /**
  * The operator replaced the next deal's shuffle seed, because players might have known it, as they
@@ -467,7 +504,7 @@ export type Reseeded = Message<"cardtable.v1.Reseeded"> & {
  * Use `create(ReseededSchema)` to create a new message.
  */
 export const ReseededSchema: GenMessage<Reseeded> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_event, 10);
+  messageDesc(file_cardtable_v1_event, 11);
 
 /**
  * Cards were dealt. Your own are in the table's `you.hand`.
@@ -523,7 +560,7 @@ export type Dealt = Message<"cardtable.v1.Dealt"> & {
  * Use `create(DealtSchema)` to create a new message.
  */
 export const DealtSchema: GenMessage<Dealt> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_event, 11);
+  messageDesc(file_cardtable_v1_event, 12);
 
 /**
  * A move was made.
@@ -565,7 +602,7 @@ export type Moved = Message<"cardtable.v1.Moved"> & {
  * Use `create(MovedSchema)` to create a new message.
  */
 export const MovedSchema: GenMessage<Moved> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_event, 12);
+  messageDesc(file_cardtable_v1_event, 13);
 
 /**
  * A deal was played out and scored.
@@ -593,7 +630,7 @@ export type DealFinished = Message<"cardtable.v1.DealFinished"> & {
  * Use `create(DealFinishedSchema)` to create a new message.
  */
 export const DealFinishedSchema: GenMessage<DealFinished> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_event, 13);
+  messageDesc(file_cardtable_v1_event, 14);
 
 /**
  * A deal is void. It scores nothing and uses up no contract, and the table is ready for the next,
@@ -636,7 +673,7 @@ export type DealVoided = Message<"cardtable.v1.DealVoided"> & {
  * Use `create(DealVoidedSchema)` to create a new message.
  */
 export const DealVoidedSchema: GenMessage<DealVoided> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_event, 14);
+  messageDesc(file_cardtable_v1_event, 15);
 
 /**
  * The table ended.
@@ -665,7 +702,7 @@ export type TableEnded = Message<"cardtable.v1.TableEnded"> & {
  * Use `create(TableEndedSchema)` to create a new message.
  */
 export const TableEndedSchema: GenMessage<TableEnded> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_event, 15);
+  messageDesc(file_cardtable_v1_event, 16);
 
 /**
  * Shows that a deal's cards were fixed before play.
@@ -718,7 +755,7 @@ export type DealProof = Message<"cardtable.v1.DealProof"> & {
  * Use `create(DealProofSchema)` to create a new message.
  */
 export const DealProofSchema: GenMessage<DealProof> = /*@__PURE__*/
-  messageDesc(file_cardtable_v1_event, 16);
+  messageDesc(file_cardtable_v1_event, 17);
 
 /**
  * Who chose a move.

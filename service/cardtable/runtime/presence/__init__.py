@@ -1,0 +1,1 @@
+"""Who is connected, at the tables that track it."""
