@@ -115,6 +115,9 @@ def test_no_generated_request_gets_a_500_or_an_undocumented_reply(portal, live, 
 
     # The documented example, sent the same way, shows that requests get as far as the table.
     example = {"body": EXAMPLES[f"{rpc}Request"]} if ROUTES[rpc][0] == "POST" else {}
+    if rpc == "JoinByCode":  # Here it is the code that names the table.
+        code = new_table(portal, seats=["bob"], withJoinCode=True).view()["joinCode"]
+        example = {"body": example["body"] | {"code": code}}
     place = {"tableId": "replaced"} if "{}" in ROUTES[rpc][1] else {}
     place |= {"dealNumber": 1} if "{dealNumber}" in ROUTES[rpc][1] else {}
     assert send(operation.Case(path_parameters=place, **example), 1, 0) in (200, 409)
