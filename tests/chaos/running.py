@@ -127,6 +127,7 @@ async def audit_table(stage, match, outcome):
         with contextlib.suppress(Stuck):
             await until(delivered, "a webhook", match.moved_time + PATIENCE - time.time())
         outcome.counts["tables"] += 1
+        outcome.counts["tables with presence"] += history.table.track_presence
         outcome.counts["stored moves"] += sum(event.HasField("moved") for event in history.events)
     outcome.findings += check(journal, history, stage.failovers)
     outcome.counts["undone moves"] += undone_moves(journal, history)

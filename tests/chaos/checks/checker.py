@@ -5,7 +5,7 @@ arrangement promises to lose nothing.
 """
 
 from collections import Counter
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from cardtable.errors import Reason
@@ -52,6 +52,7 @@ def check(journal, history, failovers=()):
             *checker.moves(),
             *checker.clocks(),
             *checker.directions(),
+            *checker.presence(),
             *checker.shuffles(),
             *checker.webhook(),
             *(finding for stream in journal.streams for finding in checker.stream(stream)),
@@ -122,6 +123,16 @@ class _Checker:
         if answered is not None and stored != answered:
             kind = "twice" if len(stored) > len(answered) else "lost"
             yield kind, f"the director was told of events {answered}, and the history has {stored}"
+
+    def presence(self):
+        """A table that waits for its players has seen them all when it first deals."""
+        if self._table.timing.HasField("wait_for_players"):
+            missing = {number for number, seat in enumerate(self._table.seats) if seat.player_id}
+            for event in takewhile(lambda event: not event.HasField("dealt"), self._events):
+                if event.HasField("connection_changed"):
+                    missing ^= {event.connection_changed.seat}
+            if missing:
+                yield "presence", f"it did not wait for seats {sorted(missing)}"
 
     def clocks(self):
         times = [event.time.ToMilliseconds() / 1000 for event in self._events]

@@ -10,7 +10,7 @@ from collections import Counter
 from cardtable.runtime.access.limits import Limits
 from cardtable.store.keys import SHARDS, shard_of
 from tests.chaos.checks.journal import Journal
-from tests.chaos.play import director
+from tests.chaos.play import director, presence
 from tests.chaos.play.clients import CALL_LIMIT, PASSING, Client, back_off
 from tests.chaos.play.http_client import Connection, Failure
 from tests.chaos.play.transports import TRANSPORTS, GrpcCalls, Route
@@ -226,6 +226,8 @@ class Crowd:
             request = random_table(deals)
             if is_directed := random.random() < self.share_directed:
                 request = director.with_boards(request)
+            elif random.random() < 2 * self.share_directed:
+                request = presence.with_presence(request, ABSENT)
             try:
                 tokens = await self._seat_newcomers(request) if within_limits else self.tokens
                 match = await self.create(request)

@@ -20,6 +20,8 @@ async def test_what_a_released_replica_would_drop_waits_for_the_migration(portal
     for rpc, fields in [
         ("Rematch", {"tableId": old}),
         ("CreateTable", {"game": KING, "withJoinCode": True}),
+        ("CreateTable", {"game": KING, "trackPresence": True}),
+        ("QuickJoin", {"game": KING, "trackPresence": True}),
         ("QuickJoin", {"game": KING, "dealCount": 4}),
         ("QuickJoin", {"game": KING, "labels": {"stake": "5"}}),
     ]:
