@@ -15,7 +15,7 @@ from cardtable.games.cards import by_suit, set_of
 from cardtable.games.seats import SEATS
 from cardtable.games.shuffle import shuffled_hands
 from cardtable.records.faults import Fault
-from cardtable.tables import ending, schedule, seating
+from cardtable.tables import ending, removal, schedule, seating
 from cardtable.tables.boards import DuplicateBoard, pack_boards, take_board
 from cardtable.tables.directing import pausing, replacing, updating
 from cardtable.tables.events import Actor
@@ -25,6 +25,7 @@ from cardtable.tables.table import Seat
 from cardtable.wire.outbound.webhooks import table_ended_body
 from tests.games.matches import GAMES, ONLOOKER, PLAYERS, PORTAL, Match
 from tests.records.samples import checked, first, record_of, renumber
+from tests.records.test_replay_command import printed
 
 KING, SASAKKI = GAMES["king"][0], GAMES["sasakki"][0]
 any_game = given(game=st.sampled_from([KING, SASAKKI]), rng=st.integers(0, 2**32).map(Random))
@@ -186,3 +187,28 @@ def test_a_record_that_was_tampered_with_is_caught(tamper, fault):
     tamper(data)
     with pytest.raises(Fault, match=fault):
         checked(data)
+
+
+def test_a_printed_deal_names_those_who_played_it():
+    match = Match(KING, Random(1), 3)
+    match.play_until(lambda table: table.deal_number == 2)
+    replace_player(match, 0, Seat("fay"))
+    match.play_until(lambda table: table.deal_number == 3)
+    before, during, later = (printed(record_of(match), deal) for deal in (1, 2, 3))
+    assert ("Seat 0: ann" in before, "fay" in before) == (True, False)
+    assert ("Seat 0: ann" in during, "gave seat 0 to fay" in during) == (True, True)
+    assert ("Seat 0: fay" in later, "Seat 0: ann" in later) == (True, False)
+
+
+def test_one_who_was_removed_rejoins_only_through_the_portal():
+    match, request = Match(KING, Random(1)), seating.Join(rejoin=True)
+    match.deal()
+    match.commit(removal.remove(match.table, "bob", match.now))
+    with pytest.raises(Refusal, match="PORTAL_ONLY"):
+        replacing.rejoin(match.table, PLAYERS[1], request, match.now)
+    as_bob = replace(PORTAL, player_id="bob")
+    match.commit(replacing.rejoin(match.table, as_bob, request, match.now))
+    match.commit(seating.leave(match.table, PLAYERS[1], match.now))
+    match.commit(replacing.rejoin(match.table, PLAYERS[1], request, match.now))
+    assert match.table.seat_of("bob") == 1
+    checked(record_of(match))

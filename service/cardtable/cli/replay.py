@@ -32,27 +32,35 @@ def replay(table: str, deal: int, server: str, api_key: str | None) -> None:
     """
     table_id = table.strip()
     if re.fullmatch(r"\w+", table_id, re.ASCII) and not Path(table).is_file():
-        view, logged = with_server(server, api_key, lambda remote: _fetch(remote, table_id, deal))
+        view, log = with_server(server, api_key, lambda remote: _fetch(remote, table_id, deal))
     else:
         record, _ = sound_record(table)
-        view, logged = record.table, LoggedDeal.among(record.events, deal)
+        view, log = record.table, record.events
+    logged = LoggedDeal.among(log, deal)
     if not logged.events:
         dealt = f"the latest is deal {view.deal_number}" if view.deal_number else "none has"
         raise click.ClickException(f"Deal {deal} has not been dealt at this table: {dealt}")
-    click.echo(deal_report(view, logged))
+    click.echo(deal_report(view, logged, log))
 
 
-async def _fetch(remote: Remote, table_id: str, deal: int) -> tuple[Table, LoggedDeal]:
+async def _fetch(remote: Remote, table_id: str, deal: int) -> tuple[Table, list[TableEvent]]:
+    """The events up to the deal's last, since the earlier ones say who had each seat."""
+    request = ListEventsRequest(table_id=table_id, deal_number=deal, page_size=1)
+    last_version = (await _page(remote, request)).last_version
     events: list[TableEvent] = []
-    request = ListEventsRequest(table_id=table_id, deal_number=deal, page_size=MOST_EVENTS_A_PAGE)
-    while True:
-        page = await remote.call("ListEvents", request)
-        assert isinstance(page, ListEventsResponse)
-        events += page.events
-        if not page.events or events[-1].version >= page.last_version:
+    while missing := last_version - len(events):
+        size = min(missing, MOST_EVENTS_A_PAGE)
+        request = ListEventsRequest(table_id=table_id, after_version=len(events), page_size=size)
+        if not (page := (await _page(remote, request)).events):
             break
-        request.after_version = events[-1].version
+        events += page
     # Afterwards, so that its score sheet is no older than the events.
     reply = await remote.call("GetTable", GetTableRequest(table_id=table_id))
     assert isinstance(reply, GetTableResponse)
-    return reply.table, LoggedDeal(events)
+    return reply.table, events
+
+
+async def _page(remote: Remote, request: ListEventsRequest) -> ListEventsResponse:
+    page = await remote.call("ListEvents", request)
+    assert isinstance(page, ListEventsResponse)
+    return page

@@ -1,29 +1,45 @@
 """What `cardtable replay` prints: one deal, told from its events."""
 
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 
 from cardtable.games.cards import in_words
 from cardtable.games.moves import MoveKind
 from cardtable.games.seats import SEATS
-from cardtable.records.report import house_rules, occupant, table_name, why_void
+from cardtable.records.report import house_rules, occupant, replacements, table_name, why_void
 from cardtable.wire.games.registry import codec_of, read_game
 from cardtable.wire.gen.event_pb2 import ACTOR_BOT, ACTOR_CLOCK, Moved, TableEvent
-from cardtable.wire.gen.table_pb2 import Table
+from cardtable.wire.gen.table_pb2 import Seat, Table
 from cardtable.wire.outbound.deals import LoggedDeal
 from cardtable.wire.values.moves import read_move
 
 MOVES_A_LINE = 4
 
 
-def deal_report(table: Table, deal: LoggedDeal) -> str:
-    """Any void deals with its number come first."""
-    return "\n\n".join(_attempt(table, attempt) for attempt in deal.attempts)
+def deal_report(table: Table, deal: LoggedDeal, log: Sequence[TableEvent]) -> str:
+    """Any void deals with its number come first. `log` has all events up to the deal's last."""
+    return "\n\n".join(
+        _attempt(_as_seated(table, log[: attempt.events[0].version]), attempt)
+        for attempt in deal.attempts
+    )
+
+
+def _as_seated(table: Table, earlier: Sequence[TableEvent]) -> Table:
+    """The table with the players that it had after these events. Some may since be replaced."""
+    then = deepcopy(table)
+    arrivals = (event.player_joined for event in earlier if event.HasField("player_joined"))
+    for number, joined in {joined.seat: joined for joined in arrivals}.items():
+        seat = then.seats[number]
+        if (seat.player_id, seat.bot) != (joined.player_id, joined.bot):
+            seat.CopyFrom(Seat(player_id=joined.player_id, bot=joined.bot or None))
+    return then
 
 
 def _attempt(table: Table, deal: LoggedDeal) -> str:
     paragraphs = [
         _heading(table, deal),
         _hands(table, deal),
+        replacements(deal.events),
         _play(table, deal.events),
         _score(table, deal),
     ]

@@ -9,7 +9,7 @@ from cardtable.records.record import Record
 from cardtable.records.replay import CheckedDeal
 from cardtable.wire.games.registry import codec_of, read_game
 from cardtable.wire.gen import table_pb2
-from cardtable.wire.gen.event_pb2 import DealVoided
+from cardtable.wire.gen.event_pb2 import DealVoided, TableEvent
 from cardtable.wire.values.enums import BOTS, END_REASONS, VOID_CAUSES
 
 _ENDINGS = {
@@ -35,7 +35,7 @@ def report(record: Record, deals: Sequence[CheckedDeal]) -> str:
     else:
         verdict = [f"Verified: {checked}."]
     paragraphs = [
-        [*_heading(table), *_replacements(record)],
+        [*_heading(table), *replacements(record.events)],
         _sheet(table),
         [*_voids(record), *_choices(deals), *verdict, *(f"- {gap}" for gap in gaps)],
     ]
@@ -70,8 +70,8 @@ def _heading(table: table_pb2.Table) -> Iterator[str]:
         yield f"Seat {number}: {occupant(seat)}"
 
 
-def _replacements(record: Record) -> Iterator[str]:
-    for event in record.events:
+def replacements(events: Iterable[TableEvent]) -> Iterator[str]:
+    for event in events:
         if (joined := event.player_joined).replaces:
             who = occupant(table_pb2.Seat(player_id=joined.player_id, bot=joined.bot or None))
             yield f"At event {event.version} the portal gave seat {joined.seat} to {who}."

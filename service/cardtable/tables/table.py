@@ -212,8 +212,8 @@ class Table(Struct, frozen=True, gc=False):
 
     def require_running(self) -> None:
         """Neither ended nor paused."""
-        self.require_unended()
-        if self.pause:
+        if self.ending or self.pause:
+            self.require_unended()
             raise Refusal(Reason.TABLE_PAUSED, "This table is paused: wait until it is resumed")
 
 
