@@ -19,6 +19,8 @@ FIELDS = {
     "Interrupt": {"cards": ["8D", "8H"]},
     "SetAutopilot": {"enabled": True},
     "GetReplay": {"dealNumber": 1},
+    "ReplacePlayer": {"seat": 0, "playerId": "eve"},
+    "UpdateTable": {"labels": {"a": "b"}},
 }
 TABLE_CALLS = [rpc for rpc, (_, path) in ROUTES.items() if "{}" in path]
 
