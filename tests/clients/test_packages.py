@@ -41,7 +41,8 @@ def test_the_typescript_package_has_types(node_project, module, lib):
 def test_the_python_client_brings_none_of_the_service(lone_python):
     script = "from importlib.metadata import *; print(*(d.name for d in distributions()))"
     names = set(run(lone_python, "-I", "-c", script).split()) - {"typing_extensions"}
-    assert names == {"cardtable-client", "googleapis-common-protos", "grpcio", "protobuf"}
+    needed = {"googleapis-common-protos", "grpcio", "protobuf", "standardwebhooks"}
+    assert names == {"cardtable-client", *needed}
     assert next(lone_python.parents[1].glob("lib/*/site-packages/cardtable_client/py.typed"))
 
 

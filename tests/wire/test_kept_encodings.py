@@ -34,6 +34,7 @@ OTHER_VALUES = {
     "wait_for_players": 1_100,
     "window_end": 1_800_000_500_000,
     "pool": "evening",
+    "webhook_events": ("player.left",),
     "labels": (("round", "2"), ("stake", "5")),
     "bot": Bot.EXPERT,
     "ending": Ending(1_800_000_900_000, EndReason.CLOSED, (0, 2), "A forfeit"),

@@ -7,6 +7,7 @@ export type Reason =
   | "BAD_RESPONSE"
   | "TOKEN_UNAVAILABLE"
   | "CLOSED"
+  | "BAD_WEBHOOK"
   | (string & {});
 
 /** Every failure of a call or a session. `reason` is for programs, and `message` for people. */

@@ -18,3 +18,4 @@ export { Player, type PlayerOptions } from "./player.js";
 export { Portal, type PortalOptions } from "./portal.js";
 export type { FollowOptions, Session, SessionState } from "./session.js";
 export type { Update } from "./update.js";
+export { verifyWebhook, type Webhook, type WebhookHeaders } from "./webhooks.js";

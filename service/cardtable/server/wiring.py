@@ -25,6 +25,7 @@ from cardtable.runtime.commands.log_reading import LogReading
 from cardtable.runtime.commands.moves import Moves
 from cardtable.runtime.commands.table_access import TableAccess
 from cardtable.runtime.commit.cache import SnapshotCache
+from cardtable.runtime.commit.event_webhooks import EventWebhookWriter
 from cardtable.runtime.commit.format_gate import FormatGate
 from cardtable.runtime.commit.listeners import CommitListeners
 from cardtable.runtime.commit.loop import CommitLoop
@@ -35,6 +36,7 @@ from cardtable.runtime.jobs.due_actions import DueActions
 from cardtable.runtime.jobs.migration import Migration
 from cardtable.runtime.jobs.uptime import Uptime
 from cardtable.runtime.jobs.webhooks import deliveries
+from cardtable.runtime.jobs.webhooks.event_deliveries import EventDeliveries
 from cardtable.runtime.jobs.webhooks.sender import Sender
 from cardtable.runtime.jobs.webhooks.tenants import WebhookTenants
 from cardtable.runtime.presence import tracker
@@ -54,6 +56,7 @@ from cardtable.server.settings import secret_sources
 from cardtable.server.settings.config import Config
 from cardtable.store.connection.client import Client
 from cardtable.store.connection.subscriber import Subscriber
+from cardtable.store.event_outbox import EventOutbox
 from cardtable.store.formats import FormatRecords
 from cardtable.store.index import Index
 from cardtable.store.keys import SHARDS
@@ -115,6 +118,7 @@ def _store_parts(config: Config) -> StoreParts:
         pacer,
         config.lifetimes,
         webhook_tenants,
+        EventWebhookWriter(webhook_tenants, config.webhook_backlog),
     )
     commit_loop = CommitLoop(repository, cache)
     walk = TableWalk(TableIds(client), commit_loop, clock)
@@ -180,7 +184,9 @@ async def wired(
     due_actions = DueActions(commit_loop, repository, bot_moves, uptime, clock)
     table_timers = timers.Timers(due_actions, store, cache, uptime, clock, tasks)
     sender = Sender(config.webhooks, keyring.webhook_secrets, http)
-    webhooks = deliveries.Deliveries(config.webhooks, sender, Outbox(client), clock, tasks)
+    outbox, event_outbox = Outbox(client), EventOutbox(client)
+    webhooks = deliveries.Deliveries(config.webhooks, sender, outbox, clock, tasks)
+    event_webhooks = EventDeliveries(config.webhooks, sender, event_outbox, outbox, clock, tasks)
     listeners.committed.add(table_feeds.offer, table_timers.after_commit, bot_moves.ponder)
     listeners.in_doubt.add(table_feeds.refresh)
     listeners.unreachable.add(uptime.lost)
@@ -194,6 +200,7 @@ async def wired(
     lobby = LobbyHandlers(
         Lobby(commit_loop, lobby_deps, tables, guesses, parts.history.lookup, health.shards_up),
         tables,
+        parts.webhook_tenants,
     )
     listing = Listing(repository, index, parts.history.lookup, parts.gate, admission)
     log = LogReading(tables, admission, pacer)
@@ -259,6 +266,7 @@ async def wired(
         tasks.start(parts.webhook_tenants.follow(tasks))
         tenants = dict(keyring.api_keys).keys()
         tasks.every(deliveries.EXPIRY_INTERVAL, partial(webhooks.expire, tenants))
+        tasks.every(deliveries.EXPIRY_INTERVAL, partial(event_webhooks.expire, tenants))
         parts.history.start_jobs(tasks)
         # Each shard has its own sweeps, so that a node that hangs holds up only its own.
         for shard in SHARDS:
@@ -266,6 +274,7 @@ async def wired(
             tasks.every(tracker.SWEEP_INTERVAL, partial(presence.sweep, shard))
             if config.webhooks:
                 tasks.every(deliveries.SWEEP_INTERVAL, partial(webhooks.sweep, shard))
+                tasks.every(deliveries.SWEEP_INTERVAL, partial(event_webhooks.sweep, shard))
 
     try:
         await parts.history.check()

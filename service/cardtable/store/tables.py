@@ -12,6 +12,7 @@ from msgspec import Struct
 from cardtable.store.connection import lua
 from cardtable.store.connection.client import Client
 from cardtable.store.connection.pipeline import CommitWait
+from cardtable.store.event_outbox import EventWebhooks, event_keys
 from cardtable.store.index import ENTRY_SIZE
 from cardtable.store.keys import (
     ARCHIVED_KEYS,
@@ -47,6 +48,7 @@ class Extras(NamedTuple):
     """Nothing is stored unless each of these, in the table's shard, holds the fencing token."""
     fencing_token: bytes = b""
     webhook: Webhook | None = None
+    event_webhooks: EventWebhooks | None = None
     end_time: int | None = None
     """Puts the table in the queue of those to be packed."""
 
@@ -194,6 +196,12 @@ def _pack_extras(table_id: str, extras: Extras, keys: list[bytes]) -> list[bytes
     if webhook := extras.webhook:
         keys += (outbox_key(shard, webhook.tenant), webhook_key(table_id))
         pairs += ("webhook", webhook.body, "webhook_time", webhook.time)
+    if events := extras.event_webhooks:
+        pairs += ("event_keys", len(keys) + 1, "event_time", events.time, "most", events.most)
+        pairs += ("withdraws_turn", int(events.withdraws_turn), "added", len(events.added))
+        keys += event_keys(shard, events.tenant)
+        for at, added in enumerate(events.added, 1):
+            pairs += (f"name {at}", added.name, f"id {at}", added.id, f"body {at}", added.body)
     if extras.fences:
         keys += (fence_key(shard, name) for name in extras.fences)
         pairs += ("fences", len(extras.fences), "token", extras.fencing_token)

@@ -55,6 +55,8 @@ class Settings(Struct, frozen=True, gc=False):
     boards: bytes = b""
     """Those still to be dealt, packed. They are secret, and an ended table has none."""
     track_presence: bool = False
+    webhook_events: tuple[str, ...] = ()
+    """The kinds of webhook to send, besides `table.ended`."""
 
 
 FOREVER = 2**47

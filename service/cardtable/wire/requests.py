@@ -27,6 +27,7 @@ from cardtable.wire.values.deals import read_boards, read_hands, read_seat
 from cardtable.wire.values.enums import BOTS, STATUSES, VISIBILITIES
 from cardtable.wire.values.text import read_ascii, read_display_name, read_note, read_player_id
 from cardtable.wire.values.times import read_duration, read_timestamp
+from cardtable.wire.values.webhook_events import read_webhook_events
 
 HOUR = 3_600_000
 DEFAULT_TOKEN_LIFE, LONGEST_TOKEN_LIFE = 4 * HOUR, 7 * 24 * HOUR
@@ -89,6 +90,7 @@ def read_settings(request: pb.CreateTableRequest) -> Settings:
         labels,
         boards=read_boards(request.boards, game, deal_count),
         join_code=CODE_TO_COME if request.with_join_code else "",
+        webhook_events=read_webhook_events(request.webhook_events),
         track_presence=request.track_presence,
     )
     check_wait(settings)

@@ -7,6 +7,7 @@ from ._player import AsyncPlayer
 from ._portal import AsyncPortal
 from ._session import AsyncSession
 from ._update import Update
+from ._webhooks import Webhook, verify_webhook
 from .gen.cards_pb2 import Hand, Suit
 from .gen.event_pb2 import Actor, TableEvent
 from .gen.king_pb2 import Contract, KingRules, VoidCause
@@ -48,5 +49,7 @@ __all__ = [
     "Update",
     "Visibility",
     "VoidCause",
+    "Webhook",
     "WindowKind",
+    "verify_webhook",
 ]

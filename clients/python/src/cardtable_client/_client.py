@@ -45,6 +45,7 @@ class AsyncClient:
         labels: Mapping[str, str] | None = None,
         boards: Iterable[Board | Mapping[str, Any]] = (),
         with_join_code: bool = False,
+        webhook_events: Iterable[str] = (),
         track_presence: bool = False,
         request_id: str | None = None,
     ) -> Update:
@@ -61,6 +62,7 @@ class AsyncClient:
             managed=managed,
             hide_proofs=hide_proofs,
             with_join_code=with_join_code,
+            webhook_events=webhook_events,
             track_presence=track_presence,
             labels=labels,
             boards=boards,

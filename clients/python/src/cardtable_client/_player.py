@@ -1,6 +1,6 @@
 """One player's calls."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import timedelta
 
 import grpc
@@ -68,6 +68,7 @@ class AsyncPlayer(AsyncClient):
         pool: str | None = None,
         deal_count: int | None = None,
         managed: bool = False,
+        webhook_events: Iterable[str] = (),
         labels: Mapping[str, str] | None = None,
         timing: Timing | Mapping[str, timedelta] | None = None,
         track_presence: bool = False,
@@ -83,6 +84,7 @@ class AsyncPlayer(AsyncClient):
             pool=pool,
             deal_count=deal_count,
             managed=managed,
+            webhook_events=webhook_events,
             labels=labels,
             timing=timing,
             track_presence=track_presence,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cardtable.runtime.commit import index_entries
 from cardtable.runtime.commit.cache import SnapshotCache
+from cardtable.runtime.commit.event_webhooks import EventWebhookWriter
 from cardtable.runtime.commit.format_gate import FormatGate
 from cardtable.runtime.commit.listeners import CommitListeners
 from cardtable.runtime.commit.receipts import IdempotencyKey
@@ -48,6 +49,7 @@ class TableRepository:
         pacer: Pacer,
         lifetimes: Lifetimes,
         webhook_tenants: Container[str],
+        event_webhooks: EventWebhookWriter,
     ) -> None:
         self._store = store
         self._archive = archive
@@ -60,6 +62,7 @@ class TableRepository:
         self._new_revision = Random().randbytes
         self._lifetimes = lifetimes
         self._webhook_tenants = webhook_tenants
+        self._event_webhooks = event_webhooks
 
     async def read(
         self, table_id: str, receipt_id: bytes = b"", versions: range = range(0)
@@ -119,6 +122,8 @@ class TableRepository:
             or index_entries.may_differ(before.table, table)
         ):
             all_extras = self._with_lists_and_webhook(extras or Extras(), snapshot, bool(events))
+        if table.settings.webhook_events and before:
+            all_extras = self._event_webhooks.add_to(all_extras, before, snapshot, change, now)
         commit = Commit(
             table_id,
             before.revision if before else b"",

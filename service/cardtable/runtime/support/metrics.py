@@ -46,7 +46,9 @@ SEARCHES = Counter(
     ["result"],
 )
 WEBHOOKS = Counter(
-    "cardtable_webhook_attempts", "Webhooks: delivered, failed, gone or expired", ["result"]
+    "cardtable_webhook_attempts",
+    "Webhooks: delivered, failed, gone, expired or dropped",
+    ["result"],
 )
 HISTORY_TABLES = Counter(
     "cardtable_history_tables", "Ended tables: packed, archived, expired or ended_twice", ["result"]

@@ -28,6 +28,7 @@ class Config:
     commit_wait: CommitWait
     secrets: KeyringSources
     webhooks: Mapping[str, str] = field(repr=False)
+    webhook_backlog: int
     identity_providers: tuple[IdentityProvider, ...]
     api: ApiOptions
     page: bool
@@ -69,6 +70,7 @@ def read_config(options: Mapping[str, Any]) -> Config:
             source(options, "read_keys"),
         ),
         webhooks=webhooks,
+        webhook_backlog=options["webhook_backlog"],
         identity_providers=options["identity_providers"] or (),
         api=ApiOptions(
             host=options["host"],

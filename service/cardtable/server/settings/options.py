@@ -108,6 +108,12 @@ def server_settings(*, dev: bool) -> Callable[[F], F]:
             ReadBy("origins", values.origins),
         ),
         setting("webhooks", "tenant=url,tenant=url", ReadBy("text", values.webhooks)),
+        setting(
+            "webhook-backlog",
+            "How many of a tenant's webhookEvents may wait. Beyond it, the oldest are dropped.",
+            click.IntRange(64, 10_000_000),
+            32_000,
+        ),
         setting("webhook-secrets", "tenant:whsec_…,tenant:whsec_…"),
         setting("webhook-secrets-file", "A file of them, read again when it changes.", FILE),
         setting(

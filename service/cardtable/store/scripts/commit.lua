@@ -78,6 +78,31 @@ if extra.webhook then
   redis.call('HSET', webhook, 'body', extra.webhook, 'time', extra.webhook_time)
   redis.call('ZADD', outbox, extra.webhook_time, id)
 end
+if extra.event_keys then
+  -- store/event_outbox.py describes these keys.
+  local queue, ages, contents = unpack(KEYS, tonumber(extra.event_keys))
+  local time = extra.event_time
+  local function remove(name)
+    redis.call('ZREM', queue, name)
+    redis.call('ZREM', ages, name)
+    redis.call('HDEL', contents, name, name .. ' id', name .. ' time', name .. ' attempts')
+  end
+  if extra.withdraws_turn == '1' then
+    remove(id)
+  end
+  for at = 1, tonumber(extra.added) do
+    local name = extra['name ' .. at]
+    redis.call('HSET', contents, name, extra['body ' .. at],
+      name .. ' id', extra['id ' .. at], name .. ' time', time)
+    redis.call('ZADD', queue, time, name)
+    redis.call('ZADD', ages, '-' .. time, name)
+  end
+  -- Only a few at a time, or a lowered limit would make one move pay for all the excess.
+  for _, name in ipairs(redis.call('ZRANGEBYSCORE', ages, '-inf', '+inf', 'LIMIT', extra.most, 8)) do
+    remove(name)
+    redis.call('HSET', contents, 'dropped', (redis.call('HGET', contents, 'dropped') or 0) + 1)
+  end
+end
 
 -- The committing replica tells its own watchers. It listens on both channels and the others on
 -- one, so equal counts mean that nobody else is listening.

@@ -205,6 +205,7 @@ class CreateTableRequest(_message.Message):
     WITH_JOIN_CODE_FIELD_NUMBER: _builtins.int
     BOARDS_FIELD_NUMBER: _builtins.int
     TRACK_PRESENCE_FIELD_NUMBER: _builtins.int
+    WEBHOOK_EVENTS_FIELD_NUMBER: _builtins.int
     game: _table_pb2.Game.ValueType
     """The game to play."""
     deal_count: _builtins.int
@@ -255,6 +256,12 @@ class CreateTableRequest(_message.Message):
         `deal_count` must be their number, or left out. Refused with a redeal rule. API key only.
         """
 
+    @_builtins.property
+    def webhook_events(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The webhooks to send besides `table.ended`: any of "deal.finished", "turn.started" (a person's
+        turn) and "player.left". The tenant must have a webhook address. API key only.
+        """
+
     def __init__(
         self,
         *,
@@ -272,10 +279,11 @@ class CreateTableRequest(_message.Message):
         with_join_code: _builtins.bool = ...,
         boards: _abc.Iterable[Global___Board] | None = ...,
         track_presence: _builtins.bool = ...,
+        webhook_events: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_deal_count", b"_deal_count", "deal_count", b"deal_count", "king_rules", b"king_rules", "sasakki_rules", b"sasakki_rules", "timing", b"timing"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deal_count", b"_deal_count", "boards", b"boards", "deal_count", b"deal_count", "game", b"game", "hide_proofs", b"hide_proofs", "king_rules", b"king_rules", "labels", b"labels", "managed", b"managed", "request_id", b"request_id", "sasakki_rules", b"sasakki_rules", "seats", b"seats", "timing", b"timing", "track_presence", b"track_presence", "visibility", b"visibility", "with_join_code", b"with_join_code"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deal_count", b"_deal_count", "boards", b"boards", "deal_count", b"deal_count", "game", b"game", "hide_proofs", b"hide_proofs", "king_rules", b"king_rules", "labels", b"labels", "managed", b"managed", "request_id", b"request_id", "sasakki_rules", b"sasakki_rules", "seats", b"seats", "timing", b"timing", "track_presence", b"track_presence", "visibility", b"visibility", "webhook_events", b"webhook_events", "with_join_code", b"with_join_code"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__deal_count: _TypeAlias = _typing.Literal["deal_count"]  # noqa: Y015
     _WhichOneofArgType__deal_count: _TypeAlias = _typing.Literal["_deal_count", b"_deal_count"]  # noqa: Y015
@@ -557,6 +565,7 @@ class QuickJoinRequest(_message.Message):
     LABELS_FIELD_NUMBER: _builtins.int
     TIMING_FIELD_NUMBER: _builtins.int
     TRACK_PRESENCE_FIELD_NUMBER: _builtins.int
+    WEBHOOK_EVENTS_FIELD_NUMBER: _builtins.int
     game: _table_pb2.Game.ValueType
     """The game to play."""
     pool: _builtins.str
@@ -591,6 +600,10 @@ class QuickJoinRequest(_message.Message):
     def timing(self) -> _table_pb2.Timing:
         """Replaces those of the pool's clocks that it sets. API key only."""
 
+    @_builtins.property
+    def webhook_events(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As in CreateTable. API key only."""
+
     def __init__(
         self,
         *,
@@ -605,10 +618,11 @@ class QuickJoinRequest(_message.Message):
         labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         timing: _table_pb2.Timing | None = ...,
         track_presence: _builtins.bool = ...,
+        webhook_events: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_deal_count", b"_deal_count", "deal_count", b"deal_count", "king_rules", b"king_rules", "sasakki_rules", b"sasakki_rules", "timing", b"timing"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deal_count", b"_deal_count", "deal_count", b"deal_count", "display_name", b"display_name", "game", b"game", "king_rules", b"king_rules", "labels", b"labels", "managed", b"managed", "pool", b"pool", "request_id", b"request_id", "sasakki_rules", b"sasakki_rules", "timing", b"timing", "track_presence", b"track_presence"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deal_count", b"_deal_count", "deal_count", b"deal_count", "display_name", b"display_name", "game", b"game", "king_rules", b"king_rules", "labels", b"labels", "managed", b"managed", "pool", b"pool", "request_id", b"request_id", "sasakki_rules", b"sasakki_rules", "timing", b"timing", "track_presence", b"track_presence", "webhook_events", b"webhook_events"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__deal_count: _TypeAlias = _typing.Literal["deal_count"]  # noqa: Y015
     _WhichOneofArgType__deal_count: _TypeAlias = _typing.Literal["_deal_count", b"_deal_count"]  # noqa: Y015

@@ -299,6 +299,7 @@ class Settings(_message.Message):
     BOARDS_FIELD_NUMBER: _builtins.int
     TRACK_PRESENCE_FIELD_NUMBER: _builtins.int
     WAIT_FOR_PLAYERS_FIELD_NUMBER: _builtins.int
+    WEBHOOK_EVENTS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     tenant: _builtins.str
     game: _builtins.int
@@ -326,6 +327,8 @@ class Settings(_message.Message):
     wait_for_players: _builtins.int
     @_builtins.property
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
+    @_builtins.property
+    def webhook_events(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
         self,
         *,
@@ -353,10 +356,11 @@ class Settings(_message.Message):
         boards: _builtins.bytes = ...,
         track_presence: _builtins.bool = ...,
         wait_for_players: _builtins.int | None = ...,
+        webhook_events: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_auto_deal", b"_auto_deal", "_bot_fill", b"_bot_fill", "_pool", b"_pool", "_wait_for_players", b"_wait_for_players", "auto_deal", b"auto_deal", "bot_fill", b"bot_fill", "pool", b"pool", "wait_for_players", b"wait_for_players"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_auto_deal", b"_auto_deal", "_bot_fill", b"_bot_fill", "_pool", b"_pool", "_wait_for_players", b"_wait_for_players", "auto_deal", b"auto_deal", "boards", b"boards", "bot_delay", b"bot_delay", "bot_fill", b"bot_fill", "create_time", b"create_time", "deal_count", b"deal_count", "game", b"game", "hide_proofs", b"hide_proofs", "id", b"id", "interrupt_window", b"interrupt_window", "join_code", b"join_code", "labels", b"labels", "long_turn_timeout", b"long_turn_timeout", "managed", b"managed", "pool", b"pool", "pool_terms", b"pool_terms", "previous_table_id", b"previous_table_id", "reveal_window", b"reveal_window", "rules", b"rules", "tenant", b"tenant", "track_presence", b"track_presence", "turn_timeout", b"turn_timeout", "visibility", b"visibility", "wait_for_players", b"wait_for_players"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_auto_deal", b"_auto_deal", "_bot_fill", b"_bot_fill", "_pool", b"_pool", "_wait_for_players", b"_wait_for_players", "auto_deal", b"auto_deal", "boards", b"boards", "bot_delay", b"bot_delay", "bot_fill", b"bot_fill", "create_time", b"create_time", "deal_count", b"deal_count", "game", b"game", "hide_proofs", b"hide_proofs", "id", b"id", "interrupt_window", b"interrupt_window", "join_code", b"join_code", "labels", b"labels", "long_turn_timeout", b"long_turn_timeout", "managed", b"managed", "pool", b"pool", "pool_terms", b"pool_terms", "previous_table_id", b"previous_table_id", "reveal_window", b"reveal_window", "rules", b"rules", "tenant", b"tenant", "track_presence", b"track_presence", "turn_timeout", b"turn_timeout", "visibility", b"visibility", "wait_for_players", b"wait_for_players", "webhook_events", b"webhook_events"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__auto_deal: _TypeAlias = _typing.Literal["auto_deal"]  # noqa: Y015
     _WhichOneofArgType__auto_deal: _TypeAlias = _typing.Literal["_auto_deal", b"_auto_deal"]  # noqa: Y015

@@ -1,5 +1,8 @@
 """The lobby's RPCs: each reads its request, and answers with the table that the caller is at."""
 
+from collections.abc import Container, Sequence
+
+from cardtable.errors import invalid
 from cardtable.runtime.commands.lobby.lobby import Lobby
 from cardtable.runtime.commands.table_access import TableAccess
 from cardtable.runtime.commit.receipts import call_key
@@ -14,12 +17,14 @@ from cardtable.wire.values.text import read_display_name
 
 
 class LobbyHandlers:
-    def __init__(self, lobby: Lobby, tables: TableAccess) -> None:
+    def __init__(self, lobby: Lobby, tables: TableAccess, webhook_tenants: Container[str]) -> None:
         self._lobby = lobby
         self._tables = tables
+        self._webhook_tenants = webhook_tenants
 
     async def create_table(self, caller: Caller, request: pb.CreateTableRequest) -> Reply:
         settings, seats = requests.read_settings(request), requests.read_seats(request.seats)
+        self._check_webhook_events(caller, request.webhook_events)
         key = call_key(caller, request.request_id, request)
         return self._tables.reply(caller, await self._lobby.create(caller, key, settings, seats))
 
@@ -42,9 +47,21 @@ class LobbyHandlers:
 
     async def quick_join(self, caller: Caller, request: pb.QuickJoinRequest) -> Reply:
         name, settings = read_display_name(request.display_name), read_pool(request, caller)
+        self._check_webhook_events(caller, request.webhook_events)
         key = call_key(caller, request.request_id, request)
         return self._tables.reply(caller, await self._lobby.quick_join(caller, key, settings, name))
 
     async def rematch(self, caller: Caller, request: pb.RematchRequest) -> Reply:
         key = call_key(caller, request.request_id, request)
         return self._tables.reply(caller, await self._lobby.rematch(caller, key, request.table_id))
+
+    def _check_webhook_events(self, caller: Caller, wanted: Sequence[str]) -> None:
+        if not wanted:
+            return
+        caller.require_portal("set webhookEvents")
+        if caller.tenant not in self._webhook_tenants:
+            raise invalid(
+                "webhookEvents",
+                "This tenant has no webhook address: the operator must add one to "
+                "CARDTABLE_WEBHOOKS",
+            )

@@ -1,1 +1,1 @@
-"""Telling portals of ended tables, as Standard Webhooks specifies."""
+"""Telling portals what happens at their tables, as Standard Webhooks specifies."""

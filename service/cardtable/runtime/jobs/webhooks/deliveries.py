@@ -1,25 +1,20 @@
-"""Taking due webhooks from the outbox, and recording what became of each."""
+"""Taking due `table.ended` webhooks from the outbox, and recording what became of each."""
 
 import contextlib
-import logging
 from collections import Counter
 from collections.abc import Collection
 from functools import partial
-from http import HTTPStatus
 
-from cardtable.runtime.jobs.webhooks.pacing import GIVE_UP_AFTER, Throttle, retry_pause
-from cardtable.runtime.jobs.webhooks.sender import REPLY_LIMIT, Failure, Sender
-from cardtable.runtime.support import metrics
+from cardtable.runtime.jobs.webhooks.attempts import LEASE, Attempts, report_giving_up
+from cardtable.runtime.jobs.webhooks.pacing import GIVE_UP_AFTER
+from cardtable.runtime.jobs.webhooks.sender import Sender
 from cardtable.runtime.support.clock import Clock
 from cardtable.runtime.support.tasks import Tasks
 from cardtable.store.connection.client import StoreUnavailable
 from cardtable.store.keys import SHARDS
-from cardtable.store.outbox import Outbox, PendingWebhook
-
-log = logging.getLogger(__name__)
+from cardtable.store.outbox import Outbox
 
 SWEEP_INTERVAL = 0.5
-LEASE = (REPLY_LIMIT + 5) * 1000
 BUSY = 32
 """A tenant with this many deliveries under way is given no more, and holds up no other."""
 TAKEN_AT_ONCE = 4
@@ -34,11 +29,11 @@ class Deliveries:
         self, tenants: Collection[str], sender: Sender, outbox: Outbox, clock: Clock, tasks: Tasks
     ) -> None:
         """`tenants` are those whose address the sender has."""
-        self._sender = sender
+        self._tenants = list(tenants)
+        self._attempts = Attempts(tenants, sender, clock)
         self._outbox = outbox
         self._clock = clock
         self._tasks = tasks
-        self._throttles = {tenant: Throttle() for tenant in tenants}
         self._under_way: Counter[str] = Counter()
         self._steps_back_handled = [0] * len(SHARDS)
 
@@ -47,11 +42,7 @@ class Deliveries:
             await self._rewind(shard)
         while self._clock.is_set:
             now = self._clock.now()
-            tenants = [
-                tenant
-                for tenant, throttle in self._throttles.items()
-                if self._under_way[tenant] < BUSY and throttle.allows(now)
-            ]
+            tenants = [t for t in self._attempts.allowed(now) if self._under_way[t] < BUSY]
             if not tenants:
                 return
             taken = await self._outbox.take_due(shard, tenants, now, now + LEASE, TAKEN_AT_ONCE)
@@ -69,22 +60,23 @@ class Deliveries:
 
     async def _rewind(self, shard: int) -> None:
         """Make every webhook due, or each would wait for as long as the time has stepped back."""
-        steps, tenants = self._clock.steps_back, list(self._throttles)
-        self._throttles = {tenant: Throttle() for tenant in tenants}
-        await self._outbox.make_all_due(shard, tenants, self._clock.now())
+        steps = self._clock.steps_back
+        self._attempts.forget_holds()
+        await self._outbox.make_all_due(shard, self._tenants, self._clock.now())
         self._steps_back_handled[shard] = steps
 
     async def _expire(self, shard: int, known_tenants: Collection[str]) -> None:
         now, announced = self._clock.settled_now(), await self._outbox.announced(shard)
         long_ago = now - GIVE_UP_AFTER
-        unserved = {*known_tenants, *announced} - self._throttles.keys()
+        unserved = {*known_tenants, *announced}.difference(self._tenants)
         tenants = [tenant for tenant in unserved if announced.get(tenant, 0) < long_ago]
-        tenants += [tenant for tenant, throttle in self._throttles.items() if throttle.is_engaged]
+        tenants += self._attempts.held_back()
         take = partial(self._outbox.take_due, shard, tenants, long_ago, long_ago + LEASE)
         while tenants and (taken := await take(EXPIRED_AT_ONCE)):
             for tenant, table_id in taken:
                 why = "no replica has its address" if tenant in unserved else "held back"
-                await self._give_up(tenant, table_id, error=why)
+                report_giving_up(tenant, table_id, error=why)
+                await self._outbox.remove(tenant, table_id)
         for tenant in unserved.intersection(announced):
             if announced[tenant] < now - FORGET_TENANT_AFTER:
                 await self._outbox.forget(shard, tenant)
@@ -92,42 +84,11 @@ class Deliveries:
     async def _deliver(self, tenant: str, table_id: str) -> None:
         try:
             with contextlib.suppress(StoreUnavailable):  # The lease will run out.
-                if pending := await self._outbox.read(table_id):
-                    await self._attempt(tenant, table_id, pending)
+                pending, message_id = await self._outbox.read(table_id), f"msg_{table_id}"
+                retry = pending and await self._attempts.make(tenant, table_id, message_id, pending)
+                if retry:
+                    await self._outbox.retry(tenant, table_id, *retry)
                 else:
                     await self._outbox.remove(tenant, table_id)
         finally:
             self._under_way[tenant] -= 1
-
-    async def _attempt(self, tenant: str, table_id: str, pending: PendingWebhook) -> None:
-        now = self._clock.now()
-        if failure := await self._sender.send(tenant, f"msg_{table_id}", pending.body, now):
-            await self._failed(tenant, table_id, pending, failure)
-        else:
-            metrics.WEBHOOKS.labels("delivered").inc()
-            self._throttles[tenant].succeeded()
-            await self._outbox.remove(tenant, table_id)
-
-    async def _failed(
-        self, tenant: str, table_id: str, pending: PendingWebhook, failure: Failure
-    ) -> None:
-        now, attempts, cause = self._clock.now(), pending.attempts + 1, failure.cause
-        self._throttles[tenant].failed(failure, now)
-        if self._clock.settled_now() - pending.time >= GIVE_UP_AFTER:
-            await self._give_up(tenant, table_id, attempts=attempts, error=cause)
-            return
-        fields = {"tenant": tenant, "tableId": table_id, "attempts": attempts, "error": cause}
-        if failure.status == HTTPStatus.GONE:
-            metrics.WEBHOOKS.labels("gone").inc()
-            log.error("A webhook's address is gone: its webhooks wait", extra={"fields": fields})
-        else:
-            metrics.WEBHOOKS.labels("failed").inc()
-            log.warning("A webhook was not delivered", extra={"fields": fields})
-        pause = retry_pause(failure, pending.attempts)
-        await self._outbox.retry(tenant, table_id, now + pause, attempts)
-
-    async def _give_up(self, tenant: str, table_id: str, **why: object) -> None:
-        metrics.WEBHOOKS.labels("expired").inc()
-        fields = {"tenant": tenant, "tableId": table_id, **why}
-        log.error("Gave up on a webhook", extra={"fields": fields})
-        await self._outbox.remove(tenant, table_id)
