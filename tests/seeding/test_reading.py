@@ -132,3 +132,22 @@ def test_a_garbled_seed_is_read_or_refused_but_never_crashes(name, at, length, n
     text = (DIRECTORY / f"{name}.yaml").read_text("utf-8")
     with contextlib.suppress(PositionError):
         assert read_position(text[:at] + noise + text[at + length :], "a.yaml").steps
+
+
+def test_play_on_never_claims_a_redeal():
+    text = """
+        game: king
+        kingRules: {redealWithoutHonours: true}
+        firstSeat: 0
+        hands: [AC, 2C 3C 2D-7D 2H-4H 9S 10S]
+        moves: [trump spades, AC, play on]
+    """
+    assert len(read_position(text, "mine.yaml").steps) == 2 + 52
+
+
+def test_an_earlier_deal_that_is_void_is_dealt_again_with_other_cards(monkeypatch):
+    verdicts = iter([True, False])
+    monkeypatch.setattr("cardtable.games.king.redeals.queens_are_split", lambda *_: next(verdicts))
+    text = "game: king\nkingRules: {redealSplitQueens: true}\nearlier: [0 declares no-queens]"
+    steps = read_position(text, "mine.yaml").steps
+    assert len({step.hands for step in steps if hasattr(step, "hands")}) == 3

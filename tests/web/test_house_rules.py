@@ -1,0 +1,24 @@
+"""A table where a deal can be void, or King be made."""
+
+from tests.games.void_deals import NO_HONOURS
+from tests.support.tables import KING, RANKS, new_table
+
+
+def test_a_claim_a_void_deal_and_a_made_king_are_shown_for_what_they_are(server, portal, screen):
+    table = new_table(portal, KING, kingRules={"redealWithoutHonours": True, "makeKingTricks": 11})
+    table.deal("AC", NO_HONOURS, firstSeat=0)
+    table.call(0, "DeclareContract", contract="CONTRACT_TRUMP", trumpSuit="SUIT_SPADES")
+    table.play(0, "AC")
+    screen.show(server, table, "bob").hurry()
+    screen.press("Claim a redeal")
+    screen.wait_for_text(".sheet", "Deal 1 is void")
+    screen.wait_for_text(".sheet", "A hand had no card above a ten.")
+    assert screen.count(".centre .card") == 0
+    screen.check_accessible()
+
+    table.deal(*(" ".join(rank + suit for rank in RANKS) for suit in "HCDS"))
+    screen.wait_for(".hand [data-card='AC']")
+    assert screen.button("Claim a redeal").count() == 0
+    table.call(0, "DeclareContract", contract="CONTRACT_TRUMP", trumpSuit="SUIT_HEARTS")
+    table.play_out()
+    screen.wait_for_text(".standings", "made King")
