@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from cardtable.api.grpc.loop import GrpcLoop
+from tests.chaos.checks import event_webhooks
 from tests.chaos.checks.checker import Finding, affecting, check, during, undone_moves
 from tests.chaos.faults.effects import NoEffect
 from tests.chaos.network.isolation import in_own_network
@@ -126,6 +127,11 @@ async def audit_table(stage, match, outcome):
         # The checker will say so if it never comes.
         with contextlib.suppress(Stuck):
             await until(delivered, "a webhook", match.moved_time + PATIENCE - time.time())
+        if "webhookEvents" in match.request:
+            received = stage.receiver.event_deliveries[journal.table_id]
+            for fault in await event_webhooks.faults_in(received, history):
+                outcome.findings.append(Finding("webhook", journal.table_id, fault))
+            outcome.counts["event webhooks"] += len(received)
         outcome.counts["tables"] += 1
         outcome.counts["tables with presence"] += history.table.track_presence
         outcome.counts["stored moves"] += sum(event.HasField("moved") for event in history.events)

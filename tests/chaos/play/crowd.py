@@ -226,6 +226,7 @@ class Crowd:
             request = random_table(deals)
             if is_directed := random.random() < self.share_directed:
                 request = director.with_boards(request)
+                request["webhookEvents"] = ["deal.finished", "player.left", "turn.started"]
             elif random.random() < 2 * self.share_directed:
                 request = presence.with_presence(request, ABSENT)
             try:
