@@ -236,7 +236,9 @@ class Memory:
 
         class Url(RedisUrl):
             def connection(self, address, **_):
-                return fakeredis.FakeAsyncRedisConnection(server=server, protocol=2)
+                # As the real ones. With a time-out, Python 3.11 can lose a cancellation.
+                options = {"protocol": 2, "socket_timeout": None, "socket_connect_timeout": None}
+                return fakeredis.FakeAsyncRedisConnection(server=server, **options)
 
         given = DEFAULT_SETTINGS | {"REDIS_URL": "redis://memory", "SEARCH_WORKERS": 0} | settings
         flags = [f"--{name.lower().replace('_', '-')}={value}" for name, value in given.items()]

@@ -38,7 +38,8 @@ class Tasks:
         while self._running:
             for task in self._running:
                 task.cancel()
-            await asyncio.wait(self._running)
+            # A cancellation that meets a failure inside `gather` is lost, so it is repeated.
+            await asyncio.wait(self._running, timeout=1)
 
     def _finished(self, task: asyncio.Task[None]) -> None:
         self._running.discard(task)
