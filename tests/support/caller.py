@@ -19,6 +19,10 @@ SERVICE = "cardtable.v1.CardTableService"
 _T = "/v1/tables/{}"
 ROUTES = {
     "IssueToken": ("POST", "/v1/tokens"),
+    "BanPlayer": ("POST", "/v1/players/ban"),
+    "UnbanPlayer": ("POST", "/v1/players/unban"),
+    "RenamePlayer": ("POST", "/v1/players/rename"),
+    "ErasePlayer": ("POST", "/v1/players/erase"),
     "CreateTable": ("POST", "/v1/tables"),
     "GetTable": ("GET", _T),
     "ListTables": ("GET", "/v1/tables"),

@@ -54,6 +54,12 @@ export class Player extends Client {
     return toUpdate(await this.transport.call(rpc.leaveTable, request, options.signal));
   }
 
+  /** Changes your name at every unfinished table, and returns how many there are. */
+  async rename(displayName: string, { requestId, signal }: ChangeOptions = {}): Promise<number> {
+    const request = { displayName, requestId };
+    return (await this.transport.call(rpc.renamePlayer, request, signal)).tableCount;
+  }
+
   /** Makes one of `table.you.legalMoves`, or throws STALE_TURN if the game has moved on. */
   move(table: Table, move: Move, options: ChangeOptions = {}): Promise<Update> {
     return callMove(this.transport, table, move, options);

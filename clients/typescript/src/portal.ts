@@ -2,6 +2,7 @@ import { Client, type Fields, idOf, rpc } from "./client.js";
 import { Credential } from "./credential.js";
 import { invalid } from "./errors.js";
 import type {
+  BanPlayerRequestSchema,
   CloseTableRequestSchema,
   IssueTokenRequestSchema,
   ReplacePlayerRequestSchema,
@@ -25,12 +26,40 @@ export class Portal extends Client {
     this.#apiKey = options.apiKey;
   }
 
-  /** Makes a token for a player's browser or app. */
+  /** Makes a token for a player's browser or app. With `spectate`, it only watches a table. */
   async issueToken(
     playerId: string,
     { signal, ...fields }: Fields<typeof IssueTokenRequestSchema, "playerId"> = {},
   ): Promise<string> {
     return (await this.transport.call(rpc.issueToken, { ...fields, playerId }, signal)).token;
+  }
+
+  /** Throws a player out, for `ttl` or until unbanned. Returns how many tables they left. */
+  async banPlayer(
+    playerId: string,
+    { signal, ...fields }: Fields<typeof BanPlayerRequestSchema, "playerId"> = {},
+  ): Promise<number> {
+    return (await this.transport.call(rpc.banPlayer, { ...fields, playerId }, signal)).tableCount;
+  }
+
+  /** Lifts a ban. Tokens from before it stay dead. */
+  async unbanPlayer(playerId: string, { requestId, signal }: ChangeOptions = {}): Promise<void> {
+    await this.transport.call(rpc.unbanPlayer, { playerId, requestId }, signal);
+  }
+
+  /** Changes a player's name at every unfinished table. Returns how many there are. */
+  async renamePlayer(
+    playerId: string,
+    displayName: string,
+    { requestId, signal }: ChangeOptions = {},
+  ): Promise<number> {
+    const request = { playerId, displayName, requestId };
+    return (await this.transport.call(rpc.renamePlayer, request, signal)).tableCount;
+  }
+
+  /** Takes a player's id and name out of all that is stored. Returns how many tables it changed. */
+  async erasePlayer(playerId: string, { signal }: CallOptions = {}): Promise<number> {
+    return (await this.transport.call(rpc.erasePlayer, { playerId }, signal)).tableCount;
   }
 
   /** Acts as a player with the API key, and so sees their hand. */

@@ -93,6 +93,15 @@ class ArchivedTables:
             self._replace(connection, kept, change(kept), table)
         return True
 
+    def revise(self, table_id: str, change: Callable[[PackedTable], PackedTable | None]) -> bool:
+        """Replace a table, whatever its revision. False if it is not here or needs no change."""
+        with self._database.writing() as connection:
+            kept = _locked(connection, table_id)
+            if kept is None or (packed := change(kept)) is None:
+                return False
+            self._replace(connection, kept, packed, stored.load(packed.state).table)
+        return True
+
     def _replace(
         self, connection: Connection, kept: PackedTable, packed: PackedTable, table: Table
     ) -> None:

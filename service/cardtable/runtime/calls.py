@@ -19,7 +19,9 @@ R = TypeVar("R")
 T = TypeVar("T")
 
 # Logging a move would cost a good part of making it, so the rest are logged only for debugging.
-LOGGED_CALLS = frozenset({"CreateTable", "CloseTable", "DeleteTable"})
+LOGGED_CALLS = frozenset(
+    {"CreateTable", "CloseTable", "DeleteTable", "BanPlayer", "UnbanPlayer", "ErasePlayer"}
+)
 READING_CALLS = frozenset(rpc.name for rpc in RPCS if rpc.only_reads)
 """Any other, a new one too, is refused to read keys and spectator tokens."""
 

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any, TypeAlias
 
 from cardtable.errors import Reason, Refusal
-from cardtable.runtime.access.credentials import Credentials
 from cardtable.runtime.access.limits import Admission
 from cardtable.runtime.bot_turns.bot_moves import BotMoves
 from cardtable.runtime.commands.directing import Directing
@@ -13,6 +12,7 @@ from cardtable.runtime.commands.listing import Listing
 from cardtable.runtime.commands.lobby.handlers import LobbyHandlers
 from cardtable.runtime.commands.log_reading import LogReading
 from cardtable.runtime.commands.moves import Moves
+from cardtable.runtime.commands.players.handlers import PlayerHandlers
 from cardtable.runtime.commands.table_access import TableAccess
 from cardtable.runtime.commit.receipts import move_key
 from cardtable.runtime.commit.repository import TableRepository
@@ -28,7 +28,6 @@ from cardtable.wire.outbound import replies
 from cardtable.wire.outbound.replies import Reply
 from cardtable.wire.values.moves import MOVE_READERS, move_message
 from cardtable.wire.values.text import read_ascii
-from cardtable.wire.values.times import timestamp
 
 Handler: TypeAlias = Callable[[Caller, Any], Awaitable[Reply]]
 
@@ -44,7 +43,7 @@ class Rpcs:
         log: LogReading,
         directing: Directing,
         bot_moves: BotMoves,
-        credentials: Credentials,
+        players: PlayerHandlers,
         admission: Admission,
         pacer: Pacer,
         clock: Clock,
@@ -55,12 +54,15 @@ class Rpcs:
         self._listing = listing
         self._log = log
         self._bot_moves = bot_moves
-        self._credentials = credentials
         self._admission = admission
         self._pacer = pacer
         self._clock = clock
         self._handlers: dict[str, Handler] = {
-            "IssueToken": self._issue_token,
+            "IssueToken": players.issue_token,
+            "BanPlayer": players.ban,
+            "UnbanPlayer": players.unban,
+            "RenamePlayer": players.rename,
+            "ErasePlayer": players.erase,
             "CreateTable": lobby.create_table,
             "GetTable": self._get_table,
             "ListTables": self._list_tables,
@@ -89,14 +91,6 @@ class Rpcs:
             items = await self._pacer.collect(reply.items(encoding))
             return replies.whole(encoding, reply.around(encoding, items))
         return replies.whole(encoding, reply.piece(encoding))
-
-    async def _issue_token(self, caller: Caller, request: pb.IssueTokenRequest) -> Reply:
-        wanted = requests.read_token_request(request)
-        caller.require_portal("issue tokens")
-        token, expires = self._credentials.issue(caller.tenant, wanted)
-        return replies.MessageReply(
-            pb.IssueTokenResponse(token=token, expire_time=timestamp(expires))
-        )
 
     async def _get_table(self, caller: Caller, request: pb.GetTableRequest) -> Reply:
         snapshot = (await self._tables.look(caller, request.table_id)).snapshot

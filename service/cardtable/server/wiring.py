@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable
 from functools import partial
 from typing import NamedTuple
 
+from cardtable.runtime.access.bans import POLL_INTERVAL, Bans
 from cardtable.runtime.access.credentials import Credentials
 from cardtable.runtime.access.identity_providers import IdentityProviders
 from cardtable.runtime.access.keyring import Keyring
@@ -23,6 +24,11 @@ from cardtable.runtime.commands.lobby.table_limits import TableLimits
 from cardtable.runtime.commands.lobby.taking_a_seat import LobbyDeps
 from cardtable.runtime.commands.log_reading import LogReading
 from cardtable.runtime.commands.moves import Moves
+from cardtable.runtime.commands.players.banning import Banning
+from cardtable.runtime.commands.players.erasure import Erasure
+from cardtable.runtime.commands.players.handlers import PlayerHandlers
+from cardtable.runtime.commands.players.listed_tables import ListedTables
+from cardtable.runtime.commands.players.visitors import Visitors
 from cardtable.runtime.commands.table_access import TableAccess
 from cardtable.runtime.commit.cache import SnapshotCache
 from cardtable.runtime.commit.event_webhooks import EventWebhookWriter
@@ -54,6 +60,7 @@ from cardtable.runtime.watching.session import Session, SessionDeps
 from cardtable.server.history import History
 from cardtable.server.settings import secret_sources
 from cardtable.server.settings.config import Config
+from cardtable.store.bans import BanStore
 from cardtable.store.connection.client import Client
 from cardtable.store.connection.subscriber import Subscriber
 from cardtable.store.event_outbox import EventOutbox
@@ -93,6 +100,9 @@ class StoreParts(NamedTuple):
     commit_loop: CommitLoop
     walk: TableWalk
     migration: Migration
+    bans: Bans
+    listed_tables: ListedTables
+    visitors: Visitors
     webhook_tenants: WebhookTenants
 
 
@@ -104,6 +114,7 @@ def _store_parts(config: Config) -> StoreParts:
     records = FormatRecords(client)
     history = History(config, client, clock)
     gate = FormatGate(records)
+    bans = Bans(BanStore(client), clock)
     cache = SnapshotCache()
     listeners = CommitListeners()
     pacer = Pacer()
@@ -112,6 +123,7 @@ def _store_parts(config: Config) -> StoreParts:
         store,
         history.lookup,
         gate,
+        bans,
         clock,
         cache,
         listeners,
@@ -122,7 +134,9 @@ def _store_parts(config: Config) -> StoreParts:
     )
     commit_loop = CommitLoop(repository, cache)
     walk = TableWalk(TableIds(client), commit_loop, clock)
-    migration = Migration(records, OldReplicaProbe(client), walk)
+    listed_tables = ListedTables(Index(client), history.lookup, commit_loop)
+    visitors = Visitors(listed_tables, repository, clock)
+    migration = Migration(records, OldReplicaProbe(client), walk, visitors.index_shard)
     return StoreParts(
         client,
         subscriber,
@@ -137,6 +151,9 @@ def _store_parts(config: Config) -> StoreParts:
         commit_loop,
         walk,
         migration,
+        bans,
+        listed_tables,
+        visitors,
         webhook_tenants,
     )
 
@@ -148,6 +165,7 @@ async def opened_store(config: Config) -> AsyncIterator[StoreParts]:
     try:
         yield parts
     finally:
+        await parts.bans.close()
         await parts.history.close()
         await parts.client.close()
 
@@ -167,7 +185,7 @@ async def wired(
 
     keyring, http = config.secrets.read(), HttpClients()
     providers = IdentityProviders(config.identity_providers, http, clock, tasks)
-    credentials = Credentials(keyring, providers, clock)
+    credentials = Credentials(keyring, providers, parts.bans, clock)
     admission = Admission(config.limits)
 
     uptime = Uptime(clock)
@@ -204,6 +222,12 @@ async def wired(
     )
     listing = Listing(repository, index, parts.history.lookup, parts.gate, admission)
     log = LogReading(tables, admission, pacer)
+    listed, lookup = parts.listed_tables, parts.history.lookup
+    banning = Banning(parts.bans, listed, lambda: (*open_streams, *moves.held()), clock)
+    listeners.seated.add(banning.after_seating)
+    outboxes = Outbox(client), EventOutbox(client)
+    erasure = Erasure(listed, repository, lookup, parts.visitors, *outboxes, clock)
+    players = PlayerHandlers(credentials, banning, erasure, listed, parts.gate, admission, clock)
     rpcs = Rpcs(
         tables,
         repository,
@@ -213,7 +237,7 @@ async def wired(
         log,
         Directing(tables, parts.gate),
         bot_moves,
-        credentials,
+        players,
         admission,
         pacer,
         clock,
@@ -259,6 +283,8 @@ async def wired(
         tasks.every(feeds.CHECK_INTERVAL, table_feeds.check_some)
         tasks.every(streams.TICK, open_streams.tick)
         tasks.every(streams.TICK, lambda: metrics.TASKS.set(len(asyncio.all_tasks())))
+        tasks.every(POLL_INTERVAL, banning.follow)
+        tasks.every(POLL_INTERVAL, banning.take_second_looks)
         tasks.every(CACHE_AGE, age_caches)
         tasks.every(board_caches.CLEARING_INTERVAL, board_caches.clear)
         reloader = secret_sources.Reloader(config.secrets, keyring, use_secrets)
@@ -284,5 +310,5 @@ async def wired(
         search_pool.close()
         await presence.close()
         await tasks.cancel()
-        for part in (sender, providers, parts.history, client):
+        for part in (sender, providers, parts.bans, parts.history, client):
             await part.close()

@@ -5,7 +5,7 @@ three in each shard: the names of its webhooks by when each is due, the same nam
 to the oldest, and a hash with four fields for each name. commit.lua adds to them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from cardtable.store.connection import lua
@@ -78,6 +78,16 @@ class EventOutbox:
         if body is None:
             return None
         return message_id.decode(), PendingWebhook(body, int(time), int(attempts or 0))
+
+    async def rewrite(self, tenant: str, name: str, change: Callable[[bytes], bytes]) -> None:
+        """Change the body of a webhook, if it is still pending."""
+        shard = shard_of(name)
+        keys = (event_keys(shard, tenant).contents,)
+        while (old := await self.read(tenant, name)) and (body := change(old[1].body)) != old[
+            1
+        ].body:
+            bodies = (name, old[1].body, body)
+            await self._client.script(shard, lua.REWRITE_WEBHOOK, keys, bodies, confirmed=True)
 
     async def settle(self, tenant: str, name: str, message_id: str, *retry: int) -> int:
         """Remove the webhook or, given a time and a count of attempts, put it off.

@@ -1,6 +1,6 @@
 """Webhooks that are still to be delivered. Each tenant has its own queue in each shard."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from cardtable.store.connection import lua
@@ -44,6 +44,18 @@ class Outbox:
 
     async def remove(self, tenant: str, table_id: str) -> None:
         await self._settle(tenant, table_id)
+
+    async def pending(self, shard: int, tenant: str) -> list[str]:
+        """The tables' ids. They are read at one go, since a retry could move one between pages."""
+        command = ("ZRANGEBYSCORE", outbox_key(shard, tenant), "-inf", "+inf")
+        return [table_id.decode() for table_id in await self._client.call(shard, command)]
+
+    async def rewrite(self, table_id: str, change: Callable[[bytes], bytes]) -> None:
+        """Change the body of a table's webhook, if it is still pending."""
+        shard, keys = shard_of(table_id), (webhook_key(table_id),)
+        while (old := await self.read(table_id)) and (body := change(old.body)) != old.body:
+            bodies = ("body", old.body, body)
+            await self._client.script(shard, lua.REWRITE_WEBHOOK, keys, bodies, confirmed=True)
 
     async def announced(self, shard: int) -> dict[str, int]:
         """The tenants that some replica has had an address for, and when it last said so."""

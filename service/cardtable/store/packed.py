@@ -72,12 +72,12 @@ class PackedStore:
         arguments: Command = (table_id, was.fields[b"revision"], now, log, receipts, *kept)
         return bool(await self._client.script(shard, lua.PACK, keys, arguments))
 
-    async def read_packed(self, table_id: str) -> PackedTable | None:
-        """None also if it has changed since it was packed, and so waits to be packed again."""
+    async def read_packed(self, table_id: str, *, even_amended: bool = False) -> PackedTable | None:
+        """None also if it was amended after it was packed, and so waits to be packed again."""
         shard, table, _, _ = table_keys(table_id)
         command = ("HMGET", table, "packed", "revision", "state", "log", "receipts", "index")
         packed_at, *parts = await self._client.call(shard, (*command, "claims"), confirmed=True)
-        if packed_at is None or packed_at != parts[0]:
+        if packed_at is None or not (even_amended or packed_at == parts[0]):
             return None
         return PackedTable(table_id, *(part or b"" for part in parts))
 

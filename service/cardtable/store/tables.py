@@ -4,7 +4,7 @@ A table is a hash, with its revision, its state and its receipts, and a list, it
 the log is the revision that wrote it and then an event.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -35,6 +35,15 @@ class Webhook(NamedTuple):
     time: int
 
 
+class LogRewrite(NamedTuple):
+    """Entries that take the places of others. Nothing is stored if the log has changed its form."""
+
+    entries: Mapping[int, bytes]
+    """By version."""
+    packed: bytes
+    """The whole log with those entries, if it is packed."""
+
+
 class Extras(NamedTuple):
     """The parts of a commit that a move does not have."""
 
@@ -51,6 +60,7 @@ class Extras(NamedTuple):
     event_webhooks: EventWebhooks | None = None
     end_time: int | None = None
     """Puts the table in the queue of those to be packed."""
+    rewrite: LogRewrite | None = None
 
 
 class Commit(Struct, frozen=True, gc=False):
@@ -191,6 +201,10 @@ def _pack_extras(table_id: str, extras: Extras, keys: list[bytes]) -> list[bytes
         pairs += ("claim", extras.claim)
     if extras.vacant:
         pairs += ("vacant", extras.vacant)
+    if rewrite := extras.rewrite:
+        pairs += ("packed_log", rewrite.packed)
+        for version, entry in () if rewrite.packed else rewrite.entries.items():
+            pairs += (f"entry {version - 1}", entry)
     if extras.end_time is not None:
         pairs += ("end_time", extras.end_time)
     if webhook := extras.webhook:

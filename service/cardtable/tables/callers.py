@@ -21,6 +21,10 @@ class Caller(Struct, frozen=True, gc=False):
     read_only: bool = False
     """A read key or a spectator token. It has no `player_id`, so no seat is ever its own."""
     spectator_id: str | None = None
+    issue_time: int = 0
+    """By the token's issuer, if it says. It can be up to a second early."""
+    after_ban: int = 0
+    """The start of the ban that had ended when this service issued the token."""
 
     @property
     def person(self) -> str | None:

@@ -29,7 +29,7 @@ def seats_after(ended: Table) -> list[Seat]:
     """The bots stay, each person's seat is kept for them, and that of one who left is open."""
     return [
         Seat()
-        if seat.left or seat.is_open
+        if seat.left or seat.removed or seat.is_open
         else Seat(display_name=seat.display_name, bot=seat.bot, reserved_for=seat.player_id or None)
         for seat in ended.seats
     ]

@@ -1,4 +1,4 @@
-"""Taking a banned or erased player away from a table."""
+"""Taking a banned or erased player away from a table, and seeing who comes to one."""
 
 from msgspec.structs import replace
 
@@ -25,3 +25,9 @@ def remove(table: Table, player_id: str, now: int) -> Change:
         table = table.seating(number, replace(seat, removed=True))
     left = PlayerLeft(number)
     return Change(table, [replace(left, removed=True) if e == left else e for e in change.events])
+
+
+def newcomers(before: Table | None, after: Table) -> list[str]:
+    """The people who have taken a seat, in whatever way."""
+    present = (seat.player_id for seat in after.seats if seat.player_id and not seat.left)
+    return [each for each in present if before is None or before.seat_of(each) is None]

@@ -51,7 +51,7 @@ class Seat(Struct, frozen=True, gc=False):
     reserved_for: str | None = None
     """The player for whom an open seat is kept at a rematch."""
     removed: bool = False
-    """They left by a ban or an erasure, so only the portal can give them the seat back."""
+    """They were banned or erased, so only the portal can give them the seat back."""
     connected: bool = False
     disconnections: int = 0
 

@@ -8,8 +8,8 @@ no more than a page of a short one. Packed tables outlive releases: never change
 import bz2
 import zlib
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, groupby, pairwise
 
 from google.protobuf.timestamp_pb2 import Timestamp
 from msgspec import Struct, msgpack
@@ -65,6 +65,20 @@ def unpack_log(log: bytes, versions: range) -> list[bytes]:
     return entries
 
 
+def rewritten_log(log: bytes, entries: Mapping[int, bytes]) -> bytes:
+    """With these entries, by version, in place of others of the same times. The marks stay."""
+    chunks = msgpack.decode(log, type=list[PackedChunk])
+    for number, versions in groupby(sorted(entries), lambda version: (version - 1) // CHUNK_EVENTS):
+        chunk = _open(chunks[number])
+        for version in versions:
+            event = TableEvent.FromString(entries[version][MARK_SIZE:])
+            event.ClearField("version")
+            event.ClearField("time")
+            chunk.events[(version - 1) % CHUNK_EVENTS] = event.SerializeToString()
+        chunks[number].chunk = _compressed(chunk)
+    return msgpack.encode(chunks)
+
+
 def events_of_kinds(log: bytes, *kinds: str) -> Iterator[tuple[int, TableEvent]]:
     """The events of some kinds, such as "dealt", each after its time. Far quicker than all."""
     tags = tuple(Field(TableEvent, kind).heads[0][:-1] for kind in kinds)
@@ -96,7 +110,7 @@ def _pack(entries: Sequence[bytes], first: int) -> PackedChunk:
         times.append(stamp.seconds * 1000 + stamp.nanos // NANOS_IN_A_MILLISECOND)
         marks.append(abridged_mark(mark)[:KEPT_OF_A_MARK])
     chunk = Chunk(sizes, [b - a for a, b in pairwise(times)], events)
-    return PackedChunk(bz2.compress(msgpack.encode(chunk), 1), b"".join(marks))
+    return PackedChunk(_compressed(chunk), b"".join(marks))
 
 
 def _unpack(packed: PackedChunk, version: int, versions: range) -> Iterator[bytes]:
@@ -109,6 +123,10 @@ def _unpack(packed: PackedChunk, version: int, versions: range) -> Iterator[byte
             for each in range(max(version, versions.start), min(version + size, versions.stop)):
                 yield mark + VERSION.heads[each] + when + chunk.events[each - first]
         version += size
+
+
+def _compressed(chunk: Chunk) -> bytes:
+    return bz2.compress(msgpack.encode(chunk), 1)
 
 
 def _open(packed: PackedChunk) -> Chunk:

@@ -153,6 +153,7 @@ class Player(Client):
     join_by_code = blocking(AsyncPlayer.join_by_code)
     quick_join = blocking(AsyncPlayer.quick_join)
     leave_table = blocking(AsyncPlayer.leave_table)
+    rename = blocking(AsyncPlayer.rename)
     move = blocking(AsyncPlayer.move)
     set_autopilot = blocking(AsyncPlayer.set_autopilot)
     suggest_move = blocking(AsyncPlayer.suggest_move)
@@ -177,6 +178,10 @@ class Portal(Client):
         super().__init__(lambda: AsyncPortal(server, api_key, timeout=timeout, tls=tls))
 
     issue_token = blocking(AsyncPortal.issue_token)
+    ban_player = blocking(AsyncPortal.ban_player)
+    unban_player = blocking(AsyncPortal.unban_player)
+    rename_player = blocking(AsyncPortal.rename_player)
+    erase_player = blocking(AsyncPortal.erase_player)
     update_table = blocking(AsyncPortal.update_table)
     replace_player = blocking(AsyncPortal.replace_player)
     close_table = blocking(AsyncPortal.close_table)

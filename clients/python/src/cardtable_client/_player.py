@@ -92,6 +92,13 @@ class AsyncPlayer(AsyncClient):
             request_id=request_id,
         )
 
+    async def rename(self, display_name: str, *, request_id: str | None = None) -> int:
+        """Change your name at every unfinished table, and return how many there are."""
+        reply = await self._transport.call(
+            "RenamePlayer", display_name=display_name, request_id=request_id
+        )
+        return int(reply.table_count)
+
     async def leave_table(self, table: Table | str, *, request_id: str | None = None) -> Update:
         """Free the seat, or after the first deal, leave it to a bot until you rejoin."""
         return await self._change("LeaveTable", table_id=id_of(table), request_id=request_id)

@@ -38,12 +38,44 @@ class AsyncPortal(AsyncClient):
         display_name: str | None = None,
         table_id: str | None = None,
         ttl: timedelta | None = None,
+        spectate: bool = False,
     ) -> str:
-        """Make a token for a player's browser or app."""
+        """Make a token for a player's browser or app. With `spectate`, it only watches a table."""
         reply = await self._transport.call(
-            "IssueToken", player_id=player_id, display_name=display_name, table_id=table_id, ttl=ttl
+            "IssueToken",
+            player_id=player_id,
+            display_name=display_name,
+            table_id=table_id,
+            ttl=ttl,
+            spectate=spectate,
         )
         return str(reply.token)
+
+    async def ban_player(
+        self, player_id: str, *, ttl: timedelta | None = None, request_id: str | None = None
+    ) -> int:
+        """Throw a player out, for `ttl` or until unbanned. Returns how many tables they left."""
+        reply = await self._transport.call(
+            "BanPlayer", player_id=player_id, ttl=ttl, request_id=request_id
+        )
+        return int(reply.table_count)
+
+    async def unban_player(self, player_id: str, *, request_id: str | None = None) -> None:
+        """Lift a ban. Tokens from before it stay dead."""
+        await self._transport.call("UnbanPlayer", player_id=player_id, request_id=request_id)
+
+    async def rename_player(
+        self, player_id: str, display_name: str, *, request_id: str | None = None
+    ) -> int:
+        """Change a player's name at every unfinished table. Returns how many there are."""
+        reply = await self._transport.call(
+            "RenamePlayer", player_id=player_id, display_name=display_name, request_id=request_id
+        )
+        return int(reply.table_count)
+
+    async def erase_player(self, player_id: str) -> int:
+        """Take a player's id and name out of all that is stored. Returns the tables changed."""
+        return int((await self._transport.call("ErasePlayer", player_id=player_id)).table_count)
 
     def act_as(self, player_id: str) -> AsyncPlayer:
         """Act as a player with the API key, and so see their hand. It shares this connection."""

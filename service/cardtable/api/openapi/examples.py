@@ -15,6 +15,10 @@ _PENALTIES = ("NO_TRICKS", "NO_HEARTS", "NO_QUEENS", "NO_BOYS", "NO_LAST_TWO", "
 # The examples of requests leave out `requestId` and `turnNumber`, so that they work as they stand.
 EXAMPLES: dict[str, dict[str, Any]] = {
     "IssueTokenRequest": {"playerId": "ayse", "displayName": "Ayşe", "ttl": "3600s"},
+    "BanPlayerRequest": {"playerId": "mallory", "ttl": "86400s"},
+    "UnbanPlayerRequest": {"playerId": "mallory"},
+    "RenamePlayerRequest": {"playerId": "ayse", "displayName": "Ayşe K."},
+    "ErasePlayerRequest": {"playerId": "mallory"},
     "CreateTableRequest": {
         "game": "GAME_KING",
         "seats": [{"playerId": "ayse", "displayName": "Ayşe"}, *[{"bot": "BOT_STEADY"}] * 3],

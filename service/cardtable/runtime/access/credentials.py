@@ -10,6 +10,7 @@ from cachetools import TTLCache
 from msgspec.structs import replace
 
 from cardtable.errors import Reason, Refusal
+from cardtable.runtime.access.bans import Bans
 from cardtable.runtime.access.identity_providers import IdentityProviders
 from cardtable.runtime.access.keyring import Keyring
 from cardtable.runtime.access.mangled_credentials import refuse_if_mangled
@@ -29,7 +30,7 @@ def _fingerprint(secret: str) -> bytes:
     return hashlib.sha256(secret.encode(errors="replace")).digest()
 
 
-def acting_as(caller: Caller, player_id: str | None) -> Caller:
+def _acting_as(caller: Caller, player_id: str | None) -> Caller:
     if player_id is None or player_id == caller.player_id:
         return caller
     caller.require_writer("act as a player")
@@ -38,7 +39,10 @@ def acting_as(caller: Caller, player_id: str | None) -> Caller:
 
 
 class Credentials:
-    def __init__(self, keyring: Keyring, providers: IdentityProviders, clock: Clock) -> None:
+    def __init__(
+        self, keyring: Keyring, providers: IdentityProviders, bans: Bans, clock: Clock
+    ) -> None:
+        self._bans = bans
         self._providers = providers
         self._clock = clock
         self.use(keyring)
@@ -62,6 +66,16 @@ class Credentials:
 
     async def identify(self, credential: str, player_id: str | None) -> Caller:
         """`player_id` is the player that an API key is to act as."""
+        return await self.act_as(await self.verify(credential), player_id)
+
+    async def act_as(self, caller: Caller, player_id: str | None) -> Caller:
+        """It refuses a player who is banned, whether they are named here or by their token."""
+        caller = _acting_as(caller, player_id)
+        await self._bans.require_welcome(caller)
+        return caller
+
+    async def verify(self, credential: str) -> Caller:
+        """With no regard to bans, and so with no need of Redis."""
         if not credential:
             raise Refusal(
                 Reason.BAD_CREDENTIAL,
@@ -70,11 +84,11 @@ class Credentials:
         fingerprint = _fingerprint(credential)
         caller = self._verified.get(fingerprint) or self._portal(fingerprint)
         if caller is None:
-            caller = await self._verify(credential)
+            caller = await self._verify_token(credential)
             if caller.key_fingerprint:  # A provider can withdraw a key at any time, so ask again.
                 self._verified[fingerprint] = caller
         self.require_still_valid(caller)
-        return acting_as(caller, player_id)
+        return caller
 
     def forget_idle(self) -> None:
         self._verified.expire()
@@ -86,13 +100,15 @@ class Credentials:
         if caller.expire_time is not None and self._clock.now() >= caller.expire_time:
             raise Refusal(Reason.TOKEN_EXPIRED, "This token has expired: get a new one")
 
-    def issue(self, tenant: str, request: TokenRequest) -> tuple[str, int]:
+    async def issue(self, tenant: str, request: TokenRequest) -> tuple[str, int]:
         """A token, and when it expires."""
+        # No clock tells a token from before a ban from one issued a millisecond after its lifting.
+        ban = await self._bans.latest_lifted(tenant, request.player_id)
         expires = math.ceil((self._clock.now() + request.life) / 1000)
         # With no `sub`, a release that knows no spectators cannot take one for the player.
         subject = "spectator" if request.spectate else "sub"
         claims = {"iss": ISSUER, subject: request.player_id, "exp": expires, "tenant": tenant}
-        extra = {"name": request.display_name, "table": request.table_id}
+        extra = {"name": request.display_name, "table": request.table_id, "after_ban": ban}
         claims |= {name: value for name, value in extra.items() if value}
         return jwt.encode(claims, self.keyring.token_secrets[0], ALGORITHM), expires * 1000
 
@@ -103,7 +119,7 @@ class Credentials:
                 found = portal
         return found
 
-    async def _verify(self, token: str) -> Caller:
+    async def _verify_token(self, token: str) -> Caller:
         refuse_if_mangled(token)
         try:
             unverified: dict[str, Any] = jwt.decode(token, options={"verify_signature": False})
@@ -118,7 +134,11 @@ class Credentials:
                 claims = jwt.decode(token, secret, [ALGORITHM], options=LEAVE_TIMES_TO_US)
             except jwt.PyJWTError:
                 continue
-            return replace(self._holder(claims), key_fingerprint=key_fingerprint)
+            after_ban = claims.get("after_ban", 0)
+            if not isinstance(after_ban, int):
+                raise bad_token("its after_ban is not a number")
+            holder = self._holder(claims)
+            return replace(holder, key_fingerprint=key_fingerprint, after_ban=after_ban)
         raise bad_token("its signature is not this service's")
 
     def _holder(self, claims: dict[str, Any]) -> Caller:

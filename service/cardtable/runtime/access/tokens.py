@@ -1,5 +1,6 @@
 """The claims that every player token has, whoever signed it."""
 
+import contextlib
 import math
 from typing import Any
 
@@ -27,7 +28,10 @@ def caller_from_claims(tenant: str, claims: dict[str, Any], now: int) -> Caller:
     if "nbf" in claims and _time(claims, "nbf") > now + ISSUER_CLOCK_LEEWAY:
         raise bad_token("it is not valid yet")
     display_name = clean_display_name(name) if isinstance(name, str) else ""
-    return Caller(tenant, False, player_id, display_name, expire_time=_time(claims, "exp"))
+    expires, issued = _time(claims, "exp"), 0
+    with contextlib.suppress(Refusal):  # Only a player who has been banned needs it.
+        issued = _time(claims, "iat" if "iat" in claims else "nbf")
+    return Caller(tenant, False, player_id, display_name, expire_time=expires, issue_time=issued)
 
 
 def _time(claims: dict[str, Any], name: str) -> int:

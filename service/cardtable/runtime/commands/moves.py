@@ -23,7 +23,8 @@ from cardtable.tables.table import Table
 class Hold:
     """A move that waits in this replica's memory. Nothing of it is stored or shown."""
 
-    def __init__(self, key: IdempotencyKey) -> None:
+    def __init__(self, caller: Caller, key: IdempotencyKey) -> None:
+        self.caller = caller
         self.key = key
         self._news = asyncio.Event()
         self.watcher = Watcher(None, self._news.set)
@@ -93,34 +94,36 @@ class Moves:
             if window_end is None:
                 await self._due_actions.answer_offer(table_id)
                 continue
-            with self._holding(table_id, seat, key, on_hold) as hold, suppress(TimeoutError):
+            hold = Hold(caller, key)
+            with self._holding(table_id, seat, hold, on_hold), suppress(TimeoutError):
                 async with asyncio.timeout(self._clock.seconds_until(window_end)):
                     await hold.wait(caller, seat, turn_number)
 
     def shut_down(self) -> None:
         self._closing = True
-        for holds in self._holds.values():
-            for hold in holds:
-                hold.fail(shutting_down())
+        for hold in self.held():
+            hold.fail(shutting_down())
+
+    def held(self) -> list[Hold]:
+        return [hold for holds in self._holds.values() for hold in holds]
 
     @contextmanager
     def _holding(
-        self, table_id: str, seat: int, key: IdempotencyKey, on_hold: Callable[[bool], None]
-    ) -> Iterator[Hold]:
+        self, table_id: str, seat: int, hold: Hold, on_hold: Callable[[bool], None]
+    ) -> Iterator[None]:
         if self._closing:
             raise shutting_down()
-        hold = Hold(key)
         holds = self._holds.setdefault((table_id, seat), [])
         # The same request sent twice is one move, so neither copy pushes the other out.
         for older in holds:
-            if older.key != key:
+            if older.key != hold.key:
                 older.fail(Refusal(Reason.STALE_TURN, "A newer move of yours replaced this one"))
         holds.append(hold)
         self._feeds.add(table_id, hold.watcher)
         self._admission.end_call()
         on_hold(True)
         try:
-            yield hold
+            yield
         finally:
             on_hold(False)
             self._admission.begin_call()

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from cardtable.store.index import list_name, position
 from cardtable.store.keys import digest
-from cardtable.tables.seating import takes_newcomers
+from cardtable.tables.seating import takes_newcomers, visitor_hash
 from cardtable.tables.settings import Settings, Visibility
 from cardtable.tables.table import Status, Table
 from cardtable.wire.games.registry import BY_NUMBER, codec_of
@@ -13,6 +13,8 @@ from cardtable.wire.values.enums import STATUSES
 ENDED = (Status.FINISHED, Status.ABANDONED)
 LABELS_FORMAT = 2
 """A replica of an earlier format drops the entries for labels whenever it commits."""
+VISITORS_UNKNOWN = list_name("visitors unknown")
+"""Tables of the first release, of any tenant, whose log alone tells who has come and gone."""
 
 
 def names(
@@ -60,6 +62,11 @@ def unfinished_list(tenant: str, player_id: str) -> bytes:
     return list_name("unfinished", tenant, player_id)
 
 
+def visitor_list(tenant: str, visitor: bytes) -> bytes:
+    """The tables whose events name a player, and whose seats do not. It takes a `visitor_hash`."""
+    return list_name("visitor", tenant, visitor)
+
+
 def entries(table: Table, stored_format: int) -> list[bytes]:
     settings, status = table.settings, table.status
     anyone_and_players = ["", *filter(None, (s.player_id or s.reserved_for for s in table.seats))]
@@ -89,6 +96,8 @@ def entries(table: Table, stored_format: int) -> list[bytes]:
     found += (unfinished_list(settings.tenant, player_id) + place for player_id in _present(table))
     if settings.join_code and not table.ending:
         found.append(join_code_list(settings.tenant, settings.join_code) + place)
+    if stored_format >= LABELS_FORMAT:
+        found += (name + place for name in _visitor_lists(table))
     if settings.pool is not None and not (table.deal or table.ending):
         # Its own players find it even when it is full, so that a double tap takes no second seat.
         is_open = status is Status.WAITING and takes_newcomers(table) and not table.pause
@@ -101,7 +110,17 @@ def may_differ(before: Table, after: Table) -> bool:
     """Whether the two can have different entries. During a deal, few changes can cause that."""
     if not (before.turn and after.turn) or before.settings is not after.settings:
         return True
+    if before.seat_changes_by is not after.seat_changes_by:
+        return True
     return before.seats is not after.seats and _occupants(before) != _occupants(after)
+
+
+def _visitor_lists(table: Table) -> list[bytes]:
+    if table.seat_changes_by is None:
+        return [VISITORS_UNKNOWN] if table.seat_changes else []
+    seated = {visitor_hash(seat.player_id) for seat in table.seats}
+    tenant = table.settings.tenant
+    return [visitor_list(tenant, who) for who, _ in table.seat_changes_by if who not in seated]
 
 
 def _occupants(table: Table) -> list[tuple[str, bool]]:

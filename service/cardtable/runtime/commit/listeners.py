@@ -5,6 +5,7 @@ from typing import Generic, TypeVar
 
 from cardtable.runtime.commit.snapshots import Committed
 from cardtable.runtime.support.error_reporting import report_error
+from cardtable.tables.table import Table
 
 T = TypeVar("T")
 
@@ -33,3 +34,5 @@ class CommitListeners:
         """Given a table that may have changed with no notice to this replica."""
         self.unreachable: Listeners[int] = Listeners()
         """Given a shard that did not take a commit."""
+        self.seated: Listeners[Table] = Listeners()
+        """Given a table that has, or may have, been stored with people new to it."""

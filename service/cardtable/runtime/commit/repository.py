@@ -4,6 +4,7 @@ from collections.abc import Container, Sequence
 from random import Random
 from typing import NamedTuple
 
+from cardtable.runtime.access.bans import Bans
 from cardtable.runtime.commit import index_entries
 from cardtable.runtime.commit.cache import SnapshotCache
 from cardtable.runtime.commit.event_webhooks import EventWebhookWriter
@@ -20,8 +21,9 @@ from cardtable.store.connection.client import StoreUnavailable
 from cardtable.store.keys import TABLE_ID, shard_of
 from cardtable.store.notices import Notice
 from cardtable.store.tables import Claimed, Commit, Extras, Found, TableStore, Webhook, WrongFormat
+from cardtable.tables.removal import newcomers
 from cardtable.tables.settings import Lifetimes
-from cardtable.tables.table import Change
+from cardtable.tables.table import Change, Table
 from cardtable.wire import stored
 from cardtable.wire.formats.schemas import NEWEST_FORMAT
 from cardtable.wire.outbound.events import encode_events
@@ -43,6 +45,7 @@ class TableRepository:
         store: TableStore,
         archive: ArchiveLookup,
         gate: FormatGate,
+        bans: Bans,
         clock: Clock,
         cache: SnapshotCache,
         listeners: CommitListeners,
@@ -54,6 +57,7 @@ class TableRepository:
         self._store = store
         self._archive = archive
         self._gate = gate
+        self._bans = bans
         self._cache = cache
         self._listeners = listeners
         self._pacer = pacer
@@ -80,6 +84,13 @@ class TableRepository:
                 [table_id], [found], log=bool(versions), receipts=bool(receipt_id)
             )
         return self._reading(table_id, await unpacked(found, receipt_id, versions), guess)
+
+    async def read_log(self, table: Table) -> Found:
+        """Its entries up to this version, and the packed log if they come from one."""
+        table_id, versions = table.settings.id, range(1, table.version + 1)
+        found = await self._store.read(table_id, versions=versions)
+        (found,) = await self._archive.complete([table_id], [found], log=True)
+        return await unpacked(found, b"", versions)
 
     async def read_many(self, table_ids: Sequence[str]) -> list[Snapshot]:
         """Those of these tables that exist and that this replica can read, in the same order."""
@@ -114,7 +125,7 @@ class TableRepository:
         if stored_format < NEWEST_FORMAT and not stored.fits_its_format(prepared, state, events):
             await self._gate.require(NEWEST_FORMAT, "This call", shard)
             return await self.commit(before, change, now, key, extras)
-        all_extras = extras
+        all_extras, seats_people = extras, False
         # A table that changes format gets everything that the new one keeps beside it.
         if (
             before is None
@@ -122,6 +133,9 @@ class TableRepository:
             or index_entries.may_differ(before.table, table)
         ):
             all_extras = self._with_lists_and_webhook(extras or Extras(), snapshot, bool(events))
+            people = newcomers(before.table if before else None, table)
+            await self._bans.require_unbanned(table.settings.tenant, people)
+            seats_people = bool(people)
         if table.settings.webhook_events and before:
             all_extras = self._event_webhooks.add_to(all_extras, before, snapshot, change, now)
         commit = Commit(
@@ -144,6 +158,9 @@ class TableRepository:
                 self._listeners.unreachable.tell(shard)
             self._listeners.in_doubt.tell(table_id)
             raise
+        finally:
+            if seats_people:
+                self._listeners.seated.tell(table)
 
         has_left_redis = isinstance(obstacle, Found) and obstacle.revision is None
         if has_left_redis and before and before.table.ending:

@@ -93,6 +93,14 @@ class ArchiveClient:
     ) -> bool:
         return await self._write(partial(self._tables.amend, expected, table, change))
 
+    async def add(self, packed: PackedTable, table: Table) -> None:
+        await self._write(partial(self._tables.add, packed, table))
+
+    async def revise(
+        self, table_id: str, change: Callable[[PackedTable], PackedTable | None]
+    ) -> bool:
+        return await self._write(partial(self._tables.revise, table_id, change))
+
     async def delete(self, table: Table) -> None:
         await self._write(partial(self._tables.delete, table))
 

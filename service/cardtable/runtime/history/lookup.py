@@ -5,16 +5,17 @@ is in both is shown as Redis has it.
 """
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from cardtable.errors import Reason, Refusal
 from cardtable.runtime.history.packed_receipts import find_receipt
 from cardtable.store.keys import SHARDS, shard_of
 from cardtable.store.packed import PackedStore, PackedTable
-from cardtable.store.tables import Commit, Found
+from cardtable.store.tables import Commit, Extras, Found
 from cardtable.tables.table import Table
-from cardtable.wire.packed_log import unpack_log
+from cardtable.wire import stored
+from cardtable.wire.packed_log import rewritten_log, unpack_log
 
 if TYPE_CHECKING:
     from cardtable.runtime.history.archive_client import ArchiveClient
@@ -101,13 +102,27 @@ class ArchiveLookup:
         """
         if self._archive is None:
             return False
-        entries = commit.extras.entries if commit.extras else None
+        extras = commit.extras or Extras()
 
         def amended(kept: PackedTable) -> PackedTable:
-            joined = kept.entries if entries is None else b"".join(entries)
+            joined = kept.entries if extras.entries is None else b"".join(extras.entries)
+            if extras.rewrite:
+                kept = kept._replace(log=rewritten_log(kept.log, extras.rewrite.entries))
             return kept._replace(revision=commit.revision, state=commit.state, entries=joined)
 
         return await self._archive.amend(commit.expected, table, amended)
+
+    async def forestall(self, table_id: str) -> None:
+        """Archive a packed table's latest amendment now. An earlier copy then counts for nothing,
+        whether it is there already or still on its way."""
+        if self._archive and (packed := await self._store.read_packed(table_id, even_amended=True)):
+            await self._archive.add(packed, stored.load(packed.state).table)
+
+    async def revise(
+        self, table_id: str, change: Callable[[PackedTable], PackedTable | None]
+    ) -> bool:
+        """Change the archive's own copy, even of a table that Redis has or that has expired."""
+        return await self._archive.revise(table_id, change) if self._archive else False
 
     async def delete(self, table: Table) -> None:
         """Also for a table that is in Redis, since it may be on its way, or in both."""

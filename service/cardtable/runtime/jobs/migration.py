@@ -1,6 +1,7 @@
 """Bringing the store to the newest format. Each step can be repeated, and left off at any point."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 
 from cardtable.errors import Reason, Refusal
 from cardtable.runtime.commit.snapshots import Snapshot
@@ -16,7 +17,14 @@ MOST_PASSES = 3
 
 
 class Migration:
-    def __init__(self, records: FormatRecords, probe: OldReplicaProbe, walk: TableWalk) -> None:
+    def __init__(
+        self,
+        records: FormatRecords,
+        probe: OldReplicaProbe,
+        walk: TableWalk,
+        index_visitors: Callable[[int], Awaitable[None]],
+    ) -> None:
+        self._index_visitors = index_visitors
         self._records = records
         self._probe = probe
         self._walk = walk
@@ -46,6 +54,7 @@ class Migration:
             if latest.changed:
                 latest = await self._walk.revise_shard(shard, _store_again)
                 tally.changed += latest.changed
+        await self._index_visitors(shard)
         if (await self._records.finish(shard, NEWEST_FORMAT)).migrated < NEWEST_FORMAT:
             raise Refusal(
                 Reason.STORE_UNAVAILABLE,

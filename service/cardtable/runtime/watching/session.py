@@ -10,7 +10,7 @@ from google.protobuf.message import DecodeError
 from msgspec import Struct
 
 from cardtable.errors import Reason, Refusal, invalid
-from cardtable.runtime.access.credentials import Credentials, acting_as
+from cardtable.runtime.access.credentials import Credentials
 from cardtable.runtime.access.limits import Admission
 from cardtable.runtime.calls import Calls
 from cardtable.runtime.commit.loop import Outcome, Repeat
@@ -151,8 +151,8 @@ class Session:
     async def _start(self, start: pb.SessionStart) -> None:
         deps, caller = self._deps, self._transports_caller
         if start.credential or caller is None:
-            caller = await deps.credentials.identify(start.credential, None)
-        caller = acting_as(caller, start.player_id or None)
+            caller = await deps.credentials.verify(start.credential)
+        caller = await deps.credentials.act_as(caller, start.player_id or None)
         self._deadline.cancel()
         if self._state is State.STARTING:
             deps.admission.admit(caller)
@@ -162,7 +162,8 @@ class Session:
     async def _renew(self, stream: Stream, token: str) -> None:
         before = stream.caller
         self._deps.admission.spend(before, 1)
-        caller = await self._deps.credentials.identify(token, None)
+        # A session outlives an outage of Redis. A ban ends it from outside, as it does any stream.
+        caller = await self._deps.credentials.verify(token)
         if caller.is_portal or before.is_portal:
             raise invalid("renewal", "Only a player token can be renewed, and only by another")
         if (caller.tenant, caller.person) != (before.tenant, before.person):

@@ -2,7 +2,7 @@
 
 import asyncio
 import gc
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple, Protocol
 
 from cardtable.errors import Refusal
@@ -188,6 +188,9 @@ class Streams:
             self._closed_lately += 1
             self._admission.close_stream(stream.caller)
             self._feeds.remove(stream.table_id, stream.watcher)
+
+    def __iter__(self) -> Iterator[Stream]:
+        return iter(self._open)
 
     def tick(self) -> None:
         for stream in tuple(self._open):

@@ -22,6 +22,7 @@ def _load(name: str) -> Script:
     return Script(source, sha)
 
 
+BAN = _load("ban")
 BARRIER = _load("barrier")
 COMMIT = _load("commit")
 COUNT = _load("count")
@@ -31,6 +32,7 @@ FORMAT = _load("format")
 LEASES = _load("leases")
 PACK = _load("pack")
 READ = _load("read")
+REWRITE_WEBHOOK = _load("rewrite_webhook")
 SCAN = _load("scan")
 SETTLE_EVENT = _load("settle_event")
 SETTLE_WEBHOOK = _load("settle_webhook")

@@ -41,7 +41,22 @@ if extra.vacant then
     return {'found', false, false, false}
   end
 end
+-- Packing changes the log's form, and not the revision.
+if extra.packed_log and (extra.packed_log == '') ~= (redis.call('EXISTS', log) == 1) then
+  return {'found', current[1], redis.call('HGET', table_key, 'state'), false}
+end
 
+if extra.packed_log == '' then
+  -- These writes come first, since an older Redis user may not be allowed them.
+  for name, entry in pairs(extra) do
+    local place = name:match('^entry (%d+)$')
+    if place then
+      redis.call('LSET', log, place, entry)
+    end
+  end
+elseif extra.packed_log then
+  redis.call('HSET', table_key, 'log', extra.packed_log)
+end
 if ARGV[first_entry] then
   redis.call('RPUSH', log, unpack(ARGV, first_entry))
 end

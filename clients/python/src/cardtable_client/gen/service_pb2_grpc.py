@@ -51,6 +51,26 @@ class CardTableServiceStub(object):
                 request_serializer=cardtable_dot_v1_dot_service__pb2.IssueTokenRequest.SerializeToString,
                 response_deserializer=cardtable_dot_v1_dot_service__pb2.IssueTokenResponse.FromString,
                 _registered_method=True)
+        self.BanPlayer = channel.unary_unary(
+                '/cardtable.v1.CardTableService/BanPlayer',
+                request_serializer=cardtable_dot_v1_dot_service__pb2.BanPlayerRequest.SerializeToString,
+                response_deserializer=cardtable_dot_v1_dot_service__pb2.BanPlayerResponse.FromString,
+                _registered_method=True)
+        self.UnbanPlayer = channel.unary_unary(
+                '/cardtable.v1.CardTableService/UnbanPlayer',
+                request_serializer=cardtable_dot_v1_dot_service__pb2.UnbanPlayerRequest.SerializeToString,
+                response_deserializer=cardtable_dot_v1_dot_service__pb2.UnbanPlayerResponse.FromString,
+                _registered_method=True)
+        self.RenamePlayer = channel.unary_unary(
+                '/cardtable.v1.CardTableService/RenamePlayer',
+                request_serializer=cardtable_dot_v1_dot_service__pb2.RenamePlayerRequest.SerializeToString,
+                response_deserializer=cardtable_dot_v1_dot_service__pb2.RenamePlayerResponse.FromString,
+                _registered_method=True)
+        self.ErasePlayer = channel.unary_unary(
+                '/cardtable.v1.CardTableService/ErasePlayer',
+                request_serializer=cardtable_dot_v1_dot_service__pb2.ErasePlayerRequest.SerializeToString,
+                response_deserializer=cardtable_dot_v1_dot_service__pb2.ErasePlayerResponse.FromString,
+                _registered_method=True)
         self.CreateTable = channel.unary_unary(
                 '/cardtable.v1.CardTableService/CreateTable',
                 request_serializer=cardtable_dot_v1_dot_service__pb2.CreateTableRequest.SerializeToString,
@@ -204,6 +224,44 @@ class CardTableServiceServicer(object):
 
     def IssueToken(self, request, context):
         """Makes a player token, for a browser or an app to call with. API key only.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def BanPlayer(self, request, context):
+        """Throws a player out. API key only.
+
+        They leave every unfinished table. Within 2 seconds, on every replica, their streams end, and
+        their tokens, IssueToken and any call that would seat them or act as them get PLAYER_BANNED.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UnbanPlayer(self, request, context):
+        """Lifts a ban. API key only.
+
+        Tokens from before the ban get TOKEN_EXPIRED, so a ban and its lifting sign a player out.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RenamePlayer(self, request, context):
+        """Changes a player's name at every unfinished table.
+
+        A token may rename its own player, unless the token has a name.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ErasePlayer(self, request, context):
+        """Takes a player's id and name out of every stored table, event and pending webhook. API key only.
+
+        They leave every unfinished table. At each table a made-up id that begins with "erased-" takes
+        the place of theirs. If the call fails, repeat it: it goes on where it stopped.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -468,6 +526,26 @@ def add_CardTableServiceServicer_to_server(servicer, server):
                     request_deserializer=cardtable_dot_v1_dot_service__pb2.IssueTokenRequest.FromString,
                     response_serializer=cardtable_dot_v1_dot_service__pb2.IssueTokenResponse.SerializeToString,
             ),
+            'BanPlayer': grpc.unary_unary_rpc_method_handler(
+                    servicer.BanPlayer,
+                    request_deserializer=cardtable_dot_v1_dot_service__pb2.BanPlayerRequest.FromString,
+                    response_serializer=cardtable_dot_v1_dot_service__pb2.BanPlayerResponse.SerializeToString,
+            ),
+            'UnbanPlayer': grpc.unary_unary_rpc_method_handler(
+                    servicer.UnbanPlayer,
+                    request_deserializer=cardtable_dot_v1_dot_service__pb2.UnbanPlayerRequest.FromString,
+                    response_serializer=cardtable_dot_v1_dot_service__pb2.UnbanPlayerResponse.SerializeToString,
+            ),
+            'RenamePlayer': grpc.unary_unary_rpc_method_handler(
+                    servicer.RenamePlayer,
+                    request_deserializer=cardtable_dot_v1_dot_service__pb2.RenamePlayerRequest.FromString,
+                    response_serializer=cardtable_dot_v1_dot_service__pb2.RenamePlayerResponse.SerializeToString,
+            ),
+            'ErasePlayer': grpc.unary_unary_rpc_method_handler(
+                    servicer.ErasePlayer,
+                    request_deserializer=cardtable_dot_v1_dot_service__pb2.ErasePlayerRequest.FromString,
+                    response_serializer=cardtable_dot_v1_dot_service__pb2.ErasePlayerResponse.SerializeToString,
+            ),
             'CreateTable': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateTable,
                     request_deserializer=cardtable_dot_v1_dot_service__pb2.CreateTableRequest.FromString,
@@ -642,6 +720,114 @@ class CardTableService(object):
             '/cardtable.v1.CardTableService/IssueToken',
             cardtable_dot_v1_dot_service__pb2.IssueTokenRequest.SerializeToString,
             cardtable_dot_v1_dot_service__pb2.IssueTokenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def BanPlayer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardtable.v1.CardTableService/BanPlayer',
+            cardtable_dot_v1_dot_service__pb2.BanPlayerRequest.SerializeToString,
+            cardtable_dot_v1_dot_service__pb2.BanPlayerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UnbanPlayer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardtable.v1.CardTableService/UnbanPlayer',
+            cardtable_dot_v1_dot_service__pb2.UnbanPlayerRequest.SerializeToString,
+            cardtable_dot_v1_dot_service__pb2.UnbanPlayerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RenamePlayer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardtable.v1.CardTableService/RenamePlayer',
+            cardtable_dot_v1_dot_service__pb2.RenamePlayerRequest.SerializeToString,
+            cardtable_dot_v1_dot_service__pb2.RenamePlayerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ErasePlayer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardtable.v1.CardTableService/ErasePlayer',
+            cardtable_dot_v1_dot_service__pb2.ErasePlayerRequest.SerializeToString,
+            cardtable_dot_v1_dot_service__pb2.ErasePlayerResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -47,6 +47,28 @@ class CardTableServiceStub:
     def __new__(cls, channel: _aio.Channel) -> CardTableServiceAsyncStub: ...
     IssueToken: _grpc.UnaryUnaryMultiCallable[_service_pb2.IssueTokenRequest, _service_pb2.IssueTokenResponse]
     """Makes a player token, for a browser or an app to call with. API key only."""
+    BanPlayer: _grpc.UnaryUnaryMultiCallable[_service_pb2.BanPlayerRequest, _service_pb2.BanPlayerResponse]
+    """Throws a player out. API key only.
+
+    They leave every unfinished table. Within 2 seconds, on every replica, their streams end, and
+    their tokens, IssueToken and any call that would seat them or act as them get PLAYER_BANNED.
+    """
+    UnbanPlayer: _grpc.UnaryUnaryMultiCallable[_service_pb2.UnbanPlayerRequest, _service_pb2.UnbanPlayerResponse]
+    """Lifts a ban. API key only.
+
+    Tokens from before the ban get TOKEN_EXPIRED, so a ban and its lifting sign a player out.
+    """
+    RenamePlayer: _grpc.UnaryUnaryMultiCallable[_service_pb2.RenamePlayerRequest, _service_pb2.RenamePlayerResponse]
+    """Changes a player's name at every unfinished table.
+
+    A token may rename its own player, unless the token has a name.
+    """
+    ErasePlayer: _grpc.UnaryUnaryMultiCallable[_service_pb2.ErasePlayerRequest, _service_pb2.ErasePlayerResponse]
+    """Takes a player's id and name out of every stored table, event and pending webhook. API key only.
+
+    They leave every unfinished table. At each table a made-up id that begins with "erased-" takes
+    the place of theirs. If the call fails, repeat it: it goes on where it stopped.
+    """
     CreateTable: _grpc.UnaryUnaryMultiCallable[_service_pb2.CreateTableRequest, _service_pb2.CreateTableResponse]
     """Creates a table.
 
@@ -203,6 +225,28 @@ class CardTableServiceAsyncStub(CardTableServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     IssueToken: _aio.UnaryUnaryMultiCallable[_service_pb2.IssueTokenRequest, _service_pb2.IssueTokenResponse]  # type: ignore[assignment]
     """Makes a player token, for a browser or an app to call with. API key only."""
+    BanPlayer: _aio.UnaryUnaryMultiCallable[_service_pb2.BanPlayerRequest, _service_pb2.BanPlayerResponse]  # type: ignore[assignment]
+    """Throws a player out. API key only.
+
+    They leave every unfinished table. Within 2 seconds, on every replica, their streams end, and
+    their tokens, IssueToken and any call that would seat them or act as them get PLAYER_BANNED.
+    """
+    UnbanPlayer: _aio.UnaryUnaryMultiCallable[_service_pb2.UnbanPlayerRequest, _service_pb2.UnbanPlayerResponse]  # type: ignore[assignment]
+    """Lifts a ban. API key only.
+
+    Tokens from before the ban get TOKEN_EXPIRED, so a ban and its lifting sign a player out.
+    """
+    RenamePlayer: _aio.UnaryUnaryMultiCallable[_service_pb2.RenamePlayerRequest, _service_pb2.RenamePlayerResponse]  # type: ignore[assignment]
+    """Changes a player's name at every unfinished table.
+
+    A token may rename its own player, unless the token has a name.
+    """
+    ErasePlayer: _aio.UnaryUnaryMultiCallable[_service_pb2.ErasePlayerRequest, _service_pb2.ErasePlayerResponse]  # type: ignore[assignment]
+    """Takes a player's id and name out of every stored table, event and pending webhook. API key only.
+
+    They leave every unfinished table. At each table a made-up id that begins with "erased-" takes
+    the place of theirs. If the call fails, repeat it: it goes on where it stopped.
+    """
     CreateTable: _aio.UnaryUnaryMultiCallable[_service_pb2.CreateTableRequest, _service_pb2.CreateTableResponse]  # type: ignore[assignment]
     """Creates a table.
 
@@ -362,6 +406,52 @@ class CardTableServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_service_pb2.IssueTokenResponse, _abc.Awaitable[_service_pb2.IssueTokenResponse]]:
         """Makes a player token, for a browser or an app to call with. API key only."""
+
+    @_abc_1.abstractmethod
+    def BanPlayer(
+        self,
+        request: _service_pb2.BanPlayerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.BanPlayerResponse, _abc.Awaitable[_service_pb2.BanPlayerResponse]]:
+        """Throws a player out. API key only.
+
+        They leave every unfinished table. Within 2 seconds, on every replica, their streams end, and
+        their tokens, IssueToken and any call that would seat them or act as them get PLAYER_BANNED.
+        """
+
+    @_abc_1.abstractmethod
+    def UnbanPlayer(
+        self,
+        request: _service_pb2.UnbanPlayerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.UnbanPlayerResponse, _abc.Awaitable[_service_pb2.UnbanPlayerResponse]]:
+        """Lifts a ban. API key only.
+
+        Tokens from before the ban get TOKEN_EXPIRED, so a ban and its lifting sign a player out.
+        """
+
+    @_abc_1.abstractmethod
+    def RenamePlayer(
+        self,
+        request: _service_pb2.RenamePlayerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.RenamePlayerResponse, _abc.Awaitable[_service_pb2.RenamePlayerResponse]]:
+        """Changes a player's name at every unfinished table.
+
+        A token may rename its own player, unless the token has a name.
+        """
+
+    @_abc_1.abstractmethod
+    def ErasePlayer(
+        self,
+        request: _service_pb2.ErasePlayerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.ErasePlayerResponse, _abc.Awaitable[_service_pb2.ErasePlayerResponse]]:
+        """Takes a player's id and name out of every stored table, event and pending webhook. API key only.
+
+        They leave every unfinished table. At each table a made-up id that begins with "erased-" takes
+        the place of theirs. If the call fails, repeat it: it goes on where it stopped.
+        """
 
     @_abc_1.abstractmethod
     def CreateTable(

@@ -1,0 +1,1 @@
+"""Calls that concern one player at all their tables: bans, renaming and erasure."""
