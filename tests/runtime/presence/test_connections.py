@@ -97,6 +97,26 @@ async def test_an_outage_of_redis_disconnects_only_whoever_left_during_it(hall):
     assert [change for change in await table.changes() if not change[1]] == [(2, False)]
 
 
+@pytest.mark.parametrize(("alone", "together", "alone_again"), [(0, 25, 7), (26, 12, 2)])
+async def test_a_replica_that_finds_redis_again_later_than_another_loses_nobody(
+    hall, alone, together, alone_again
+):
+    """In the second case, its lease has been found lapsed when the whole outage begins."""
+    table = await hall.tracked()
+    await table.connect("ann", hall.one)
+    await table.connect("bob", hall.two)
+    await asyncio.sleep(0.5)
+    cut_off(hall.two)
+    await asyncio.sleep(alone)
+    cut_off(hall.one)
+    await asyncio.sleep(together)
+    hall.one.client.dead_shards.clear()
+    await asyncio.sleep(alone_again)
+    hall.two.client.dead_shards.clear()
+    await asyncio.sleep(2)
+    assert await table.changes() == [(0, True), (1, True)]
+
+
 @pytest.mark.parametrize("jump", [60, -3600])
 async def test_a_step_of_the_clock_disconnects_nobody_and_hides_no_death(
     hall, virtual_time, monkeypatch, jump
