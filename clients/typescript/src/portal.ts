@@ -9,6 +9,7 @@ import type {
   UpdateTableRequestSchema,
 } from "./gen/cardtable/v1/service_pb.js";
 import type { Table } from "./gen/cardtable/v1/table_pb.js";
+import type { ChangeOptions } from "./moves.js";
 import { Player, type PlayerOptions } from "./player.js";
 import { type CallOptions, type ClientOptions, Transport } from "./transport.js";
 import { toUpdate, type Update } from "./update.js";
