@@ -60,7 +60,7 @@ def everything(memory, archive=None):
         kind = redis.type(key)
         fields = redis.hgetall(key) if kind == b"hash" else {}
         read = {b"zset": redis.zrange, b"list": redis.lrange}.get(kind)
-        parts = read(key, 0, -1) if read else [*fields, *fields.values()] or [redis.get(key)]
+        parts = read(key, 0, -1) if read else [*fields, *fields.values()] or [redis.get(key) or b""]
         yield key, b"\n".join([key, *parts, *unpacked(fields.get(b"log"))])
     for name in METADATA.tables if archive else ():
         for row in archive.query(f"SELECT * FROM {name}"):
@@ -85,7 +85,7 @@ async def record(portal, table_id):
 
 
 async def dealt(portal, **fields):
-    table_id = await portal.new_table(seats=FULL, dealCount=1, webhookEvents=EVERY_KIND, **fields)
+    table_id = await portal.new_table(seats=FULL, dealCount=1, **fields)
     await portal.call("Deal", tableId=table_id, firstSeat=1, requestId="deal")
     zed = portal.acting_as(ID)
     await zed.call("DeclareContract", tableId=table_id, contract="CONTRACT_NO_TRICKS")
@@ -111,13 +111,13 @@ async def tables_of_every_kind(portal, *, ended):
     by_code = await zed.call("JoinByCode", code=opened["table"]["joinCode"], displayName=OLD_NAME)
     quick = await zed.call("QuickJoin", game=SASAKKI, displayName=OLD_NAME)
     await zed.call("RenamePlayer", displayName=NAME)
-    left, over = await dealt(portal), await closed(portal)
+    left, over = await dealt(portal, webhookEvents=EVERY_KIND), await closed(portal)
     await zed.call("LeaveTable", tableId=left)
     reserved = await portal.acting_as("ann").call("Rematch", tableId=over)
-    replaced = await dealt(portal)
+    replaced = await dealt(portal, webhookEvents=EVERY_KIND)
     for seat, player in [(1, {"playerId": "eve"}), (1, ZED), (1, STEADY)]:
         await portal.call("ReplacePlayer", tableId=replaced, seat=seat, **player)
-    table_ids = [replaced, visited, left, over, await dealt(portal)]
+    table_ids = [replaced, visited, left, over, await dealt(portal, webhookEvents=EVERY_KIND)]
     table_ids += (reply["table"]["id"] for reply in (by_code, quick, reserved))
     for table_id in table_ids if ended else ():
         await portal.call("CloseTable", tableId=table_id, note=NOTE)

@@ -92,6 +92,7 @@ async def _run(stage, outcome, say):
 async def _audit(stage, outcome):
     crowd = stage.crowd
     gone = set()
+    outcome.counts["moderated players"] = crowd.moderated
     for match in crowd.matches:
         history = await audit_table(stage, match, outcome)
         if history is None:

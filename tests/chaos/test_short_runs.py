@@ -21,6 +21,7 @@ def test_nothing_is_lost(servers, name):
     assert len(outcome.stalls) == len(plan.faults)
     assert outcome.counts["undone moves"] == 0
     assert outcome.counts["directed events"] or not plan.share_directed
+    assert outcome.counts["moderated players"] or not plan.share_directed
     assert outcome.counts["event webhooks"] or not plan.share_directed
     assert outcome.counts["tables with presence"] or not plan.share_directed
     assert outcome.moves.keys() == {transport.name for transport in TRANSPORTS}

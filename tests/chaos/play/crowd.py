@@ -10,7 +10,7 @@ from collections import Counter
 from cardtable.runtime.access.limits import Limits
 from cardtable.store.keys import SHARDS, shard_of
 from tests.chaos.checks.journal import Journal
-from tests.chaos.play import director, presence
+from tests.chaos.play import director, moderator, presence
 from tests.chaos.play.clients import CALL_LIMIT, PASSING, Client, back_off
 from tests.chaos.play.http_client import Connection, Failure
 from tests.chaos.play.transports import TRANSPORTS, GrpcCalls, Route
@@ -125,7 +125,7 @@ class Crowd:
         self.share_cancelled = 0.0
         self.share_directed = 0.0
         self.longest_stall = 0.0
-        self.resets = 0
+        self.resets = self.moderated = 0
         self.moves, self.cancelled = Counter(), Counter()
         """By transport."""
         self.refusals, self.stream_ends = Counter(), Counter()
@@ -243,6 +243,8 @@ class Crowd:
                 await director.direct(match)
             await match.wait()
             self.in_play.remove(match)
+            if is_directed:
+                await moderator.moderate(self)
 
     async def _seat_newcomers(self, request):
         """Make the table public, and give its seats to new players. Returns their tokens."""
