@@ -83,10 +83,11 @@ class EventOutbox:
         """Change the body of a webhook, if it is still pending."""
         shard = shard_of(name)
         keys = (event_keys(shard, tenant).contents,)
-        while (old := await self.read(tenant, name)) and (body := change(old[1].body)) != old[
-            1
-        ].body:
-            bodies = (name, old[1].body, body)
+        while found := await self.read(tenant, name):
+            old = found[1].body
+            if (new := change(old)) == old:
+                return
+            bodies = (name, old, new)
             await self._client.script(shard, lua.REWRITE_WEBHOOK, keys, bodies, confirmed=True)
 
     async def settle(self, tenant: str, name: str, message_id: str, *retry: int) -> int:

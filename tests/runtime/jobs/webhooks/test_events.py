@@ -320,6 +320,23 @@ async def test_a_void_deal_is_not_a_finished_one(portal, receiver):
     assert await receiver.told() == turn(0)
 
 
+async def test_erasure_reaches_those_that_wait_even_for_a_deleted_table(portal, other, receiver):
+    seats = [{"playerId": "gone-id", "displayName": "Gone Name"}, *PLAYERS[1:]]
+    deleted, replaced = await dealt(portal, seats=seats), await dealt(portal, seats=seats)
+    for table_id in (deleted, replaced):
+        await portal.acting_as("bob").call("LeaveTable", tableId=table_id)
+    await portal.call("CloseTable", tableId=deleted)
+    await portal.call("DeleteTable", tableId=deleted)
+    await portal.call("ReplacePlayer", tableId=replaced, seat=0, bot="BOT_STEADY")
+    await dealt(portal, seats=seats)
+    await portal.new_table(seats=seats, webhookEvents=ALL)
+    await other.call("ErasePlayer", playerId="gone-id")
+    sent = await receiver.take()
+    assert [each.type for each in sent] == ["player.left"] * 4
+    assert "gone" not in json.dumps(sent).lower()
+    assert sorted(each.data["playerId"][:6] for each in sent) == ["bob", "bob", "erased", "erased"]
+
+
 async def test_those_who_ask_for_the_same_kinds_meet_and_a_rematch_keeps_them(
     portal, other, receiver
 ):
