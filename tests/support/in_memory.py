@@ -24,6 +24,7 @@ from dataclasses import dataclass, replace
 from unittest import mock
 
 import fakeredis
+import pytest
 from google.protobuf.json_format import MessageToDict, ParseDict
 from redis.exceptions import ConnectionError
 
@@ -227,6 +228,7 @@ class Memory:
     """One Redis, and any number of replicas on it."""
 
     def __init__(self):
+        pytest.importorskip("lupa")
         self._server = fakeredis.FakeServer()
         self._replicas = contextlib.AsyncExitStack()
         self.redis = fakeredis.FakeRedis(server=self._server)
