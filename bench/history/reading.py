@@ -5,7 +5,7 @@ import contextlib
 import random
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import cycle, islice
 from typing import Any, NamedTuple
 
@@ -26,7 +26,8 @@ READS_A_ROUND = 60
 class Archive(NamedTuple):
     portal: bare_http.Connection
     table_ids: list[str]
-    players: list[str]
+    players: Iterator[str]
+    """In rotation, or the replica's cache of ended tables would favour the small archive."""
 
 
 READS: dict[str, Callable[[Archive], str]] = {
@@ -34,9 +35,7 @@ READS: dict[str, Callable[[Archive], str]] = {
     "100_events": lambda archive: (
         f"/v1/tables/{random.choice(archive.table_ids)}/events?afterVersion=500&pageSize=100"
     ),
-    "page_of_25": lambda archive: (
-        f"/v1/tables?playerId={random.choice(archive.players)}&pageSize=25"
-    ),
+    "page_of_25": lambda archive: f"/v1/tables?playerId={next(archive.players)}&pageSize=25",
 }
 
 
@@ -68,7 +67,9 @@ async def reading(rounds: int, matches: int) -> dict[str, Any]:
     return figures
 
 
-def _fill(database: Postgres, name: str, match: Match, count: int) -> tuple[list[str], list[str]]:
+def _fill(
+    database: Postgres, name: str, match: Match, count: int
+) -> tuple[list[str], Iterator[str]]:
     """Writes at full size the two tables that reads use, far faster than a replica would."""
     groups = [new_players() for _ in range(max(1, count // MATCHES_A_PLAYER))]
     log, receipts = pack_log(match.log), pack_receipts(match.receipts)
@@ -93,7 +94,7 @@ def _fill(database: Postgres, name: str, match: Match, count: int) -> tuple[list
         cursor.execute("VACUUM ANALYZE list_entries")
         cursor.execute("ANALYZE packed_tables")
         cursor.execute("CHECKPOINT")
-    return table_ids, [player for group in groups for player in group]
+    return table_ids, cycle(group[0] for group in groups)
 
 
 async def _median_ms(small: Archive, large: Archive, path: Callable[[Archive], str]) -> list[float]:
