@@ -56,6 +56,7 @@ async def test_pausing_twice_or_resuming_twice_changes_nothing(room):
     await table.verified()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("paused_by", ["ann", None])
 @pytest.mark.parametrize("arrival", ["join", "rejoin", "replace"])
 async def test_a_second_person_ends_a_players_pause_but_not_the_portals(room, paused_by, arrival):
