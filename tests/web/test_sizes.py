@@ -31,7 +31,7 @@ def test_king(server, portal, screen):
     table = new_table(portal, KING, SEATS, timing={"turnTimeout": "600s"}, dealCount=1)
     table.deal(*KING_HANDS, firstSeat=0)
     screen.show(server, table, "ann").hurry()
-    assert screen.texts(".seat bdi") == [NAME] * 4
+    assert screen.texts(".seat bdi") == [NAME.replace("\u202e", "")] * 4
     check(screen)
     screen.page.getByRole("button", name="No Tricks").click()
     screen.wait_gone(".chooser")
