@@ -11,7 +11,7 @@ from redis.exceptions import NoPermissionError
 from cardtable.store.connection import lua
 from cardtable.store.connection.client import Client, StoreUnavailable
 from cardtable.store.connection.pipeline import Command
-from cardtable.store.keys import ARCHIVED_KEYS, SHARD_KEYS, table_keys
+from cardtable.store.keys import ARCHIVED_KEYS, SHARD_KEYS, key, table_keys
 
 RECEIPT_ID_SIZE = 16
 """No other field of a table's hash has a name of this length."""
@@ -67,7 +67,10 @@ class PackedStore:
     ) -> bool:
         """False if the table has changed since it was read, or another replica has packed it."""
         shard, table, log_key, _ = table_keys(table_id)
-        keys = (table, log_key, SHARD_KEYS[shard].unpacked, SHARD_KEYS[shard].packed)
+        # In a slot that is migrating, the script could remove the table and not make it again. One
+        # key that never exists has Redis refuse it there before it starts.
+        absent = key(shard, "absent")
+        keys = (table, log_key, SHARD_KEYS[shard].unpacked, SHARD_KEYS[shard].packed, absent)
         kept = [name for name in was.fields if name not in (b"packed", b"log", b"receipts")]
         arguments: Command = (table_id, was.fields[b"revision"], now, log, receipts, *kept)
         return bool(await self._client.script(shard, lua.PACK, keys, arguments))
@@ -108,5 +111,5 @@ class PackedStore:
 
 
 def _key(shard: int, queue: Queue) -> bytes:
-    key: bytes = getattr(SHARD_KEYS[shard], queue)
-    return key
+    found: bytes = getattr(SHARD_KEYS[shard], queue)
+    return found
