@@ -31,6 +31,7 @@ from cardtable.runtime.commands.players.listed_tables import ListedTables
 from cardtable.runtime.commands.players.visitors import Visitors
 from cardtable.runtime.commands.table_access import TableAccess
 from cardtable.runtime.commit.cache import SnapshotCache
+from cardtable.runtime.commit.drafts import Drafter
 from cardtable.runtime.commit.event_webhooks import EventWebhookWriter
 from cardtable.runtime.commit.format_gate import FormatGate
 from cardtable.runtime.commit.listeners import CommitListeners
@@ -119,18 +120,10 @@ def _store_parts(config: Config) -> StoreParts:
     listeners = CommitListeners()
     pacer = Pacer()
     webhook_tenants = WebhookTenants(config.webhooks, Outbox(client), clock)
+    event_webhooks = EventWebhookWriter(webhook_tenants, config.webhook_backlog)
+    drafter = Drafter(gate, bans, config.lifetimes, webhook_tenants, event_webhooks)
     repository = TableRepository(
-        store,
-        history.lookup,
-        gate,
-        bans,
-        clock,
-        cache,
-        listeners,
-        pacer,
-        config.lifetimes,
-        webhook_tenants,
-        EventWebhookWriter(webhook_tenants, config.webhook_backlog),
+        store, history.lookup, gate, drafter, clock, cache, listeners, pacer
     )
     commit_loop = CommitLoop(repository, cache)
     walk = TableWalk(TableIds(client), commit_loop, clock)

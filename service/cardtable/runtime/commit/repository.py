@@ -1,13 +1,10 @@
 """Tables as Redis or the archive has them, with a cache of guesses in front."""
 
-from collections.abc import Container, Sequence
-from random import Random
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from cardtable.runtime.access.bans import Bans
-from cardtable.runtime.commit import index_entries
 from cardtable.runtime.commit.cache import SnapshotCache
-from cardtable.runtime.commit.event_webhooks import EventWebhookWriter
+from cardtable.runtime.commit.drafts import Drafter
 from cardtable.runtime.commit.format_gate import FormatGate
 from cardtable.runtime.commit.listeners import CommitListeners
 from cardtable.runtime.commit.receipts import IdempotencyKey
@@ -20,17 +17,10 @@ from cardtable.runtime.support.pacer import Pacer
 from cardtable.store.connection.client import StoreUnavailable
 from cardtable.store.keys import TABLE_ID, shard_of
 from cardtable.store.notices import Notice
-from cardtable.store.tables import Claimed, Commit, Extras, Found, TableStore, Webhook, WrongFormat
-from cardtable.tables.removal import newcomers
-from cardtable.tables.settings import Lifetimes
+from cardtable.store.tables import Claimed, Extras, Found, TableStore, WrongFormat
 from cardtable.tables.table import Change, Table
 from cardtable.wire import stored
-from cardtable.wire.formats.schemas import NEWEST_FORMAT
-from cardtable.wire.outbound.events import encode_events
-from cardtable.wire.outbound.webhooks import table_ended_body
-from cardtable.wire.values.cursors import MARK_SIZE, NOWHERE, Cursor
-
-PACKING_FORMAT = 2
+from cardtable.wire.values.cursors import Cursor
 
 
 class Reading(NamedTuple):
@@ -45,28 +35,20 @@ class TableRepository:
         store: TableStore,
         archive: ArchiveLookup,
         gate: FormatGate,
-        bans: Bans,
+        drafter: Drafter,
         clock: Clock,
         cache: SnapshotCache,
         listeners: CommitListeners,
         pacer: Pacer,
-        lifetimes: Lifetimes,
-        webhook_tenants: Container[str],
-        event_webhooks: EventWebhookWriter,
     ) -> None:
         self._store = store
         self._archive = archive
         self._gate = gate
-        self._bans = bans
+        self._drafter = drafter
         self._cache = cache
         self._listeners = listeners
         self._pacer = pacer
         self._clock = clock
-        # Revisions need to be unique but not secret, and this spares each move a system call.
-        self._new_revision = Random().randbytes
-        self._lifetimes = lifetimes
-        self._webhook_tenants = webhook_tenants
-        self._event_webhooks = event_webhooks
 
     async def read(
         self, table_id: str, receipt_id: bytes = b"", versions: range = range(0)
@@ -112,54 +94,18 @@ class TableRepository:
         extras: Extras | None = None,
     ) -> Committed | Reading | Claimed:
         """Store the change, or else return what Redis has instead of `before`."""
-        table = change.stamped(now, self._lifetimes)
-        table_id, previous = table.settings.id, before.cursor if before else NOWHERE
-        revision = self._new_revision(MARK_SIZE)
-        mark = revision if change.events else previous.mark
-        shard = shard_of(table_id)
-        stored_format = self._gate.guess(shard)
-        prepared = stored.prepare(table, mark, before.stored if before else None, stored_format)
-        snapshot = snapshot_of(revision, prepared, before)
-        events = encode_events(table.settings.game, change.events, previous.version, now)
-        state = stored.dump(prepared)
-        if stored_format < NEWEST_FORMAT and not stored.fits_its_format(prepared, state, events):
-            await self._gate.require(NEWEST_FORMAT, "This call", shard)
-            return await self.commit(before, change, now, key, extras)
-        all_extras, seats_people = extras, False
-        # A table that changes format gets everything that the new one keeps beside it.
-        if (
-            before is None
-            or before.stored.format != stored_format
-            or index_entries.may_differ(before.table, table)
-        ):
-            all_extras = self._with_lists_and_webhook(extras or Extras(), snapshot, bool(events))
-            people = newcomers(before.table if before else None, table)
-            await self._bans.require_unbanned(table.settings.tenant, people)
-            seats_people = bool(people)
-        if table.settings.webhook_events and before:
-            all_extras = self._event_webhooks.add_to(all_extras, before, snapshot, change, now)
-        commit = Commit(
-            table_id,
-            before.revision if before else b"",
-            previous.mark,
-            revision,
-            state,
-            events,
-            snapshot.due.time,
-            key.id,
-            key.receipt(previous.version, len(events)),
-            all_extras,
-            stored_format,
-        )
+        draft = await self._drafter.draft(before, change, now, key, extras)
+        commit, committed = draft.commit, draft.if_stored
+        table_id, table = commit.table_id, committed.snapshot.table
         try:
             obstacle = await self._store.commit(commit)
         except BaseException as error:
             if isinstance(error, StoreUnavailable):
-                self._listeners.unreachable.tell(shard)
+                self._listeners.unreachable.tell(shard_of(table_id))
             self._listeners.in_doubt.tell(table_id)
             raise
         finally:
-            if seats_people:
+            if draft.seats_people:
                 self._listeners.seated.tell(table)
 
         has_left_redis = isinstance(obstacle, Found) and obstacle.revision is None
@@ -168,12 +114,11 @@ class TableRepository:
                 return await self.read(table_id, key.id)
             obstacle = None
         if obstacle is None:
-            self._cache.put(snapshot)
-            committed = Committed(previous, snapshot, events)
+            self._cache.put(committed.snapshot)
             self._listeners.committed.tell(committed)
             return committed
         if isinstance(obstacle, WrongFormat):
-            await self._gate.correct(shard)
+            await self._gate.correct(shard_of(table_id))
             return await self.commit(before, change, now, key, extras)
         metrics.CONFLICTS.inc()
         if isinstance(obstacle, Claimed) or obstacle.receipt:
@@ -211,16 +156,6 @@ class TableRepository:
                 self._cache.put(snapshot)
         previous = Cursor(snapshot.table.version - len(notice.events), notice.previous_mark)
         return Committed(previous, snapshot, notice.events)
-
-    def _with_lists_and_webhook(self, extras: Extras, snapshot: Snapshot, news: bool) -> Extras:
-        table = snapshot.table
-        tenant = table.settings.tenant
-        if news and table.ending and tenant in self._webhook_tenants:
-            body = table_ended_body(snapshot.views)
-            extras = extras._replace(webhook=Webhook(tenant, body, table.ending.time))
-        if table.ending and snapshot.stored.format >= PACKING_FORMAT:
-            extras = extras._replace(end_time=table.ending.time)
-        return extras._replace(entries=index_entries.entries(table, snapshot.stored.format))
 
     def _reading(self, table_id: str, found: Found, guess: Snapshot | None) -> Reading:
         if found.revision is None:
