@@ -13,7 +13,7 @@ from cardtable.runtime.commit import index_entries
 from cardtable.store.connection import lua
 from cardtable.store.keys import SHARDS, shard_of, table_keys, webhook_key
 from cardtable.store.packed import PackedStore
-from cardtable.tables.seating import visitor_hash
+from cardtable.tables.people.seating import visitor_hash
 from cardtable.tables.table import Status
 from cardtable.wire import packed_log, stored
 from cardtable.wire.encoding.descriptors import RPCS

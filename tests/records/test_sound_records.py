@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from cardtable.bots.levels import Bot
 from cardtable.games.shuffle import shuffled_hands
-from cardtable.tables import ending, schedule, seating
+from cardtable.tables import ending, schedule
 from cardtable.tables.events import Actor
+from cardtable.tables.people import seating
 from cardtable.tables.table import EndReason
 from tests.games.matches import GAMES, PLAYERS, PORTAL, Match
 from tests.records.samples import checked, finished, record_of

@@ -14,8 +14,8 @@ from cardtable.store.connection.subscriber import Subscriber
 from cardtable.store.connection.urls import read_redis_url
 from cardtable.store.index import Index
 from cardtable.store.keys import FORMAT_KEYS, new_table_id
-from cardtable.store.outbox import Outbox
 from cardtable.store.tables import Commit, Extras, TableStore
+from cardtable.store.webhooks.outbox import Outbox
 from tests.support.waiting import PATIENCE
 
 FAR_OFF = 2**50

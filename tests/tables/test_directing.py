@@ -15,10 +15,11 @@ from cardtable.games.cards import by_suit, set_of
 from cardtable.games.seats import SEATS
 from cardtable.games.shuffle import shuffled_hands
 from cardtable.records.faults import Fault
-from cardtable.tables import ending, removal, schedule, seating
+from cardtable.tables import ending, schedule
 from cardtable.tables.boards import DuplicateBoard, pack_boards, take_board
 from cardtable.tables.directing import pausing, replacing, updating
 from cardtable.tables.events import Actor
+from cardtable.tables.people import removal, seating
 from cardtable.tables.rewinding import rewind
 from cardtable.tables.settings import Timing
 from cardtable.tables.table import Seat

@@ -4,8 +4,9 @@ import pytest
 
 from cardtable.errors import Refusal
 from cardtable.games.king.game import King
-from cardtable.tables import opening, seating
+from cardtable.tables import opening
 from cardtable.tables.callers import Caller
+from cardtable.tables.people import seating
 from cardtable.tables.settings import Settings
 from cardtable.tables.table import Seat
 

@@ -13,8 +13,9 @@ from msgspec.structs import replace
 from cardtable.bots.levels import Bot
 from cardtable.errors import Refusal
 from cardtable.games.seats import SEATS
-from cardtable.tables import ending, schedule, seating
+from cardtable.tables import ending, schedule
 from cardtable.tables.events import Actor
+from cardtable.tables.people import seating
 from cardtable.tables.settings import Timing
 from cardtable.tables.table import Ending, EndReason, Pace, Pause, Replaced
 from cardtable.wire import stored

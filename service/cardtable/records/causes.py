@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from cardtable.games.cards import Cards
 from cardtable.games.seats import SEATS, BySeat
 from cardtable.records.faults import Fault
-from cardtable.tables import ending, presence, removal, seating
+from cardtable.tables import ending
 from cardtable.tables.callers import Caller
 from cardtable.tables.dealing import DealRequest, deal_may_follow, start_deal
 from cardtable.tables.directing import pausing, replacing, updating
@@ -19,6 +19,7 @@ from cardtable.tables.events import (
     Reseeded,
     TableCreated,
 )
+from cardtable.tables.people import presence, removal, seating
 from cardtable.tables.playing import make_move
 from cardtable.tables.settings import Timing
 from cardtable.tables.table import Change, EndReason, Seat, Shuffle, Status, Table

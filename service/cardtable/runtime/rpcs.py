@@ -19,8 +19,9 @@ from cardtable.runtime.commit.repository import TableRepository
 from cardtable.runtime.support.clock import Clock
 from cardtable.runtime.support.pacer import Pacer
 from cardtable.runtime.support.randomness import new_shuffle_seed
-from cardtable.tables import dealing, ending, playing, seating
+from cardtable.tables import dealing, ending, playing
 from cardtable.tables.callers import Caller
+from cardtable.tables.people import seating
 from cardtable.wire import requests
 from cardtable.wire.encoding.pieces import Encoding
 from cardtable.wire.gen import service_pb2 as pb

@@ -61,19 +61,19 @@ from cardtable.runtime.watching.session import Session, SessionDeps
 from cardtable.server.history import History
 from cardtable.server.settings import secret_sources
 from cardtable.server.settings.config import Config
-from cardtable.store.bans import BanStore
 from cardtable.store.connection.client import Client
 from cardtable.store.connection.subscriber import Subscriber
-from cardtable.store.event_outbox import EventOutbox
 from cardtable.store.formats import FormatRecords
 from cardtable.store.index import Index
 from cardtable.store.keys import SHARDS
-from cardtable.store.leases import Leases
-from cardtable.store.outbox import Outbox
+from cardtable.store.players.bans import BanStore
+from cardtable.store.players.leases import Leases
+from cardtable.store.players.surveys import SurveyStore
 from cardtable.store.probe import OldReplicaProbe
-from cardtable.store.surveys import SurveyStore
 from cardtable.store.tables import TableStore
 from cardtable.store.walk import TableIds
+from cardtable.store.webhooks.event_outbox import EventOutbox
+from cardtable.store.webhooks.outbox import Outbox
 from cardtable.wire.games import board_caches
 
 CACHE_AGE = 30.0

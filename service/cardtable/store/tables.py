@@ -12,7 +12,6 @@ from msgspec import Struct
 from cardtable.store.connection import lua
 from cardtable.store.connection.client import Client
 from cardtable.store.connection.pipeline import CommitWait
-from cardtable.store.event_outbox import EventWebhooks, event_keys
 from cardtable.store.index import ENTRY_SIZE
 from cardtable.store.keys import (
     ARCHIVED_KEYS,
@@ -25,6 +24,7 @@ from cardtable.store.keys import (
     webhook_key,
 )
 from cardtable.store.notices import HEAD
+from cardtable.store.webhooks.event_outbox import EventWebhooks, event_keys
 
 CLAIM_SIZE = 16
 

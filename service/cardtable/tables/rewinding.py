@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from cardtable.tables.events import ClockRestarted
-from cardtable.tables.presence import restarting_the_wait
+from cardtable.tables.people.presence import restarting_the_wait
 from cardtable.tables.settings import Timing
 from cardtable.tables.table import Change, Status, Table, Turn
 from cardtable.tables.turns import new_turn

@@ -9,8 +9,8 @@ from cardtable.tables.dealing import DealRequest
 from cardtable.tables.directing.replacing import Replacement
 from cardtable.tables.directing.updating import Update
 from cardtable.tables.ending import Verdict
-from cardtable.tables.presence import check_wait
-from cardtable.tables.seating import Join
+from cardtable.tables.people.presence import check_wait
+from cardtable.tables.people.seating import Join
 from cardtable.tables.settings import (
     CODE_TO_COME,
     MOST_LABELS,

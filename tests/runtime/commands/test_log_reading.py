@@ -13,7 +13,8 @@ from cardtable.runtime.access import rate_limiter
 from cardtable.runtime.access.limits import Admission, Limits
 from cardtable.runtime.commands.log_reading import LogReading
 from cardtable.runtime.support import pacer
-from cardtable.tables import ending, seating
+from cardtable.tables import ending
+from cardtable.tables.people import seating
 from cardtable.wire.gen.event_pb2 import TableEvent
 from cardtable.wire.gen.service_pb2 import GetReplayResponse
 from cardtable.wire.outbound.views import Views

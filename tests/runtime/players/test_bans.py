@@ -10,9 +10,9 @@ from cardtable.runtime.access import bans
 from cardtable.runtime.commands.players import banning
 from cardtable.runtime.support.clock import Clock
 from cardtable.server import wiring
-from cardtable.store import bans as stored
 from cardtable.store.connection import lua
 from cardtable.store.keys import SHARDS, shard_of
+from cardtable.store.players import bans as stored
 from tests.support.formats import hold_at_format_1
 from tests.support.in_memory import MemoryCaller, eventually
 from tests.support.replica import OTHER_TENANT, TENANT, TOKEN_SECRET

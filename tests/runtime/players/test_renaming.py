@@ -2,7 +2,7 @@
 
 import pytest
 
-from cardtable.tables import seating
+from cardtable.tables.people import seating
 from tests.support.replica import OTHER_TENANT
 from tests.support.tables import of_kind
 

@@ -8,7 +8,7 @@ import pytest
 
 from cardtable.runtime.support import clock_steps
 from cardtable.store.connection import lua
-from cardtable.tables import presence
+from cardtable.tables.people import presence
 from tests.runtime.presence.hall import READ_KEY, TrackedTable, cut_off, hang_up
 from tests.support.tables import KING, STEADY, kinds
 

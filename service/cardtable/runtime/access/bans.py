@@ -15,9 +15,9 @@ from cachetools import LRUCache
 
 from cardtable.errors import Reason, Refusal, quoted
 from cardtable.runtime.support.clock import Clock
-from cardtable.store import bans as stored
-from cardtable.store.bans import BUCKETS, COPIES, Ban, BanStore, bucket_of, from_most
 from cardtable.store.connection.client import StoreUnavailable
+from cardtable.store.players import bans as stored
+from cardtable.store.players.bans import BUCKETS, COPIES, Ban, BanStore, bucket_of, from_most
 from cardtable.tables.callers import Caller
 
 POLL_INTERVAL = 0.5

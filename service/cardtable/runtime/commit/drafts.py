@@ -13,7 +13,7 @@ from cardtable.runtime.commit.receipts import IdempotencyKey
 from cardtable.runtime.commit.snapshots import Committed, Snapshot, snapshot_of
 from cardtable.store.keys import shard_of
 from cardtable.store.tables import Commit, Extras, Webhook
-from cardtable.tables.removal import newcomers
+from cardtable.tables.people.removal import newcomers
 from cardtable.tables.settings import Lifetimes
 from cardtable.tables.table import Change
 from cardtable.wire import stored

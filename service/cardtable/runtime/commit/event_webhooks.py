@@ -3,9 +3,9 @@
 from collections.abc import Container
 
 from cardtable.runtime.commit.snapshots import Snapshot
-from cardtable.store.event_outbox import EventWebhook, EventWebhooks
 from cardtable.store.keys import SHARDS
 from cardtable.store.tables import Extras
+from cardtable.store.webhooks.event_outbox import EventWebhook, EventWebhooks
 from cardtable.tables.table import Change
 from cardtable.tables.webhook_events import TURN_STARTED, turn_has_passed, webhook_events
 from cardtable.wire.outbound.webhooks import webhook_body

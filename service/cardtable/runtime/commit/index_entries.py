@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from cardtable.store.index import list_name, position
 from cardtable.store.keys import digest
-from cardtable.tables.seating import takes_newcomers, visitor_hash
+from cardtable.tables.people.seating import takes_newcomers, visitor_hash
 from cardtable.tables.settings import Settings, Visibility
 from cardtable.tables.table import Status, Table
 from cardtable.wire.games.registry import BY_NUMBER, codec_of

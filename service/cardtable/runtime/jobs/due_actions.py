@@ -19,10 +19,10 @@ from cardtable.tables.callers import no_such_table
 from cardtable.tables.dealing import DealRequest, start_deal
 from cardtable.tables.ending import end
 from cardtable.tables.events import Actor
+from cardtable.tables.people.presence import restarting_the_wait
+from cardtable.tables.people.seating import fill_with_bots
 from cardtable.tables.playing import make_move
-from cardtable.tables.presence import restarting_the_wait
 from cardtable.tables.schedule import Action, Due
-from cardtable.tables.seating import fill_with_bots
 from cardtable.tables.table import Change, EndReason, Table
 
 TIME_TO_CONNECT = 10_000

@@ -10,9 +10,9 @@ from cardtable.runtime.commit.snapshots import Snapshot
 from cardtable.runtime.jobs.uptime import Uptime
 from cardtable.runtime.support.clock import Clock
 from cardtable.store.keys import shard_of
-from cardtable.store.leases import Leases
+from cardtable.store.players.leases import Leases
 from cardtable.tables.callers import no_such_table
-from cardtable.tables.presence import grace, set_connected
+from cardtable.tables.people.presence import grace, set_connected
 
 RECOVERY = 3_000
 """After an outage, the time for every worker to renew its leases before anyone counts as gone."""

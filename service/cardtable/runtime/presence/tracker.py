@@ -11,7 +11,7 @@ from cardtable.runtime.support.error_reporting import report_error
 from cardtable.runtime.support.tasks import Tasks
 from cardtable.runtime.watching.feeds import Feeds, Watcher
 from cardtable.store.connection.client import StoreUnavailable
-from cardtable.store.leases import Leases
+from cardtable.store.players.leases import Leases
 
 RENEWAL_INTERVAL = 6.0
 """Shorter than a lapsed lease's doubt and grace together, so that a live worker objects in time."""

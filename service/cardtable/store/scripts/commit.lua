@@ -94,7 +94,7 @@ if extra.webhook then
   redis.call('ZADD', outbox, extra.webhook_time, id)
 end
 if extra.event_keys then
-  -- store/event_outbox.py describes these keys.
+  -- store/webhooks/event_outbox.py describes these keys.
   local queue, ages, contents = unpack(KEYS, tonumber(extra.event_keys))
   local time = extra.event_time
   local function remove(name)

@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- As settle_webhook.lua, for store/event_outbox.py. Returns the count of dropped webhooks, once.
+-- As settle_webhook.lua, for store/webhooks/event_outbox.py. Returns the count of dropped webhooks, once.
 local due, ages, contents = unpack(KEYS)
 local name, id, retry_time, attempts = unpack(ARGV)
 

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from cardtable.tables.callers import Caller
 from cardtable.tables.events import TablePaused
-from cardtable.tables.seating import stay
+from cardtable.tables.people.seating import stay
 from cardtable.tables.table import Change, Pause, Table
 from cardtable.tables.turns import resumed
 

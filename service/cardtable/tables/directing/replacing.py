@@ -8,7 +8,7 @@ from cardtable.errors import Reason, Refusal, quoted
 from cardtable.games.seats import SEATS
 from cardtable.tables.callers import Caller
 from cardtable.tables.events import PlayerJoined
-from cardtable.tables.seating import Join, noting_a_departure, stay, visitor_hash
+from cardtable.tables.people.seating import Join, noting_a_departure, stay, visitor_hash
 from cardtable.tables.table import Change, Replaced, Seat, Table
 from cardtable.tables.turns import new_turn, resumed_for_company
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from cardtable.errors import invalid
 from cardtable.tables.callers import Caller
 from cardtable.tables.events import TimingChanged
-from cardtable.tables.presence import check_wait, restarting_the_wait
+from cardtable.tables.people.presence import check_wait, restarting_the_wait
 from cardtable.tables.settings import MOST_LABELS, Labels, Timing
 from cardtable.tables.table import Change, Pace, Table
 

@@ -6,7 +6,7 @@ from typing import Any
 from google.protobuf.message import Message
 from msgspec import json
 
-from cardtable.tables.erasure import Erased
+from cardtable.tables.people.erasure import Erased
 from cardtable.wire.gen.event_pb2 import TableEvent
 from cardtable.wire.values.cursors import MARK_SIZE
 

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from cardtable.tables import seating
+from cardtable.tables.people import seating
 from tests.runtime.commands.directing.room import ALONE, DAY, Room, update_with
 from tests.support.errors import refused
 from tests.support.tables import KING, SASAKKI, STEADY, kinds, seconds

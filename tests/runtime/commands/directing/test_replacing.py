@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from cardtable.store.connection import lua
-from cardtable.tables import seating
+from cardtable.tables.people import seating
 from tests.runtime.commands.directing.room import Room, listed, update_with
 from tests.support.errors import invalid, refused
 from tests.support.tables import PLAYERS, SASAKKI, STEADY, seconds

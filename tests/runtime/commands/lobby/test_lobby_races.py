@@ -8,7 +8,7 @@ import pytest
 
 from cardtable.store.connection import lua
 from cardtable.store.keys import SHARDS, shard_of, table_keys
-from cardtable.tables import seating
+from cardtable.tables.people import seating
 from tests.support.errors import refused
 from tests.support.in_memory import eventually
 from tests.support.tables import KING, PLAYERS, SASAKKI

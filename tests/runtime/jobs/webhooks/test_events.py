@@ -13,9 +13,9 @@ from cardtable.runtime.jobs.webhooks.event_deliveries import EventDeliveries
 from cardtable.runtime.jobs.webhooks.pacing import GIVE_UP_AFTER, HOUR
 from cardtable.runtime.jobs.webhooks.sender import Failure, Sender
 from cardtable.store.connection import lua
-from cardtable.store.event_outbox import EventOutbox, event_keys
 from cardtable.store.keys import SHARDS
-from cardtable.store.outbox import Outbox
+from cardtable.store.webhooks.event_outbox import EventOutbox, event_keys
+from cardtable.store.webhooks.outbox import Outbox
 from tests.support.errors import refused
 from tests.support.formats import hold_at_format_1
 from tests.support.in_memory import eventually

@@ -9,7 +9,7 @@ from cardtable.runtime.commit.receipts import IdempotencyKey
 from cardtable.runtime.commit.snapshots import Snapshot
 from cardtable.store.connection.client import is_outage
 from cardtable.store.keys import digest, new_table_id
-from cardtable.store.surveys import Query
+from cardtable.store.players.surveys import Query
 from cardtable.store.tables import Extras
 from cardtable.tables.callers import Caller, no_such_table
 from cardtable.tables.settings import Settings

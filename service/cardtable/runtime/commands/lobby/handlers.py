@@ -6,8 +6,8 @@ from cardtable.errors import invalid
 from cardtable.runtime.commands.lobby.lobby import Lobby
 from cardtable.runtime.commands.table_access import TableAccess
 from cardtable.runtime.commit.receipts import call_key
-from cardtable.tables import seating
 from cardtable.tables.callers import Caller
+from cardtable.tables.people import seating
 from cardtable.wire import requests
 from cardtable.wire.gen import service_pb2 as pb
 from cardtable.wire.outbound.replies import Reply

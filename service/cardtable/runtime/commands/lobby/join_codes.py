@@ -6,7 +6,7 @@ from cardtable.errors import Reason, Refusal
 from cardtable.runtime.commands.lobby.table_limits import player_name
 from cardtable.runtime.commit.index_entries import join_code_list
 from cardtable.store.keys import digest, shard_for
-from cardtable.store.surveys import SurveyStore
+from cardtable.store.players.surveys import SurveyStore
 from cardtable.tables.callers import Caller
 from cardtable.wire.values.join_codes import ALPHABET, LENGTH
 

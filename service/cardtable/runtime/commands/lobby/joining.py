@@ -9,11 +9,11 @@ from cardtable.runtime.commit.receipts import IdempotencyKey
 from cardtable.runtime.commit.snapshots import Snapshot
 from cardtable.store.index import table_at
 from cardtable.store.keys import TABLE_ID, digest, shard_of
-from cardtable.store.surveys import Query, Range
+from cardtable.store.players.surveys import Query, Range
 from cardtable.store.tables import Extras
-from cardtable.tables import seating
 from cardtable.tables.callers import Caller, no_such_table
 from cardtable.tables.directing.replacing import rejoin
+from cardtable.tables.people import seating
 
 
 class JoinTable(TakingASeat):

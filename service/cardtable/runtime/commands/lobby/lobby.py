@@ -19,9 +19,9 @@ from cardtable.runtime.commit.policy import CallerPolicy
 from cardtable.runtime.commit.receipts import IdempotencyKey, fresh_key
 from cardtable.runtime.history.lookup import ArchiveLookup
 from cardtable.store.keys import SHARDS, shard_for
-from cardtable.tables import rematch
 from cardtable.tables.callers import Caller
-from cardtable.tables.seating import Join
+from cardtable.tables.people import rematch
+from cardtable.tables.people.seating import Join
 from cardtable.tables.settings import Settings
 from cardtable.tables.table import Seat
 

@@ -11,10 +11,10 @@ from cardtable.runtime.commit.snapshots import Snapshot
 from cardtable.runtime.support.error_reporting import report_error
 from cardtable.store.index import table_at
 from cardtable.store.keys import digest, new_table_id, shard_for, shard_of
-from cardtable.store.surveys import Query, Range
+from cardtable.store.players.surveys import Query, Range
 from cardtable.store.tables import Extras
-from cardtable.tables import seating
 from cardtable.tables.callers import Caller, no_such_table
+from cardtable.tables.people import seating
 from cardtable.tables.settings import Settings
 from cardtable.tables.table import Seat
 from cardtable.wire.stored import DamagedTable, UnreadableTable

@@ -9,10 +9,10 @@ from cardtable.runtime.commit.receipts import IdempotencyKey
 from cardtable.runtime.commit.snapshots import Snapshot
 from cardtable.runtime.history.lookup import ArchiveUnavailable
 from cardtable.store.keys import next_table_id, shard_of
-from cardtable.store.surveys import Query
+from cardtable.store.players.surveys import Query
 from cardtable.store.tables import Extras
-from cardtable.tables import rematch
 from cardtable.tables.callers import Caller
+from cardtable.tables.people import rematch
 from cardtable.tables.table import Change, Table
 
 

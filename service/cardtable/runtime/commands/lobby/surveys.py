@@ -16,7 +16,7 @@ from typing import NamedTuple
 from cardtable.runtime.support.clock import Clock
 from cardtable.store.connection.client import StoreUnavailable
 from cardtable.store.keys import FENCE_SECONDS, SHARDS
-from cardtable.store.surveys import Query, ShardReport, SurveyStore, fencing_token
+from cardtable.store.players.surveys import Query, ShardReport, SurveyStore, fencing_token
 
 LONGEST_PAUSE = 0.2
 

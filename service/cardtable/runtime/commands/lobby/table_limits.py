@@ -6,7 +6,7 @@ from cardtable.errors import Reason, Refusal
 from cardtable.runtime.access.limits import Limits
 from cardtable.runtime.commit import index_entries
 from cardtable.store.keys import digest
-from cardtable.store.surveys import Range, SurveyStore
+from cardtable.store.players.surveys import Range, SurveyStore
 from cardtable.tables.callers import Caller
 
 DAY = 24 * 3_600_000

@@ -18,10 +18,11 @@ from cardtable.runtime.support.clock import Clock
 from cardtable.runtime.support.randomness import new_shuffle_seed
 from cardtable.store.index import Index
 from cardtable.store.keys import shard_of
-from cardtable.store.surveys import Query
+from cardtable.store.players.surveys import Query
 from cardtable.store.tables import Extras
-from cardtable.tables import opening, seating
+from cardtable.tables import opening
 from cardtable.tables.callers import Caller, no_such_table
+from cardtable.tables.people import seating
 from cardtable.tables.settings import Settings
 from cardtable.tables.table import Change, Seat
 

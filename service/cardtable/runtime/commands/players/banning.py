@@ -13,10 +13,10 @@ from cardtable.runtime.commit.receipts import IdempotencyKey
 from cardtable.runtime.commit.snapshots import Snapshot
 from cardtable.runtime.support.clock import Clock
 from cardtable.runtime.support.error_reporting import report_error
-from cardtable.store.bans import Ban
 from cardtable.store.connection.client import StoreUnavailable
-from cardtable.tables import removal
+from cardtable.store.players.bans import Ban
 from cardtable.tables.callers import Caller
+from cardtable.tables.people import removal
 from cardtable.tables.settings import FOREVER
 from cardtable.tables.table import Table
 

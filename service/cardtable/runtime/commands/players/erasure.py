@@ -17,13 +17,13 @@ from cardtable.runtime.commit.repository import TableRepository
 from cardtable.runtime.commit.snapshots import Snapshot
 from cardtable.runtime.history.lookup import ArchiveLookup
 from cardtable.runtime.support.clock import Clock
-from cardtable.store.event_outbox import EventOutbox, table_of
 from cardtable.store.keys import SHARDS, digest
-from cardtable.store.outbox import Outbox
 from cardtable.store.packed import PackedTable
 from cardtable.store.tables import Extras, LogRewrite
-from cardtable.tables import erasure, seating
-from cardtable.tables.erasure import Erased
+from cardtable.store.webhooks.event_outbox import EventOutbox, table_of
+from cardtable.store.webhooks.outbox import Outbox
+from cardtable.tables.people import erasure, seating
+from cardtable.tables.people.erasure import Erased
 from cardtable.tables.table import Status
 from cardtable.wire import stored
 from cardtable.wire.outbound.erasure import erased_entries, erased_webhook, without_note

@@ -14,10 +14,10 @@ from cardtable.runtime.commit.policy import Proposal
 from cardtable.runtime.commit.receipts import call_key
 from cardtable.runtime.commit.snapshots import Snapshot
 from cardtable.runtime.support.clock import Clock
-from cardtable.store.bans import COPIES
 from cardtable.store.connection.client import StoreUnavailable
-from cardtable.tables import renaming
+from cardtable.store.players.bans import COPIES
 from cardtable.tables.callers import Caller
+from cardtable.tables.people import renaming
 from cardtable.wire import requests
 from cardtable.wire.gen import service_pb2 as pb
 from cardtable.wire.outbound.replies import MessageReply, Reply

@@ -8,7 +8,7 @@ from cardtable.runtime.commit.snapshots import Snapshot
 from cardtable.runtime.support.clock import Clock
 from cardtable.runtime.support.error_reporting import report_error
 from cardtable.store.tables import event_of
-from cardtable.tables import erasure
+from cardtable.tables.people import erasure
 from cardtable.wire.outbound.erasure import players_who_joined
 from cardtable.wire.stored import DamagedTable
 

@@ -8,7 +8,7 @@ from cardtable.runtime.jobs.webhooks.pacing import GIVE_UP_AFTER, Throttle, retr
 from cardtable.runtime.jobs.webhooks.sender import REPLY_LIMIT, Sender
 from cardtable.runtime.support import metrics
 from cardtable.runtime.support.clock import Clock
-from cardtable.store.outbox import PendingWebhook
+from cardtable.store.webhooks.outbox import PendingWebhook
 
 log = logging.getLogger(__name__)
 

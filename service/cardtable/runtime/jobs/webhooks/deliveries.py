@@ -12,7 +12,7 @@ from cardtable.runtime.support.clock import Clock
 from cardtable.runtime.support.tasks import Tasks
 from cardtable.store.connection.client import StoreUnavailable
 from cardtable.store.keys import SHARDS
-from cardtable.store.outbox import Outbox
+from cardtable.store.webhooks.outbox import Outbox
 
 SWEEP_INTERVAL = 0.5
 BUSY = 32

@@ -15,9 +15,9 @@ from cardtable.runtime.support import metrics
 from cardtable.runtime.support.clock import Clock
 from cardtable.runtime.support.tasks import Tasks
 from cardtable.store.connection.client import StoreUnavailable
-from cardtable.store.event_outbox import EventOutbox, table_of
 from cardtable.store.keys import SHARDS
-from cardtable.store.outbox import Outbox
+from cardtable.store.webhooks.event_outbox import EventOutbox, table_of
+from cardtable.store.webhooks.outbox import Outbox
 
 log = logging.getLogger(__name__)
 

@@ -13,7 +13,7 @@ from cardtable.runtime.support.clock import Clock
 from cardtable.runtime.support.tasks import Tasks
 from cardtable.store.connection.client import StoreUnavailable
 from cardtable.store.keys import SHARDS
-from cardtable.store.outbox import Outbox
+from cardtable.store.webhooks.outbox import Outbox
 
 READ_INTERVAL = 0.25
 ANNOUNCE_INTERVAL = 60_000

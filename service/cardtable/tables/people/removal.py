@@ -3,9 +3,9 @@
 from msgspec.structs import replace
 
 from cardtable.games.seats import SEATS
-from cardtable.tables import seating
 from cardtable.tables.callers import Caller
 from cardtable.tables.events import PlayerLeft, PlayerRenamed
+from cardtable.tables.people import seating
 from cardtable.tables.table import Change, Seat, Table
 
 

@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
-from cardtable.tables import seating
 from cardtable.tables.callers import Caller
 from cardtable.tables.events import PlayerRenamed
+from cardtable.tables.people import seating
 from cardtable.tables.table import Change, Table
 
 

@@ -103,7 +103,7 @@ def client(replica):
 
 def test_leaving_an_async_loop_in_any_way_closes_the_session(replica, client):
     call = f"main('http://{replica.grpc_address}', {create(client).id!r})"
-    script = f"from tests.clients.test_leaks import *; asyncio.run({call})"
+    script = f"from tests.clients.faults.test_leaks import *; asyncio.run({call})"
     run(sys.executable, "-Werror", "-c", script, cwd=ROOT)
 
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from cardtable.tables import removal
 from cardtable.tables.ending import amend
 from cardtable.tables.events import PlayerRenamed
-from cardtable.tables.seating import visitor_hash
+from cardtable.tables.people import removal
+from cardtable.tables.people.seating import visitor_hash
 from cardtable.tables.table import Change, Seat, Table
 
 

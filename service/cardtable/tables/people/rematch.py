@@ -4,9 +4,9 @@ from msgspec.structs import replace
 
 from cardtable.errors import Reason, Refusal
 from cardtable.games.game import Event
-from cardtable.tables import seating
 from cardtable.tables.callers import Caller
 from cardtable.tables.ending import amend
+from cardtable.tables.people import seating
 from cardtable.tables.settings import Settings
 from cardtable.tables.table import Change, Seat, Table
 

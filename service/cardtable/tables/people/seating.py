@@ -13,7 +13,7 @@ from cardtable.games.seats import SEATS
 from cardtable.tables.callers import Caller
 from cardtable.tables.ending import end
 from cardtable.tables.events import AutopilotChanged, PlayerJoined, PlayerLeft
-from cardtable.tables.presence import restarting_the_wait
+from cardtable.tables.people.presence import restarting_the_wait
 from cardtable.tables.table import Change, EndReason, Seat, Table
 from cardtable.tables.turns import resumed_for_company
 

@@ -3,8 +3,8 @@
 import pytest
 
 from cardtable_client import Hand, KingRules, Move, MoveKind, VoidCause
+from tests.clients.calls.test_calls import legal
 from tests.clients.kit import create
-from tests.clients.test_calls import legal
 from tests.games.void_deals import NO_HONOURS
 from tests.support.tables import KING, stack
 

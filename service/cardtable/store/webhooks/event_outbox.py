@@ -11,7 +11,7 @@ from typing import NamedTuple
 from cardtable.store.connection import lua
 from cardtable.store.connection.client import Client
 from cardtable.store.keys import TABLE_ID_SIZE, digest, key, shard_of
-from cardtable.store.outbox import PendingWebhook
+from cardtable.store.webhooks.outbox import PendingWebhook
 
 
 class EventKeys(NamedTuple):

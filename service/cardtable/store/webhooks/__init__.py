@@ -1,0 +1,1 @@
+"""Webhooks that are still to be delivered."""

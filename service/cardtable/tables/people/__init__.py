@@ -1,0 +1,1 @@
+"""The people at a table: sitting down, leaving, being connected and playing again."""
