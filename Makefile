@@ -11,7 +11,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # Without npm, the tests of the TypeScript clients skip and say so.
 NODE_MODULES := $(if $(shell command -v npm),node_modules/.package-lock.json)
 
-FAST_TESTS := $(addprefix tests/,games tables bots wire records seeding runtime)
+FAST_TESTS := $(addprefix tests/,games tables bots wire records seeding runtime test_text_files.py)
 
 .PHONY: run test test-fast lint format generate lock cluster chaos soak bench
 

@@ -1,4 +1,4 @@
-# From the project's root:  docker build --file deploy/Dockerfile --tag cardtable:0.1.0 .
+# From the project's root:  docker build --file deploy/Dockerfile --tag cardtable:0.2.0 .
 
 FROM python:3.11-slim AS build
 WORKDIR /source

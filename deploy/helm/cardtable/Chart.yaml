@@ -1,5 +1,5 @@
 apiVersion: v2
 name: cardtable
 description: A stateless referee for King (Rıfkı) and Sasakki. Bring your own Redis.
-version: 0.1.0
-appVersion: "0.1.0"
+version: 0.2.0
+appVersion: "0.2.0"

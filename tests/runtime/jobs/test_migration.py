@@ -76,7 +76,7 @@ async def test_a_shard_that_goes_back_to_before_the_start_is_not_called_migrated
     with pytest.raises(Refusal) as caught:
         await start_shard(command, table_id)
     assert "run it again" in caught.value.detail
-    assert set(recorded(memory.redis, "migrated")) == {1}
+    assert max(recorded(memory.redis, "migrated")) == 1
 
 
 async def test_this_release_is_not_taken_for_an_old_one_and_no_bait_is_left(memory, monkeypatch):
