@@ -41,7 +41,11 @@ class Caller(Struct, frozen=True, gc=False):
             return False
         if self.is_portal or self.spectator_id or settings.visibility is not Visibility.PRIVATE:
             return True
-        return table.has_player(self.player_id) or table.expects(self.player_id)
+        if player_id := self.player_id:
+            for seat in table.seats:
+                if player_id in (seat.player_id, seat.reserved_for):
+                    return True
+        return False
 
     def require_sight(self, table: Table) -> None:
         if not self.may_see(table):

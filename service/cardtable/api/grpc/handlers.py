@@ -11,8 +11,9 @@ from grpc_status import rpc_status
 
 from cardtable.api import calls
 from cardtable.api.grpc.stranger import UNWEIGHED_CHECKS, StrangerCall, StrangerLimits
+from cardtable.api.grpc.writer import StreamWriter
 from cardtable.api.options import Timeouts
-from cardtable.errors import Reason, Refusal, invalid
+from cardtable.errors import Refusal, invalid
 from cardtable.runtime.service import Service
 from cardtable.runtime.support.error_reporting import as_refusal
 from cardtable.runtime.support.tracing import Trace
@@ -103,16 +104,8 @@ class GrpcCall:
         service.admit(caller, len(data))
         return caller, parse(rpc.request, data)
 
-    async def write(self, message: bytes) -> None:
-        try:
-            async with asyncio.timeout(self._timeouts.stall):
-                await self._context.write(message)
-        except TimeoutError:
-            detail = "The stream was not being read: open it again, from your last cursor"
-            raise Refusal(Reason.OVERLOADED, detail) from None
-        except grpc.aio.BaseError:
-            # The client has gone, and grpc.aio has yet to cancel the handler.
-            raise asyncio.CancelledError from None
+    def writer(self) -> StreamWriter:
+        return StreamWriter(self._context.write, self._timeouts.stall)
 
     async def refuse(self, refusal: Refusal) -> NoReturn:
         _untie(refusal)
@@ -172,9 +165,10 @@ def watch_handler(
             await call.refuse(calls.refused(service, rpc.name, error))
         try:
             with service.watch(caller, request) as watch:
-                async for update in watch:
-                    if update is not None:
-                        await call.write(update.binary())
+                async with call.writer() as writer:
+                    async for update in watch:
+                        if update is not None:
+                            await writer.write(update.piece(BINARY))
         except Exception as error:
             await call.refuse(as_refusal(error))
 

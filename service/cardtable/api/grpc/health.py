@@ -46,12 +46,12 @@ def health_handler(service: Service, new_call: NewCall) -> grpc.GenericRpcHandle
     async def watch(_: AsyncIterator[bytes], context: Context) -> None:
         call = new_call(context)
         try:
-            async with call.as_stranger() as stranger:
+            async with call.as_stranger() as stranger, call.writer() as writer:
                 about_us, sent = await asks_about_us(call, stranger), None
                 while True:
                     draining = service.draining
                     if (response := await status(about_us)) != sent:
-                        await call.write(sent := response)
+                        await writer.write(sent := response)
                     if draining:
                         return  # An open stream would hold up the shutdown.
                     await asyncio.sleep(_POLL_SECONDS)

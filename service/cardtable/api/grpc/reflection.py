@@ -29,9 +29,9 @@ def reflection_handlers(new_call: NewCall) -> list[grpc.GenericRpcHandler]:
     async def handle(_: AsyncIterator[bytes], context: Context) -> None:
         call = new_call(context)
         try:
-            async with call.as_stranger(_REPLY_BYTES) as stranger:
+            async with call.as_stranger(_REPLY_BYTES) as stranger, call.writer() as writer:
                 async for reply in servicer.ServerReflectionInfo(requests(stranger), context):
-                    await call.write(reply.SerializeToString())
+                    await writer.write(reply.SerializeToString())
         except Refusal as refusal:
             await call.refuse(refusal)
 

@@ -9,6 +9,7 @@ import grpc
 from cardtable.api import calls
 from cardtable.api.grpc.handlers import Context, GrpcCall, NewCall
 from cardtable.api.grpc.stranger import StrangerCall
+from cardtable.api.grpc.writer import StreamWriter
 from cardtable.errors import Refusal
 from cardtable.runtime.service import Service
 from cardtable.runtime.support.error_reporting import as_refusal
@@ -31,7 +32,8 @@ class _Peer:
         self.started = asyncio.Event()
         self.stranger: StrangerCall | None = stranger
         self._waiting: deque[bytes] = deque()
-        self._changed = asyncio.Event()
+        self._loop = asyncio.get_running_loop()
+        self._changed = self._loop.create_future()
         self._ended = False
         self._refusal: Refusal | None = None
 
@@ -43,28 +45,30 @@ class _Peer:
         self._waiting.append(message)
         if len(self._waiting) >= _BACKLOG:
             self.writable = False
-        self._changed.set()
+        if not self._changed.done():
+            self._changed.set_result(None)
 
     def end(self, refusal: Refusal | None) -> None:
         if not self._ended:
             self._ended, self._refusal = True, refusal
             if refusal:
                 self.send(session_error(refusal))
-            self._changed.set()
+            elif not self._changed.done():
+                self._changed.set_result(None)
 
-    async def write_all(self, call: GrpcCall, session: Session) -> Refusal | None:
+    async def write_all(self, writer: StreamWriter, session: Session) -> Refusal | None:
         """Write until the session has ended, and return why, unless it ended well."""
         while True:
             if self._waiting:
-                await call.write(self._waiting.popleft())
+                await writer.write(self._waiting.popleft())
             elif self._ended:
                 return self._refusal
             elif not self.writable:
                 self.writable = True
                 session.drained()
             else:
-                self._changed.clear()
-                await self._changed.wait()
+                self._changed = self._loop.create_future()
+                await self._changed
 
 
 def session_handler(
@@ -103,7 +107,8 @@ def session_handler(
             peer.end(refusal)
         reader = asyncio.create_task(read_all(call, peer, session, None if caller else stranger))
         try:
-            refusal = await peer.write_all(call, session)
+            async with call.writer() as writer:
+                refusal = await peer.write_all(writer, session)
             await asyncio.wait([reader], timeout=_HALF_CLOSE_SECONDS)
         except Exception as error:
             refusal = as_refusal(error)

@@ -64,7 +64,11 @@ class KingBoard(Struct, frozen=True, gc=False):
 
     @property
     def to_act(self) -> int | None:
-        return None if self.result or self.void else (self.leader + len(self.trick)) % 4
+        if self.result or self.void:
+            return None
+        # This is `leader`, spelled out since every view of every move asks.
+        leader = self.tricks[-1].winner if self.tricks else self.declarer
+        return (leader + len(self.trick)) % 4
 
     @property
     def window(self) -> None:

@@ -6,7 +6,7 @@ import math
 from typing import Any
 
 import jwt
-from cachetools import TTLCache
+from cachetools import FIFOCache
 from msgspec.structs import replace
 
 from cardtable.errors import Reason, Refusal
@@ -23,7 +23,6 @@ from cardtable.wire.values.text import read_player_id
 ISSUER = "cardtable"
 ALGORITHM = "HS256"
 REMEMBERED_TOKENS = 100_000
-VERIFIED_SECONDS = 30
 
 
 def _fingerprint(secret: str) -> bytes:
@@ -49,7 +48,7 @@ class Credentials:
 
     def use(self, keyring: Keyring) -> None:
         self.keyring = keyring
-        self._verified: TTLCache[bytes, Caller] = TTLCache(REMEMBERED_TOKENS, VERIFIED_SECONDS)
+        self._verified: FIFOCache[bytes, Caller] = FIFOCache(REMEMBERED_TOKENS)
         self._portals = [
             Caller(tenant, is_portal=True, key_fingerprint=_fingerprint(key), read_only=read_only)
             for keys, read_only in ((keyring.api_keys, False), (keyring.read_keys, True))
@@ -82,16 +81,17 @@ class Credentials:
                 "No credential came: send the header authorization: Bearer <API key or token>",
             )
         fingerprint = _fingerprint(credential)
-        caller = self._verified.get(fingerprint) or self._portal(fingerprint)
-        if caller is None:
-            caller = await self._verify_token(credential)
+        try:
+            caller = self._verified[fingerprint]
+        except KeyError:
+            caller = self._portal(fingerprint) or await self._verify_token(credential)
             if caller.key_fingerprint:  # A provider can withdraw a key at any time, so ask again.
                 self._verified[fingerprint] = caller
         self.require_still_valid(caller)
         return caller
 
     def forget_idle(self) -> None:
-        self._verified.expire()
+        self._verified = FIFOCache(REMEMBERED_TOKENS)
 
     def require_still_valid(self, caller: Caller) -> None:
         vouched_by = (caller.tenant, caller.key_fingerprint, caller.read_only)

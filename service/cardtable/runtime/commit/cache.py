@@ -1,6 +1,6 @@
 """This replica's latest copy of each busy table. A copy is only a guess at what Redis has."""
 
-from cachetools import LRUCache
+from cachetools import FIFOCache, LRUCache
 
 from cardtable.runtime.commit.snapshots import Snapshot
 
@@ -11,7 +11,8 @@ ENDED_TABLES = 1_000
 
 class SnapshotCache:
     def __init__(self) -> None:
-        self._live: LRUCache[str, Snapshot] = LRUCache(LIVE_TABLES)
+        self._live: FIFOCache[str, Snapshot] = FIFOCache(LIVE_TABLES)
+        """Storing a table again puts it last, so the one that goes is the longest unchanged."""
         self._ended: LRUCache[str, Snapshot] = LRUCache(ENDED_TABLES)
         self._revisions_at_last_sweep: set[bytes] = set()
 

@@ -20,34 +20,31 @@ class Accepted(Struct, frozen=True, gc=False):
 
 
 class Acknowledgements:
-    __slots__ = ("_accepted", "_in_doubt", "_refusals", "unshown")
+    __slots__ = ("_in_doubt", "accepted", "refusals", "unshown")
 
     def __init__(self) -> None:
-        self._accepted: list[Accepted] = []
+        self.accepted: list[Accepted] = []
         self._in_doubt: list[Accepted] = []
-        self._refusals: list[bytes] = []
+        self.refusals: list[bytes] = []
+        """Each is a serialized SessionResponse, yet to be sent."""
         self.unshown: Events = ()
         """Events of accepted moves that the stream did not have yet. Its next update must."""
 
     def __len__(self) -> int:
-        return len(self._accepted) + len(self._in_doubt) + len(self._refusals)
-
-    @property
-    def awaits_update(self) -> bool:
-        return bool(self._accepted)
+        return len(self.accepted) + len(self._in_doubt) + len(self.refusals)
 
     def accept(self, move: Accepted, unshown: Events) -> None:
         self.unshown += unshown
         if move.request_id:
-            self._accepted.append(move)
+            self.accepted.append(move)
 
     def refuse(self, request_id: str, refusal: Refusal) -> None:
         answer = pb.SessionRefusal(request_id=request_id, problem=problem(refusal))
-        self._refusals.append(pb.SessionResponse(refusal=answer).SerializeToString())
+        self.refusals.append(pb.SessionResponse(refusal=answer).SerializeToString())
 
     def take_accepted(self) -> list[str]:
         """The request ids that an ordinary update acknowledges."""
-        return [move.request_id for move in self._take()] if self._accepted or self.unshown else []
+        return [move.request_id for move in self._take()]
 
     def take_in_doubt(self) -> list[Accepted]:
         """The moves that an update with `reset` leaves in doubt. Each must be settled."""
@@ -58,15 +55,11 @@ class Acknowledgements:
     def settle(self, move: Accepted, *, stands: bool) -> None:
         self._in_doubt.remove(move)
         if stands:
-            self._accepted.append(move)
+            self.accepted.append(move)
         else:
             detail = "A failover may have undone this move: send it again, with the same requestId"
             self.refuse(move.request_id, Refusal(Reason.STORE_UNAVAILABLE, detail))
 
-    def take_refusal(self) -> bytes | None:
-        """The next refusal, as a serialized SessionResponse."""
-        return self._refusals.pop(0) if self._refusals else None
-
     def _take(self) -> list[Accepted]:
-        moves, self._accepted, self.unshown = self._accepted, [], ()
+        moves, self.accepted, self.unshown = self.accepted, [], ()
         return moves

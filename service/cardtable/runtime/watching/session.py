@@ -21,12 +21,11 @@ from cardtable.runtime.support.error_reporting import as_refusal, report_error
 from cardtable.runtime.support.tasks import Tasks
 from cardtable.runtime.support.tracing import Trace
 from cardtable.runtime.watching.acknowledgements import Accepted, Acknowledgements
-from cardtable.runtime.watching.inbox import Inbox, Message, Stage
+from cardtable.runtime.watching.inbox import Inbox, Message
 from cardtable.runtime.watching.streams import Stream, Streams
 from cardtable.tables.callers import Caller
 from cardtable.tables.playing import MoveRequest
 from cardtable.wire.gen import session_pb2 as pb
-from cardtable.wire.outbound.replies import Update
 from cardtable.wire.values.moves import read_session_move
 from cardtable.wire.values.text import LONGEST_ID
 from cardtable.wire.values.times import timestamp
@@ -133,7 +132,7 @@ class Session:
         return request
 
     def _begin(self, message: Message) -> None:
-        handle = self._sign_in if message.stage is Stage.SIGNING_IN else self._move
+        handle = self._move if message.is_move else self._sign_in
         self._deps.tasks.start(handle(message))
 
     async def _sign_in(self, message: Message) -> None:
@@ -214,30 +213,36 @@ class Session:
         if self._state is not State.LIVE or stream is None:
             return
         try:
-            stream.require_unbroken()
+            if error := stream.watcher.error:
+                raise error.with_traceback(None)
             if not peer.writable:
                 return
             # A move is answered in the update that has its events, so each waits for the other.
-            owed = answers.awaits_update
-            is_behind = (owed or answers.unshown) and stream.is_catching_up
-            waits = self._inbox.is_deciding or is_behind
-            if not waits and (update := stream.take(answers.unshown, even_unchanged=owed)):
-                self._send_update(stream, update)
-            while stream.has_begun and (refusal := answers.take_refusal()):
-                peer.send(refusal)
+            if not self._inbox.deciding:
+                if answers.accepted or answers.unshown:
+                    self._answer(stream)
+                elif update := stream.take():
+                    peer.send(update.in_session(()))
+            while answers.refusals and stream.has_begun:
+                peer.send(answers.refusals.pop(0))
             if stream.is_over and not (self._inbox or answers):
                 self._end(None)
-            elif stream.take_heartbeat():
+            elif stream.needs_heartbeat:
+                stream.needs_heartbeat = False
                 beat = pb.SessionHeartbeat(server_time=timestamp(self._deps.clock.now()))
                 peer.send(pb.SessionResponse(heartbeat=beat).SerializeToString())
         except Exception as error:
             self._end(as_refusal(error))
 
-    def _send_update(self, stream: Stream, update: Update) -> None:
-        if update.reset:
-            for move in self._answers.take_in_doubt():
-                self._deps.tasks.start(self._settle(stream, move))
-        self._peer.send(update.in_session(self._answers.take_accepted()))
+    def _answer(self, stream: Stream) -> None:
+        answers = self._answers
+        if stream.is_catching_up:
+            return
+        if update := stream.take(answers.unshown, even_unchanged=bool(answers.accepted)):
+            if update.reset:
+                for move in answers.take_in_doubt():
+                    self._deps.tasks.start(self._settle(stream, move))
+            self._peer.send(update.in_session(answers.take_accepted()))
 
     def _end(self, refusal: Refusal | None) -> None:
         if self._state is not State.CLOSED:

@@ -12,7 +12,7 @@ from cardtable.runtime.support import metrics
 from cardtable.runtime.support.clock import Clock
 from cardtable.runtime.support.error_reporting import shutting_down
 from cardtable.runtime.watching.feeds import Feeds, Watcher
-from cardtable.tables.callers import Caller
+from cardtable.tables.callers import Caller, no_such_table
 from cardtable.tables.table import Table
 from cardtable.wire.outbound.events import Events
 from cardtable.wire.outbound.replies import Update
@@ -56,13 +56,15 @@ class Stream:
         self.has_begun = False
         self.is_over = False
         """The table has ended, and the last update has been taken."""
+        self.needs_heartbeat = False
+        """Whoever sends the reader a sign of life clears this."""
         self.watcher = Watcher(read_cursor(cursor), wake)
         self._on_close = on_close
         self._present: str | None = None
         """The player whose presence this stream shows, at a table that tracks it."""
         self._from_now = not cursor
         """The first update is to have no events, even if some come before it is taken."""
-        self._quiet = self._needs_heartbeat = False
+        self._quiet = False
         self._expiry: asyncio.TimerHandle | None = None
 
     @property
@@ -80,10 +82,6 @@ class Stream:
         self._feeds.refresh(self.table_id)
         return False
 
-    def require_unbroken(self) -> None:
-        if self.watcher.error:
-            raise self.watcher.error.with_traceback(None)
-
     def take(self, expected: Events = (), *, even_unchanged: bool = False) -> Update | None:
         """The next update, if there is one. Raises the refusal that ends the stream.
 
@@ -91,11 +89,12 @@ class Stream:
         """
         watcher = self.watcher
         if watcher.error:
-            self.require_unbroken()
+            raise watcher.error.with_traceback(None)
         snapshot = watcher.snapshot
         if snapshot is None or not (watcher.has_news or even_unchanged):
             return None
-        self.caller.require_sight(snapshot.table)
+        if not self.caller.may_see(snapshot.table):
+            raise no_such_table()
         if not self.has_begun:
             self._show_presence(snapshot.table)
         events, reset = watcher.events, watcher.reset
@@ -108,14 +107,9 @@ class Stream:
         elif len(events) >= EVENTS_A_CALL:
             self._admission.owe(self.caller, len(events) // EVENTS_A_CALL)
         watcher.events, watcher.reset, watcher.has_news = (), False, False
-        self.has_begun, self._quiet, self._needs_heartbeat = True, False, False
+        self.has_begun, self._quiet, self.needs_heartbeat = True, False, False
         self.is_over = snapshot.table.ending is not None
         return Update(snapshot.views, self.caller, self._clock.now(), events, reset)
-
-    def take_heartbeat(self) -> bool:
-        """Whether the reader should be sent a sign of life now."""
-        needed, self._needs_heartbeat = self._needs_heartbeat, False
-        return needed
 
     def act_as(self, caller: Caller) -> None:
         self.caller = caller
@@ -127,7 +121,7 @@ class Stream:
     def tick(self) -> None:
         self._check_credential()
         if self._quiet:
-            self._needs_heartbeat = True
+            self.needs_heartbeat = True
             self.watcher.wake()
         self._quiet = self.has_begun
 

@@ -27,9 +27,9 @@ class Watch:
     def __init__(self, streams: Streams, caller: Caller, table_id: str, cursor: str) -> None:
         self.outlet: Outlet | None = None
         """Takes updates while the iterating task is idle, which spares waking it."""
-        self._news = asyncio.Event()
-        self._news.set()
-        """Clear exactly while the iterating task is idle."""
+        self._loop = asyncio.get_running_loop()
+        self._news: asyncio.Future[None] | None = None
+        """Pending exactly while the iterating task is idle."""
         self._open = partial(streams.open, caller, table_id, cursor, self._wake)
 
     def __enter__(self) -> Self:
@@ -53,14 +53,18 @@ class Watch:
         while not stream.is_over:
             if update := stream.take():
                 return update
-            if stream.take_heartbeat():
+            if stream.needs_heartbeat:
+                stream.needs_heartbeat = False
                 return None
-            self._news.clear()
-            await self._news.wait()
+            self._news = self._loop.create_future()
+            await self._news
         raise StopAsyncIteration
 
     def _wake(self) -> None:
-        if (outlet := self.outlet) and not self._news.is_set() and outlet.writable:
+        news = self._news
+        if news is None or news.done():
+            return
+        if (outlet := self.outlet) and outlet.writable:
             stream = self._stream
             try:
                 if update := stream.take():
@@ -69,4 +73,5 @@ class Watch:
                         return
             except Exception as error:
                 stream.watcher.error, stream.is_over = as_refusal(error), False
-        self._news.set()
+        if not news.done():  # Sending can wake the stream again.
+            news.set_result(None)

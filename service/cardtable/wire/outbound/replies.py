@@ -62,34 +62,30 @@ class ChangeReply(Reply):
     caller: Caller
     now: int
     events: Events
+    reset: bool | None = None
+    """Only an update has this field."""
 
     def piece(self, encoding: Encoding) -> bytes:
-        views, caller = self.views, self.caller
+        views, caller, events = self.views, self.caller, self.events
+        hide_proofs = views.table.settings.hide_proofs and _is_kept_from_proofs(caller)
+        rest = _after_table if len(events) > FEW_EVENTS else _shared_after_table
         table = encoding.nested(TABLE, views.piece(encoding, caller, self.now))
-        return table + encoding.separator + _events(encoding, EVENTS, views, caller, self.events)
+        return table + rest(encoding, events, hide_proofs, self.reset)
 
 
 class Update(ChangeReply):
     """One message of a watch."""
 
-    reset: bool
-
     @property
     def cursor(self) -> str:
         return str(self.views.cursor)
-
-    def piece(self, encoding: Encoding) -> bytes:
-        views, caller = self.views, self.caller
-        table = encoding.nested(TABLE, views.piece(encoding, caller, self.now))
-        events = _events(encoding, EVENTS, views, caller, self.events)
-        return encoding.separator.join((table, events, RESETS[encoding][self.reset]))
 
     def in_session(self, request_ids: Sequence[str]) -> bytes:
         """As a SessionResponse that answers these moves."""
         update = self.piece(BINARY)
         for request_id in request_ids:
             update += BINARY.text_item(REQUEST_IDS, request_id)
-        return BINARY.nested(SESSION_UPDATE, update)
+        return SESSION_UPDATE.heads[len(update)] + update
 
 
 class Page(Reply):
@@ -131,7 +127,7 @@ class EventPage(Page):
     """Of one deal's events, if only those were asked for."""
 
     def items(self, encoding: Encoding) -> Iterator[bytes]:
-        hide_proofs = _hides_proofs(self.views, self.caller)
+        hide_proofs = self.views.table.settings.hide_proofs and _is_kept_from_proofs(self.caller)
         return _event_items(encoding, PAGE_EVENTS, self.events, hide_proofs)
 
     def around(self, encoding: Encoding, items: Iterable[bytes]) -> bytes:
@@ -147,20 +143,18 @@ def whole(encoding: Encoding, fields: bytes) -> bytes:
     return fields if encoding is BINARY else b"{%b}" % fields
 
 
-def _hides_proofs(views: Views, caller: Caller) -> bool:
-    """From a read key too: in duplicate play, those hands are still in play at another table."""
-    return views.table.settings.hide_proofs and not caller.has_api_key
+def _is_kept_from_proofs(caller: Caller) -> bool:
+    """A read key is too: in duplicate play, those hands are still in play at another table."""
+    return not caller.has_api_key
 
 
-def _events(
-    encoding: Encoding, field: Field, views: Views, caller: Caller, events: Events
+def _after_table(
+    encoding: Encoding, events: Events, hide_proofs: bool, reset: bool | None
 ) -> bytes:
-    listed = _short_list if len(events) <= FEW_EVENTS else _list
-    return listed(encoding, field, events, _hides_proofs(views, caller))
-
-
-def _list(encoding: Encoding, field: Field, events: Events, hide_proofs: bool) -> bytes:
-    return encoding.repeated(field, _event_items(encoding, field, events, hide_proofs))
+    pieces = [b"", encoding.repeated(EVENTS, _event_items(encoding, EVENTS, events, hide_proofs))]
+    if reset is not None:
+        pieces.append(RESETS[encoding][reset])
+    return encoding.separator.join(pieces)
 
 
 def _event_items(
@@ -173,4 +167,4 @@ def _event_items(
 
 
 # The events of one move go to every watcher of its table.
-_short_list = lru_cache(maxsize=512)(_list)
+_shared_after_table = lru_cache(maxsize=512)(_after_table)
