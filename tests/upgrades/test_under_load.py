@@ -6,7 +6,10 @@ from tests.chaos.running import run_plan
 
 
 def test_a_rollback_an_upgrade_and_a_migration_lose_nothing(servers):
-    plan = SHORT["single"]._replace(redis=NotMigrated, faults={upgrade: 1}, tables=6)
+    # A director's calls would need the migration.
+    plan = SHORT["single"]._replace(
+        redis=NotMigrated, faults={upgrade: 1}, tables=6, share_directed=0
+    )
     outcome = run_plan(servers, plan)
     assert outcome.findings == []
     assert len(outcome.stalls) == 1
