@@ -19,6 +19,8 @@ class Connection(asyncio.Protocol):
             "content-type: application/json\r\ncontent-length: "
         )
         self._parser = httptools.HttpResponseParser(self)
+        self.decodes = True
+        """Or else a reply is its bytes."""
         self._body = b""
         self._on_event: Callable[[Any], None] | None = None
         self._reply: asyncio.Future[Any] | None = None
@@ -58,7 +60,7 @@ class Connection(asyncio.Protocol):
         if self._reply is None:
             return
         if self._parser.get_status_code() == 200:
-            self._reply.set_result(msgspec.json.decode(body))
+            self._reply.set_result(msgspec.json.decode(body) if self.decodes else body)
         else:
             self._reply.set_exception(RuntimeError(body.decode()))
 

@@ -52,6 +52,7 @@ async def finished_pages(rounds: int) -> dict[str, Any]:
 
 async def _mean_ms(stack: Stack, replica: Replica, paths: Sequence[str]) -> float:
     portal = await bare_http.connect(replica.http_port, stack.api_key)
+    portal.decodes = False  # That would be the caller's cost, and not the replica's.
     await portal.request("GET", "/v1/tables?status=waiting")
     start = time.perf_counter()
     for path in paths:
