@@ -207,7 +207,9 @@ async def wired(
     new_surveyor = partial(Surveyor, surveys, health.shards_up, clock)
     table_limits = TableLimits(config.limits, config.portal_only_tenants, surveys)
     guesses = Guesses(surveys, config.limits.player_code_guesses)
-    lobby_deps = LobbyDeps(new_surveyor, table_limits, repository.claimed, parts.gate, index, clock)
+    lobby_deps = LobbyDeps(
+        new_surveyor, table_limits, repository.claimed, parts.gate, index, clock, parts.bans
+    )
     lobby = LobbyHandlers(
         Lobby(commit_loop, lobby_deps, tables, guesses, parts.history.lookup, health.shards_up),
         tables,

@@ -72,6 +72,17 @@ async def test_a_banned_player_is_refused_in_every_guise_and_only_in_that_tenant
     assert await fate(bob) == await fate(namesake) == "served"
 
 
+@pytest.mark.parametrize("asker", [None, "bob"])
+async def test_a_later_rematch_keeps_no_seat_for_them(pair, asker):
+    one, two = pair
+    ended = await one.portal.new_table(seats=["ann", "bob"])
+    await one.portal.call("CloseTable", tableId=ended)
+    await one.portal.call("BanPlayer", playerId="ann")
+    caller = two.portal.acting_as(asker) if asker else two.portal
+    first, second, *_ = (await caller.call("Rematch", tableId=ended))["table"]["seats"]
+    assert (first["playerId"], first.get("reservedFor"), second["playerId"]) == ("", None, "bob")
+
+
 async def test_they_leave_every_unfinished_table(pair):
     one, two = pair
     portal = one.portal

@@ -1,5 +1,7 @@
 """Playing again with the same group."""
 
+from collections.abc import Container
+
 from msgspec.structs import replace
 
 from cardtable.errors import Reason, Refusal
@@ -25,11 +27,11 @@ def settings_after(ended: Table) -> Settings:
     return replace(ended.settings, pool=None, pool_terms=b"", previous_table_id=ended.settings.id)
 
 
-def seats_after(ended: Table) -> list[Seat]:
-    """The bots stay, each person's seat is kept for them, and that of one who left is open."""
+def seats_after(ended: Table, banned: Container[str]) -> list[Seat]:
+    """The bots stay, and each person's seat is kept for them unless they left or are banned."""
     return [
         Seat()
-        if seat.left or seat.removed or seat.is_open
+        if seat.left or seat.removed or seat.is_open or seat.player_id in banned
         else Seat(display_name=seat.display_name, bot=seat.bot, reserved_for=seat.player_id or None)
         for seat in ended.seats
     ]

@@ -21,6 +21,7 @@ class Rematch(TakingASeat):
 
     def __init__(self, deps: LobbyDeps, caller: Caller, key: IdempotencyKey, ended: Table) -> None:
         super().__init__(deps, caller, key)
+        self._bans = deps.bans
         self._ended = ended
         self._table_id = next_table_id(ended.settings.id)
         self._taken_for_new = False
@@ -54,7 +55,10 @@ class Rematch(TakingASeat):
         if self._ended.rematch_table_id:
             raise Refusal(Reason.TABLE_NOT_FOUND, "This table's rematch is over, and was erased")
         self._limits.require_open_lobby(self.caller)
-        settings, seats = rematch.settings_after(self._ended), rematch.seats_after(self._ended)
+        ended = self._ended
+        people = filter(None, (seat.player_id for seat in ended.seats))
+        banned = {each for each in people if await self._bans.is_banned(self.caller.tenant, each)}
+        settings, seats = rematch.settings_after(ended), rematch.seats_after(ended, banned)
         # The settings are those that the portal chose or allowed for the first table.
         portal = replace(self.caller, is_portal=True)
         return await self._opening(self._table_id, settings, seats, Extras(), portal)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from cardtable.errors import Reason, Refusal
+from cardtable.runtime.access.bans import Bans
 from cardtable.runtime.commands.lobby.join_codes import new_join_code
 from cardtable.runtime.commands.lobby.surveys import Survey, Surveyor
 from cardtable.runtime.commands.lobby.table_limits import TableLimits, player_name
@@ -39,6 +40,7 @@ class LobbyDeps(NamedTuple):
     gate: FormatGate
     lists: Index
     clock: Clock
+    bans: Bans
 
 
 class TakingASeat(CallerPolicy):
@@ -48,7 +50,7 @@ class TakingASeat(CallerPolicy):
         self.caller = caller
         self.key = key
         self._surveyor = deps.new_surveyor()
-        _, self._limits, self._claimed, self._gate, self._index, self._clock = deps
+        _, self._limits, self._claimed, self._gate, self._index, self._clock, _ = deps
         self._unfinished = 0
         self._token = b""
         self._counted = self._format_corrected = False
