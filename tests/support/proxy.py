@@ -4,6 +4,7 @@ import contextlib
 import socket
 import threading
 import time
+from collections import Counter
 
 from tests.support.ports import free_port
 
@@ -15,6 +16,8 @@ class Proxy:
         self.port = free_port()
         self.url = f"redis://127.0.0.1:{self.port}"
         self.delay = 0.0
+        self.delayed = Counter()
+        """How many pieces have been held, by their delay."""
         self._target_port = target_port
         self._lock = threading.Lock()
         self._links = set()
@@ -100,8 +103,9 @@ class Proxy:
         if link.trap:
             link.trap[1].set()
             return False
-        if self.delay:
-            time.sleep(self.delay)
+        if delay := self.delay:
+            time.sleep(delay)
+            self.delayed[delay] += 1
         return True
 
 

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import random
-import time
 
 import redis
 
@@ -46,9 +45,9 @@ async def delay_replies(stage):
     """Redis's replies are delayed"""
     # The longer delay is past the replica's own limit, so it sends again what Redis has done.
     for delay in (0.2, 1.7):
-        stage.proxy.delay, started = delay, time.monotonic()
-        await asyncio.to_thread(stage.replicas[0].is_ready)
-        require(time.monotonic() - started >= 0.2, "of a slow reply")
+        delayed = growth(stage.proxy.delayed, delay)
+        stage.proxy.delay = delay
+        await await_sign(delayed, "of a slow reply")
         await asyncio.sleep(stage.plan.some_time(0, 1))
     stage.proxy.mend()
 
