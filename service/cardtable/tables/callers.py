@@ -41,6 +41,7 @@ class Caller(Struct, frozen=True, gc=False):
             return False
         if self.is_portal or self.spectator_id or settings.visibility is not Visibility.PRIVATE:
             return True
+        # `has_player` or `expects`, in one pass since every update asks.
         if player_id := self.player_id:
             for seat in table.seats:
                 if player_id in (seat.player_id, seat.reserved_for):

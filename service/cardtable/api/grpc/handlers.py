@@ -168,7 +168,7 @@ def watch_handler(
                 async with call.writer() as writer:
                     async for update in watch:
                         if update is not None:
-                            await writer.write(update.piece(BINARY))
+                            await writer.write(update.binary())
         except Exception as error:
             await call.refuse(as_refusal(error))
 

@@ -7,7 +7,7 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from cardtable.errors import Refusal
-from cardtable.runtime.commit.receipts import IdempotencyKey
+from cardtable.runtime.commit.receipts import IdempotencyKey, fresh_key
 from cardtable.runtime.commit.snapshots import Snapshot
 from cardtable.runtime.support.clock import Clock
 from cardtable.store.tables import Extras
@@ -48,6 +48,25 @@ class Policy(ABC):
     def repeated_versions(self, snapshot: Snapshot, receipt: bytes) -> range:
         """The events to answer with, when the table has a receipt for this request already."""
         return self.key.versions_in(receipt)
+
+
+class ServicePolicy(Policy):
+    """A change that the service makes by itself, to a table that must exist."""
+
+    def __init__(self, table_id: str, key: IdempotencyKey | None = None) -> None:
+        self.key = fresh_key() if key is None else key
+        self._table_id = table_id
+
+    async def choose_table(self) -> str:
+        return self._table_id
+
+    async def propose(self, snapshot: Snapshot | None) -> Proposal | None:
+        if snapshot is None:
+            raise no_such_table()
+        return await self.propose_for(snapshot)
+
+    @abstractmethod
+    async def propose_for(self, snapshot: Snapshot) -> Proposal | None: ...
 
 
 class CallerPolicy(Policy):

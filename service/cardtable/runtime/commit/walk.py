@@ -7,12 +7,10 @@ from typing import TypeAlias
 
 from cardtable.errors import Reason, Refusal
 from cardtable.runtime.commit.loop import CommitLoop, Unchanged
-from cardtable.runtime.commit.policy import Policy, Proposal
-from cardtable.runtime.commit.receipts import fresh_key
+from cardtable.runtime.commit.policy import Proposal, ServicePolicy
 from cardtable.runtime.commit.snapshots import Snapshot
 from cardtable.runtime.support.clock import Clock
 from cardtable.store.walk import TableIds
-from cardtable.tables.callers import no_such_table
 from cardtable.tables.table import Change
 from cardtable.wire.stored import UnreadableTable
 
@@ -63,20 +61,14 @@ class TableWalk:
                     tally.changed += 1
 
 
-class _Revision(Policy):
+class _Revision(ServicePolicy):
     may_guess = False
 
     def __init__(self, table_id: str, revise: Revise, clock: Clock) -> None:
-        self.key = fresh_key()
-        self._table_id = table_id
+        super().__init__(table_id)
         self._revise = revise
         self._clock = clock
 
-    async def choose_table(self) -> str:
-        return self._table_id
-
-    async def propose(self, snapshot: Snapshot | None) -> Proposal | None:
-        if snapshot is None:
-            raise no_such_table()
+    async def propose_for(self, snapshot: Snapshot) -> Proposal | None:
         change = self._revise(snapshot)
         return None if change is None else Proposal(change, self._clock.now())

@@ -5,8 +5,7 @@ from collections.abc import Awaitable, Callable
 from cardtable.errors import Reason, Refusal
 from cardtable.runtime.bot_turns.bot_moves import BotMoves
 from cardtable.runtime.commit.loop import CommitLoop, Unchanged
-from cardtable.runtime.commit.policy import Policy, Proposal
-from cardtable.runtime.commit.receipts import fresh_key
+from cardtable.runtime.commit.policy import Proposal, ServicePolicy
 from cardtable.runtime.commit.repository import TableRepository
 from cardtable.runtime.commit.snapshots import Snapshot
 from cardtable.runtime.jobs.uptime import Uptime
@@ -15,7 +14,6 @@ from cardtable.runtime.support.clock import Clock
 from cardtable.runtime.support.randomness import new_shuffle_seed
 from cardtable.store.keys import shard_of
 from cardtable.tables import schedule
-from cardtable.tables.callers import no_such_table
 from cardtable.tables.dealing import DealRequest, start_deal
 from cardtable.tables.ending import end
 from cardtable.tables.events import Actor
@@ -29,7 +27,7 @@ TIME_TO_CONNECT = 10_000
 """The service must have been up for this long, or for the whole wait, to call anyone a no-show."""
 
 
-class _DoWhatIsDue(Policy):
+class _DoWhatIsDue(ServicePolicy):
     def __init__(
         self,
         table_id: str,
@@ -38,23 +36,17 @@ class _DoWhatIsDue(Policy):
         *,
         may_guess: bool,
     ) -> None:
-        self.key = fresh_key()
+        super().__init__(table_id)
         self.may_guess = may_guess
         self.due: Due | None = None
         """What was due at the latest attempt."""
         self.lag = 0
         self.is_early = False
         """It is due only by a step of the clock that has not lasted yet."""
-        self._table_id = table_id
         self._propose = propose
         self._clock = clock
 
-    async def choose_table(self) -> str:
-        return self._table_id
-
-    async def propose(self, snapshot: Snapshot | None) -> Proposal | None:
-        if snapshot is None:
-            raise no_such_table()
+    async def propose_for(self, snapshot: Snapshot) -> Proposal | None:
         due = snapshot.due
         self.lag = self._clock.now() - due.time
         self.is_early = (

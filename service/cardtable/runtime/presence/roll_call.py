@@ -4,14 +4,12 @@ from collections.abc import Collection
 
 from cardtable.errors import Reason, Refusal
 from cardtable.runtime.commit.loop import CommitLoop, Unchanged
-from cardtable.runtime.commit.policy import Policy, Proposal
-from cardtable.runtime.commit.receipts import fresh_key
+from cardtable.runtime.commit.policy import Proposal, ServicePolicy
 from cardtable.runtime.commit.snapshots import Snapshot
 from cardtable.runtime.jobs.uptime import Uptime
 from cardtable.runtime.support.clock import Clock
 from cardtable.store.keys import shard_of
 from cardtable.store.players.leases import Leases
-from cardtable.tables.callers import no_such_table
 from cardtable.tables.people.presence import grace, set_connected
 
 RECOVERY = 3_000
@@ -19,27 +17,21 @@ RECOVERY = 3_000
 RECOVERY_PAUSE = 1_000
 
 
-class _Correction(Policy):
+class _Correction(ServicePolicy):
     may_guess = False
 
     def __init__(
         self, table_id: str, here: Collection[str], leases: Leases, uptime: Uptime, clock: Clock
     ) -> None:
-        self.key = fresh_key()
+        super().__init__(table_id)
         self.waits: list[int] = []
         """How long each player who has lost their streams still counts as connected."""
-        self._table_id = table_id
         self._here = here
         self._leases = leases
         self._uptime = uptime
         self._clock = clock
 
-    async def choose_table(self) -> str:
-        return self._table_id
-
-    async def propose(self, snapshot: Snapshot | None) -> Proposal | None:
-        if snapshot is None:
-            raise no_such_table()
+    async def propose_for(self, snapshot: Snapshot) -> Proposal | None:
         table, now = snapshot.table, self._clock.now()
         self.waits = []
         if table.ending:

@@ -67,7 +67,7 @@ class ChangeReply(Reply):
 
     def piece(self, encoding: Encoding) -> bytes:
         views, caller, events = self.views, self.caller, self.events
-        hide_proofs = views.table.settings.hide_proofs and _is_kept_from_proofs(caller)
+        hide_proofs = _hides_proofs(views, caller)
         rest = _after_table if len(events) > FEW_EVENTS else _shared_after_table
         table = encoding.nested(TABLE, views.piece(encoding, caller, self.now))
         return table + rest(encoding, events, hide_proofs, self.reset)
@@ -127,7 +127,7 @@ class EventPage(Page):
     """Of one deal's events, if only those were asked for."""
 
     def items(self, encoding: Encoding) -> Iterator[bytes]:
-        hide_proofs = self.views.table.settings.hide_proofs and _is_kept_from_proofs(self.caller)
+        hide_proofs = _hides_proofs(self.views, self.caller)
         return _event_items(encoding, PAGE_EVENTS, self.events, hide_proofs)
 
     def around(self, encoding: Encoding, items: Iterable[bytes]) -> bytes:
@@ -143,9 +143,9 @@ def whole(encoding: Encoding, fields: bytes) -> bytes:
     return fields if encoding is BINARY else b"{%b}" % fields
 
 
-def _is_kept_from_proofs(caller: Caller) -> bool:
-    """A read key is too: in duplicate play, those hands are still in play at another table."""
-    return not caller.has_api_key
+def _hides_proofs(views: Views, caller: Caller) -> bool:
+    """From a read key too: in duplicate play, those hands are still in play at another table."""
+    return views.table.settings.hide_proofs and not caller.has_api_key
 
 
 def _after_table(

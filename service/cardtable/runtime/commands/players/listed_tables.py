@@ -8,13 +8,12 @@ from typing import TypeAlias
 from cardtable.errors import Reason, Refusal
 from cardtable.runtime.commit import index_entries
 from cardtable.runtime.commit.loop import CommitLoop, Unchanged
-from cardtable.runtime.commit.policy import Policy, Proposal
+from cardtable.runtime.commit.policy import Proposal, ServicePolicy
 from cardtable.runtime.commit.receipts import IdempotencyKey, fresh_key
 from cardtable.runtime.commit.snapshots import Snapshot
 from cardtable.runtime.history.lookup import ArchiveLookup
 from cardtable.store.index import Index, table_at
 from cardtable.store.keys import SHARDS
-from cardtable.tables.callers import no_such_table
 from cardtable.tables.table import Status
 
 Propose: TypeAlias = Callable[[Snapshot], Awaitable[Proposal | None]]
@@ -94,18 +93,12 @@ async def _visit_all(read_page: ReadPage, visit: Visit) -> set[str]:
     return counted
 
 
-class _Policy(Policy):
+class _Policy(ServicePolicy):
     may_guess = False
 
     def __init__(self, table_id: str, key: IdempotencyKey, propose: Propose) -> None:
-        self.key = key
-        self._table_id = table_id
+        super().__init__(table_id, key)
         self._propose = propose
 
-    async def choose_table(self) -> str:
-        return self._table_id
-
-    async def propose(self, snapshot: Snapshot | None) -> Proposal | None:
-        if snapshot is None:
-            raise no_such_table()
+    async def propose_for(self, snapshot: Snapshot) -> Proposal | None:
         return await self._propose(snapshot)
