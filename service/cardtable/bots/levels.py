@@ -14,6 +14,7 @@ class Bot(Enum):
     RANDOM = auto()
     STEADY = auto()
     EXPERT = auto()
+    STRONG = auto()
 
 
 def choose(
@@ -36,7 +37,7 @@ def choose(
         # A redeal takes everyone's time, so even this bot claims one only with reason.
         claims = repertoire.steady(*knowledge) == CLAIM_REDEAL
         return rng.choice([move for move in options if (move == CLAIM_REDEAL) == claims])
-    if bot is Bot.STEADY:
+    if bot in (Bot.STEADY, Bot.STRONG):
         return repertoire.steady(*knowledge)
     search: Callable[..., Move | None] = import_module(repertoire.expert).expert_move
     return search(*knowledge, rng.getrandbits(64), enough or (lambda: False))

@@ -126,6 +126,8 @@ class _BotEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Bot.ValueType], _
     """Plays by rules of thumb, as a sensible club player does."""
     BOT_EXPERT: _Bot.ValueType  # 3
     """Searches over deals that fit what its seat knows. A busy replica lets it play as steady."""
+    BOT_STRONG: _Bot.ValueType  # 4
+    """Plays by a small neural network, with no search. It ranks between steady and the expert."""
 
 class Bot(_Bot, metaclass=_BotEnumTypeWrapper):
     """How well a bot plays. No bot sees more than its seat may."""
@@ -138,6 +140,8 @@ BOT_STEADY: Bot.ValueType  # 2
 """Plays by rules of thumb, as a sensible club player does."""
 BOT_EXPERT: Bot.ValueType  # 3
 """Searches over deals that fit what its seat knows. A busy replica lets it play as steady."""
+BOT_STRONG: Bot.ValueType  # 4
+"""Plays by a small neural network, with no search. It ranks between steady and the expert."""
 Global___Bot: _TypeAlias = Bot  # noqa: Y015
 
 class _EndReason:
