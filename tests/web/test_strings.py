@@ -5,7 +5,11 @@ from cardtable.errors import Reason
 from cardtable.wire.gen import king_pb2, sasakki_pb2, table_pb2
 from tests.web.browser import ROOT
 
-STRINGS = json.loads((ROOT / "clients/web/src/text/strings.json").read_text("utf-8"))
+AREAS = [
+    json.loads(path.read_text("utf-8"))
+    for path in (ROOT / "clients/web/src/text/strings").glob("*.json")
+]
+STRINGS = {key: texts for area in AREAS for key, texts in area.items()}
 # Only a fault in the client could bring these about, so they share one sentence.
 FAULTS = {"REQUEST_ID_REUSED", "REQUEST_TOO_LARGE", "ROUTE_NOT_FOUND", "METHOD_NOT_ALLOWED"}
 
@@ -15,6 +19,10 @@ def test_every_string_is_in_every_language_with_the_same_blanks():
         assert list(texts) == ["en", "tr", "ko"], key
         assert all(texts.values()) or key == "translated", key
         assert len({frozenset(re.findall(r"{\w+}", text)) for text in texts.values()}) == 1, key
+
+
+def test_no_key_is_in_two_files():
+    assert sum(map(len, AREAS)) == len(STRINGS)
 
 
 def test_whatever_the_api_names_has_words():

@@ -1,4 +1,11 @@
-import strings from "./strings.json";
+import common from "./strings/common.json";
+import errors from "./strings/errors.json";
+import lobby from "./strings/lobby.json";
+import replay from "./strings/replay.json";
+import rules from "./strings/rules.json";
+import table from "./strings/table.json";
+
+const strings = { ...common, ...errors, ...rules, ...table, ...lobby, ...replay };
 
 export const LANGUAGES = { en: "English", tr: "Türkçe", ko: "한국어" };
 export type Language = keyof typeof LANGUAGES;

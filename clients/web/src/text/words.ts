@@ -10,6 +10,7 @@ import {
   type Table,
 } from "@cardtable/client";
 import { rankOf, suitOf } from "../art/glyphs.js";
+import { isolated, safeName } from "./names.js";
 import type { Translate } from "./translate.js";
 
 interface Declared {
@@ -49,13 +50,12 @@ export function moveName(t: Translate, move: Move): string {
 
 export function seatName(t: Translate, table: Table, number: number): string {
   const seat = table.seats[number];
-  if (!seat?.playerId && !seat?.bot) return t("seat.open");
-  return seat.displayName.trim() || t(seat.bot ? "seat.bot" : "seat.player", { n: number + 1 });
+  if (!seat?.playerId && !seat?.bot && !seat?.reservedFor) return t("seat.open");
+  return safeName(seat.displayName) || t(seat.bot ? "seat.bot" : "seat.player", { n: number + 1 });
 }
 
-/** A name within a sentence, isolated so that its direction of writing cannot turn the rest. */
 export const nameInText = (t: Translate, table: Table, number: number) =>
-  `\u2068${seatName(t, table, number)}\u2069`;
+  isolated(seatName(t, table, number));
 
 export const listOf = (t: Translate, items: string[]) =>
   new Intl.ListFormat(t.language).format(items);
