@@ -25,11 +25,12 @@ _sym_db = _symbol_database.Default()
 from cardtable.wire.gen import cards_pb2 as cardtable_dot_v1_dot_cards__pb2
 from cardtable.wire.gen import event_pb2 as cardtable_dot_v1_dot_event__pb2
 from cardtable.wire.gen import king_pb2 as cardtable_dot_v1_dot_king__pb2
+from cardtable.wire.gen import move_pb2 as cardtable_dot_v1_dot_move__pb2
 from cardtable.wire.gen import sasakki_pb2 as cardtable_dot_v1_dot_sasakki__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x63\x61rdtable/v1/replay.proto\x12\x0c\x63\x61rdtable.v1\x1a\x18\x63\x61rdtable/v1/cards.proto\x1a\x18\x63\x61rdtable/v1/event.proto\x1a\x17\x63\x61rdtable/v1/king.proto\x1a\x1a\x63\x61rdtable/v1/sasakki.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x80\x02\n\nReplayStep\x12\"\n\x05moved\x18\x01 \x01(\x0b\x32\x13.cardtable.v1.Moved\x12\x0f\n\x07version\x18\x02 \x01(\x05\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12!\n\x05hands\x18\x04 \x03(\x0b\x32\x12.cardtable.v1.Hand\x12\x13\n\x06to_act\x18\x05 \x01(\x05H\x00\x88\x01\x01\x12$\n\x04king\x18\x06 \x01(\x0b\x32\x16.cardtable.v1.KingView\x12*\n\x07sasakki\x18\x07 \x01(\x0b\x32\x19.cardtable.v1.SasakkiViewB\t\n\x07_to_actBd\n\x10\x63om.cardtable.v1B\x0bReplayProtoP\x01Z&cardtable/gen/cardtable/v1;cardtablev1\xaa\x02\x0c\x43\x61rdTable.V1\xba\x02\tCardTableb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x63\x61rdtable/v1/replay.proto\x12\x0c\x63\x61rdtable.v1\x1a\x18\x63\x61rdtable/v1/cards.proto\x1a\x18\x63\x61rdtable/v1/event.proto\x1a\x17\x63\x61rdtable/v1/king.proto\x1a\x17\x63\x61rdtable/v1/move.proto\x1a\x1a\x63\x61rdtable/v1/sasakki.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc2\x02\n\nReplayStep\x12\"\n\x05moved\x18\x01 \x01(\x0b\x32\x13.cardtable.v1.Moved\x12\x0f\n\x07version\x18\x02 \x01(\x05\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12!\n\x05hands\x18\x04 \x03(\x0b\x32\x12.cardtable.v1.Hand\x12\x13\n\x06to_act\x18\x05 \x01(\x05H\x00\x88\x01\x01\x12$\n\x04king\x18\x06 \x01(\x0b\x32\x16.cardtable.v1.KingView\x12*\n\x07sasakki\x18\x07 \x01(\x0b\x32\x19.cardtable.v1.SasakkiView\x12&\n\nsuggestion\x18\x08 \x01(\x0b\x32\x12.cardtable.v1.Move\x12\x18\n\x10suggests_no_move\x18\t \x01(\x08\x42\t\n\x07_to_actBd\n\x10\x63om.cardtable.v1B\x0bReplayProtoP\x01Z&cardtable/gen/cardtable/v1;cardtablev1\xaa\x02\x0c\x43\x61rdTable.V1\xba\x02\tCardTableb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,6 +38,6 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'cardtable.wire.gen.replay_p
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\020com.cardtable.v1B\013ReplayProtoP\001Z&cardtable/gen/cardtable/v1;cardtablev1\252\002\014CardTable.V1\272\002\tCardTable'
-  _globals['_REPLAYSTEP']._serialized_start=182
-  _globals['_REPLAYSTEP']._serialized_end=438
+  _globals['_REPLAYSTEP']._serialized_start=207
+  _globals['_REPLAYSTEP']._serialized_end=529
 # @@protoc_insertion_point(module_scope)

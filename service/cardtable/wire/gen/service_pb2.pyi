@@ -1553,7 +1553,7 @@ class SetAutopilotRequest(_message.Message):
     table_id: _builtins.str
     """The table's id."""
     enabled: _builtins.bool
-    """Whether the steady bot should play the seat."""
+    """Whether the stand-in bot should play the seat."""
     request_id: _builtins.str
     """Makes the call safe to repeat: the same id from the same caller is applied once, and a repeat
     returns the original events. Up to 128 printable ASCII characters, such as a UUID.
@@ -2141,6 +2141,7 @@ class GetReplayRequest(_message.Message):
     TABLE_ID_FIELD_NUMBER: _builtins.int
     DEAL_NUMBER_FIELD_NUMBER: _builtins.int
     ATTEMPT_FIELD_NUMBER: _builtins.int
+    WITHOUT_SUGGESTIONS_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     """The table's id."""
     deal_number: _builtins.int
@@ -2149,16 +2150,19 @@ class GetReplayRequest(_message.Message):
     """Which of the deals with that number, counting from 1. There are several only if some were void.
     Default: the latest.
     """
+    without_suggestions: _builtins.bool
+    """Leave out the steps' `suggestion` and `suggests_no_move`, which are most of the call's cost."""
     def __init__(
         self,
         *,
         table_id: _builtins.str = ...,
         deal_number: _builtins.int = ...,
         attempt: _builtins.int | None = ...,
+        without_suggestions: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_attempt", b"_attempt", "attempt", b"attempt"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_attempt", b"_attempt", "attempt", b"attempt", "deal_number", b"deal_number", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_attempt", b"_attempt", "attempt", b"attempt", "deal_number", b"deal_number", "table_id", b"table_id", "without_suggestions", b"without_suggestions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__attempt: _TypeAlias = _typing.Literal["attempt"]  # noqa: Y015
     _WhichOneofArgType__attempt: _TypeAlias = _typing.Literal["_attempt", b"_attempt"]  # noqa: Y015

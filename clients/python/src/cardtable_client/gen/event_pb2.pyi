@@ -38,7 +38,7 @@ class _ActorEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Actor.ValueType
     ACTOR_BOT: _Actor.ValueType  # 2
     """A bot: in its own seat, on autopilot, or for a person who left."""
     ACTOR_CLOCK: _Actor.ValueType  # 3
-    """The steady bot, because the turn clock ran out."""
+    """The stand-in bot, because the turn clock ran out."""
 
 class Actor(_Actor, metaclass=_ActorEnumTypeWrapper):
     """Who chose a move."""
@@ -50,7 +50,7 @@ ACTOR_PLAYER: Actor.ValueType  # 1
 ACTOR_BOT: Actor.ValueType  # 2
 """A bot: in its own seat, on autopilot, or for a person who left."""
 ACTOR_CLOCK: Actor.ValueType  # 3
-"""The steady bot, because the turn clock ran out."""
+"""The stand-in bot, because the turn clock ran out."""
 Global___Actor: _TypeAlias = Actor  # noqa: Y015
 
 @_typing.final
@@ -279,7 +279,7 @@ Global___PlayerJoined: _TypeAlias = PlayerJoined  # noqa: Y015
 
 @_typing.final
 class PlayerLeft(_message.Message):
-    """A person left. Before the first deal the seat is open again; later the steady bot plays it."""
+    """A person left. Before the first deal the seat is open again; later a bot plays it."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -6,6 +6,7 @@ isort:skip_file
 from cardtable_client.gen import cards_pb2 as _cards_pb2
 from cardtable_client.gen import event_pb2 as _event_pb2
 from cardtable_client.gen import king_pb2 as _king_pb2
+from cardtable_client.gen import move_pb2 as _move_pb2
 from cardtable_client.gen import sasakki_pb2 as _sasakki_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
@@ -36,10 +37,14 @@ class ReplayStep(_message.Message):
     TO_ACT_FIELD_NUMBER: _builtins.int
     KING_FIELD_NUMBER: _builtins.int
     SASAKKI_FIELD_NUMBER: _builtins.int
+    SUGGESTION_FIELD_NUMBER: _builtins.int
+    SUGGESTS_NO_MOVE_FIELD_NUMBER: _builtins.int
     version: _builtins.int
     """The version of the move's event."""
     to_act: _builtins.int
     """The seat whose turn came next. Absent after the move that finished the deal."""
+    suggests_no_move: _builtins.bool
+    """The move was made out of turn, and the strong bot would have let the chance go by."""
     @_builtins.property
     def moved(self) -> _event_pb2.Moved:
         """The move, and who made it."""
@@ -60,6 +65,12 @@ class ReplayStep(_message.Message):
     def sasakki(self) -> _sasakki_pb2.SasakkiView:
         """What everyone could see after the move. Present only in Sasakki."""
 
+    @_builtins.property
+    def suggestion(self) -> _move_pb2.Move:
+        """What the strong bot would have done in the mover's place, knowing only what the mover knew.
+        Absent if that is the same move or comes to the same, as a neighbouring card of a suit may.
+        """
+
     def __init__(
         self,
         *,
@@ -70,10 +81,12 @@ class ReplayStep(_message.Message):
         to_act: _builtins.int | None = ...,
         king: _king_pb2.KingView | None = ...,
         sasakki: _sasakki_pb2.SasakkiView | None = ...,
+        suggestion: _move_pb2.Move | None = ...,
+        suggests_no_move: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_to_act", b"_to_act", "king", b"king", "moved", b"moved", "sasakki", b"sasakki", "time", b"time", "to_act", b"to_act"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_to_act", b"_to_act", "king", b"king", "moved", b"moved", "sasakki", b"sasakki", "suggestion", b"suggestion", "time", b"time", "to_act", b"to_act"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_to_act", b"_to_act", "hands", b"hands", "king", b"king", "moved", b"moved", "sasakki", b"sasakki", "time", b"time", "to_act", b"to_act", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_to_act", b"_to_act", "hands", b"hands", "king", b"king", "moved", b"moved", "sasakki", b"sasakki", "suggestion", b"suggestion", "suggests_no_move", b"suggests_no_move", "time", b"time", "to_act", b"to_act", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__to_act: _TypeAlias = _typing.Literal["to_act"]  # noqa: Y015
     _WhichOneofArgType__to_act: _TypeAlias = _typing.Literal["_to_act", b"_to_act"]  # noqa: Y015

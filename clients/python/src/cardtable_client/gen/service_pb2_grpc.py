@@ -335,7 +335,7 @@ class CardTableServiceServicer(object):
         """Leaves a table.
 
         Before the first deal this frees the seat. Later the seat keeps its player id, is marked `left`,
-        and the steady bot plays it unless the player rejoins. A table that every person has left is
+        and the stand-in bot plays it unless the player rejoins. A table that every person has left is
         abandoned. At a managed table, freeing a seat takes an API key.
 
         A player who has freed a seat at a private table may no longer see it. If they repeat a request,
@@ -407,7 +407,7 @@ class CardTableServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def SetAutopilot(self, request, context):
-        """Lets the steady bot play the caller's seat, or takes it back.
+        """Lets the stand-in bot play the caller's seat, or takes it back.
 
         Making a move also turns autopilot off.
         """
@@ -416,7 +416,7 @@ class CardTableServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def SuggestMove(self, request, context):
-        """Says what the steady bot would do in the caller's seat, from what that seat knows.
+        """Says what the stand-in bot would do in the caller's seat, from what that seat knows.
 
         At a managed table, only for the portal acting as the player.
         """

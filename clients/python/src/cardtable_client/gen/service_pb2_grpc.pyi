@@ -107,7 +107,7 @@ class CardTableServiceStub:
     """Leaves a table.
 
     Before the first deal this frees the seat. Later the seat keeps its player id, is marked `left`,
-    and the steady bot plays it unless the player rejoins. A table that every person has left is
+    and the stand-in bot plays it unless the player rejoins. A table that every person has left is
     abandoned. At a managed table, freeing a seat takes an API key.
 
     A player who has freed a seat at a private table may no longer see it. If they repeat a request,
@@ -145,12 +145,12 @@ class CardTableServiceStub:
     Only under a house rule, in turn, in place of the player's first card, and not for the declarer.
     """
     SetAutopilot: _grpc.UnaryUnaryMultiCallable[_service_pb2.SetAutopilotRequest, _service_pb2.SetAutopilotResponse]
-    """Lets the steady bot play the caller's seat, or takes it back.
+    """Lets the stand-in bot play the caller's seat, or takes it back.
 
     Making a move also turns autopilot off.
     """
     SuggestMove: _grpc.UnaryUnaryMultiCallable[_service_pb2.SuggestMoveRequest, _service_pb2.SuggestMoveResponse]
-    """Says what the steady bot would do in the caller's seat, from what that seat knows.
+    """Says what the stand-in bot would do in the caller's seat, from what that seat knows.
 
     At a managed table, only for the portal acting as the player.
     """
@@ -285,7 +285,7 @@ class CardTableServiceAsyncStub(CardTableServiceStub):
     """Leaves a table.
 
     Before the first deal this frees the seat. Later the seat keeps its player id, is marked `left`,
-    and the steady bot plays it unless the player rejoins. A table that every person has left is
+    and the stand-in bot plays it unless the player rejoins. A table that every person has left is
     abandoned. At a managed table, freeing a seat takes an API key.
 
     A player who has freed a seat at a private table may no longer see it. If they repeat a request,
@@ -323,12 +323,12 @@ class CardTableServiceAsyncStub(CardTableServiceStub):
     Only under a house rule, in turn, in place of the player's first card, and not for the declarer.
     """
     SetAutopilot: _aio.UnaryUnaryMultiCallable[_service_pb2.SetAutopilotRequest, _service_pb2.SetAutopilotResponse]  # type: ignore[assignment]
-    """Lets the steady bot play the caller's seat, or takes it back.
+    """Lets the stand-in bot play the caller's seat, or takes it back.
 
     Making a move also turns autopilot off.
     """
     SuggestMove: _aio.UnaryUnaryMultiCallable[_service_pb2.SuggestMoveRequest, _service_pb2.SuggestMoveResponse]  # type: ignore[assignment]
-    """Says what the steady bot would do in the caller's seat, from what that seat knows.
+    """Says what the stand-in bot would do in the caller's seat, from what that seat knows.
 
     At a managed table, only for the portal acting as the player.
     """
@@ -538,7 +538,7 @@ class CardTableServiceServicer(metaclass=_abc_1.ABCMeta):
         """Leaves a table.
 
         Before the first deal this frees the seat. Later the seat keeps its player id, is marked `left`,
-        and the steady bot plays it unless the player rejoins. A table that every person has left is
+        and the stand-in bot plays it unless the player rejoins. A table that every person has left is
         abandoned. At a managed table, freeing a seat takes an API key.
 
         A player who has freed a seat at a private table may no longer see it. If they repeat a request,
@@ -624,7 +624,7 @@ class CardTableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _service_pb2.SetAutopilotRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_service_pb2.SetAutopilotResponse, _abc.Awaitable[_service_pb2.SetAutopilotResponse]]:
-        """Lets the steady bot play the caller's seat, or takes it back.
+        """Lets the stand-in bot play the caller's seat, or takes it back.
 
         Making a move also turns autopilot off.
         """
@@ -635,7 +635,7 @@ class CardTableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _service_pb2.SuggestMoveRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_service_pb2.SuggestMoveResponse, _abc.Awaitable[_service_pb2.SuggestMoveResponse]]:
-        """Says what the steady bot would do in the caller's seat, from what that seat knows.
+        """Says what the stand-in bot would do in the caller's seat, from what that seat knows.
 
         At a managed table, only for the portal acting as the player.
         """

@@ -125,12 +125,16 @@ class _BotEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Bot.ValueType], _
     BOT_STEADY: _Bot.ValueType  # 2
     """Plays by rules of thumb, as a sensible club player does."""
     BOT_EXPERT: _Bot.ValueType  # 3
-    """Searches over deals that fit what its seat knows. A busy replica lets it play as steady."""
+    """Searches over deals that fit what its seat knows. A busy replica lets it play as strong."""
     BOT_STRONG: _Bot.ValueType  # 4
     """Plays by a small neural network, with no search. It ranks between steady and the expert."""
 
 class Bot(_Bot, metaclass=_BotEnumTypeWrapper):
-    """How well a bot plays. No bot sees more than its seat may."""
+    """How well a bot plays. No bot sees more than its seat may.
+
+    The stand-in bot fills open seats, moves for people who are away, and gives hints. It is steady,
+    unless the operator has chosen strong.
+    """
 
 BOT_UNSPECIFIED: Bot.ValueType  # 0
 """Never sent by the server, and refused in a request."""
@@ -139,7 +143,7 @@ BOT_RANDOM: Bot.ValueType  # 1
 BOT_STEADY: Bot.ValueType  # 2
 """Plays by rules of thumb, as a sensible club player does."""
 BOT_EXPERT: Bot.ValueType  # 3
-"""Searches over deals that fit what its seat knows. A busy replica lets it play as steady."""
+"""Searches over deals that fit what its seat knows. A busy replica lets it play as strong."""
 BOT_STRONG: Bot.ValueType  # 4
 """Plays by a small neural network, with no search. It ranks between steady and the expert."""
 Global___Bot: _TypeAlias = Bot  # noqa: Y015
@@ -462,7 +466,7 @@ class Timing(_message.Message):
     WAIT_FOR_PLAYERS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def turn_timeout(self) -> _duration_pb2.Duration:
-        """The turn clock, counted from the end of any window. When it runs out the steady bot makes that
+        """The turn clock, counted from the end of any window. When it runs out the stand-in bot makes that
         one move; twice running puts the seat on autopilot. Default 30s, at most 14 days; zero means no
         clock.
         """
@@ -491,7 +495,7 @@ class Timing(_message.Message):
 
     @_builtins.property
     def bot_fill(self) -> _duration_pb2.Duration:
-        """If present, seats that are still open this long after creation go to steady bots."""
+        """If present, seats that are still open this long after creation go to stand-in bots."""
 
     @_builtins.property
     def wait_for_players(self) -> _duration_pb2.Duration:
@@ -542,9 +546,9 @@ class Seat(_message.Message):
     bot: Global___Bot.ValueType
     """The bot that was given this seat. Absent for a person, even one whom a bot plays for."""
     autopilot: _builtins.bool
-    """The steady bot plays for this person until they move again or turn it off."""
+    """The stand-in bot plays for this person until they move again or turn it off."""
     left: _builtins.bool
-    """The person left after the first deal, and the steady bot plays the seat unless they rejoin."""
+    """The person left after the first deal, and the stand-in bot plays the seat unless they rejoin."""
     bot_move_count: _builtins.int
     """How many of this seat's moves in the match were made by a bot or by the clock."""
     card_count: _builtins.int

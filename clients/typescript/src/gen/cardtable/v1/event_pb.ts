@@ -292,7 +292,7 @@ export const PlayerJoinedSchema: GenMessage<PlayerJoined> = /*@__PURE__*/
   messageDesc(file_cardtable_v1_event, 2);
 
 /**
- * A person left. Before the first deal the seat is open again; later the steady bot plays it.
+ * A person left. Before the first deal the seat is open again; later a bot plays it.
  *
  * @generated from message cardtable.v1.PlayerLeft
  */
@@ -785,7 +785,7 @@ export enum Actor {
   BOT = 2,
 
   /**
-   * The steady bot, because the turn clock ran out.
+   * The stand-in bot, because the turn clock ran out.
    *
    * @generated from enum value: ACTOR_CLOCK = 3;
    */

@@ -10,6 +10,8 @@ import type { Moved } from "./event_pb.js";
 import { file_cardtable_v1_event } from "./event_pb.js";
 import type { KingView } from "./king_pb.js";
 import { file_cardtable_v1_king } from "./king_pb.js";
+import type { Move } from "./move_pb.js";
+import { file_cardtable_v1_move } from "./move_pb.js";
 import type { SasakkiView } from "./sasakki_pb.js";
 import { file_cardtable_v1_sasakki } from "./sasakki_pb.js";
 import type { Timestamp } from "@bufbuild/protobuf/wkt";
@@ -20,7 +22,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cardtable/v1/replay.proto.
  */
 export const file_cardtable_v1_replay: GenFile = /*@__PURE__*/
-  fileDesc("ChljYXJkdGFibGUvdjEvcmVwbGF5LnByb3RvEgxjYXJkdGFibGUudjEigAIKClJlcGxheVN0ZXASIgoFbW92ZWQYASABKAsyEy5jYXJkdGFibGUudjEuTW92ZWQSDwoHdmVyc2lvbhgCIAEoBRIoCgR0aW1lGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIhCgVoYW5kcxgEIAMoCzISLmNhcmR0YWJsZS52MS5IYW5kEhMKBnRvX2FjdBgFIAEoBUgAiAEBEiQKBGtpbmcYBiABKAsyFi5jYXJkdGFibGUudjEuS2luZ1ZpZXcSKgoHc2FzYWtraRgHIAEoCzIZLmNhcmR0YWJsZS52MS5TYXNha2tpVmlld0IJCgdfdG9fYWN0QmQKEGNvbS5jYXJkdGFibGUudjFCC1JlcGxheVByb3RvUAFaJmNhcmR0YWJsZS9nZW4vY2FyZHRhYmxlL3YxO2NhcmR0YWJsZXYxqgIMQ2FyZFRhYmxlLlYxugIJQ2FyZFRhYmxlYgZwcm90bzM", [file_cardtable_v1_cards, file_cardtable_v1_event, file_cardtable_v1_king, file_cardtable_v1_sasakki, file_google_protobuf_timestamp]);
+  fileDesc("ChljYXJkdGFibGUvdjEvcmVwbGF5LnByb3RvEgxjYXJkdGFibGUudjEiwgIKClJlcGxheVN0ZXASIgoFbW92ZWQYASABKAsyEy5jYXJkdGFibGUudjEuTW92ZWQSDwoHdmVyc2lvbhgCIAEoBRIoCgR0aW1lGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIhCgVoYW5kcxgEIAMoCzISLmNhcmR0YWJsZS52MS5IYW5kEhMKBnRvX2FjdBgFIAEoBUgAiAEBEiQKBGtpbmcYBiABKAsyFi5jYXJkdGFibGUudjEuS2luZ1ZpZXcSKgoHc2FzYWtraRgHIAEoCzIZLmNhcmR0YWJsZS52MS5TYXNha2tpVmlldxImCgpzdWdnZXN0aW9uGAggASgLMhIuY2FyZHRhYmxlLnYxLk1vdmUSGAoQc3VnZ2VzdHNfbm9fbW92ZRgJIAEoCEIJCgdfdG9fYWN0QmQKEGNvbS5jYXJkdGFibGUudjFCC1JlcGxheVByb3RvUAFaJmNhcmR0YWJsZS9nZW4vY2FyZHRhYmxlL3YxO2NhcmR0YWJsZXYxqgIMQ2FyZFRhYmxlLlYxugIJQ2FyZFRhYmxlYgZwcm90bzM", [file_cardtable_v1_cards, file_cardtable_v1_event, file_cardtable_v1_king, file_cardtable_v1_move, file_cardtable_v1_sasakki, file_google_protobuf_timestamp]);
 
 /**
  * One move of a deal that is over, and the position after it, with every hand face up.
@@ -76,6 +78,21 @@ export type ReplayStep = Message<"cardtable.v1.ReplayStep"> & {
    * @generated from field: cardtable.v1.SasakkiView sasakki = 7;
    */
   sasakki?: SasakkiView | undefined;
+
+  /**
+   * What the strong bot would have done in the mover's place, knowing only what the mover knew.
+   * Absent if that is the same move or comes to the same, as a neighbouring card of a suit may.
+   *
+   * @generated from field: cardtable.v1.Move suggestion = 8;
+   */
+  suggestion?: Move | undefined;
+
+  /**
+   * The move was made out of turn, and the strong bot would have let the chance go by.
+   *
+   * @generated from field: bool suggests_no_move = 9;
+   */
+  suggestsNoMove: boolean;
 };
 
 /**

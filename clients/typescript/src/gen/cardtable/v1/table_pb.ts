@@ -288,7 +288,7 @@ export const TableSchema: GenMessage<Table> = /*@__PURE__*/
  */
 export type Timing = Message<"cardtable.v1.Timing"> & {
   /**
-   * The turn clock, counted from the end of any window. When it runs out the steady bot makes that
+   * The turn clock, counted from the end of any window. When it runs out the stand-in bot makes that
    * one move; twice running puts the seat on autopilot. Default 30s, at most 14 days; zero means no
    * clock.
    *
@@ -328,7 +328,7 @@ export type Timing = Message<"cardtable.v1.Timing"> & {
   autoDeal?: Duration | undefined;
 
   /**
-   * If present, seats that are still open this long after creation go to steady bots.
+   * If present, seats that are still open this long after creation go to stand-in bots.
    *
    * @generated from field: google.protobuf.Duration bot_fill = 6;
    */
@@ -379,14 +379,14 @@ export type Seat = Message<"cardtable.v1.Seat"> & {
   bot?: Bot | undefined;
 
   /**
-   * The steady bot plays for this person until they move again or turn it off.
+   * The stand-in bot plays for this person until they move again or turn it off.
    *
    * @generated from field: bool autopilot = 4;
    */
   autopilot: boolean;
 
   /**
-   * The person left after the first deal, and the steady bot plays the seat unless they rejoin.
+   * The person left after the first deal, and the stand-in bot plays the seat unless they rejoin.
    *
    * @generated from field: bool left = 5;
    */
@@ -727,6 +727,9 @@ export const VisibilitySchema: GenEnum<Visibility> = /*@__PURE__*/
 /**
  * How well a bot plays. No bot sees more than its seat may.
  *
+ * The stand-in bot fills open seats, moves for people who are away, and gives hints. It is steady,
+ * unless the operator has chosen strong.
+ *
  * @generated from enum cardtable.v1.Bot
  */
 export enum Bot {
@@ -752,7 +755,7 @@ export enum Bot {
   STEADY = 2,
 
   /**
-   * Searches over deals that fit what its seat knows. A busy replica lets it play as steady.
+   * Searches over deals that fit what its seat knows. A busy replica lets it play as strong.
    *
    * @generated from enum value: BOT_EXPERT = 3;
    */
