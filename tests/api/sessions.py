@@ -1,5 +1,6 @@
-"""A live session over either transport. Messages go in and come out as JSON has them."""
+"""A live session over any transport. Messages go in and come out as JSON has them."""
 
+import json
 import queue
 from contextlib import contextmanager, suppress
 
@@ -53,8 +54,7 @@ class _Session:
     def next(self, *, heartbeats=False):
         """The next message, or None at a normal end, or raise the refusal that ended it."""
         while (data := self._receive()) is not None:
-            response = SessionResponse.FromString(data)
-            message = MessageToDict(response, always_print_fields_with_no_presence=True)
+            message = self._decode(data)
             if "error" in message:
                 refusal = Refused.from_problem(message["error"])
                 self._expect_end(refusal)
@@ -64,6 +64,10 @@ class _Session:
             if heartbeats or "heartbeat" not in message:
                 return message
         return None
+
+    def _decode(self, data):
+        response = SessionResponse.FromString(data)
+        return MessageToDict(response, always_print_fields_with_no_presence=True)
 
     def answer(self, request_id):
         """Read to a move's answer: the update that accepts it, or the refusal's reason."""
@@ -118,6 +122,19 @@ class WebSocketSession(_Session):
         self.socket.close()
 
 
+class JsonSession(WebSocketSession):
+    def __init__(self, server, **options):
+        super().__init__(server, **{"subprotocols": ["cardtable.v1.json"]} | options)
+
+    def send(self, **request):
+        self.send_bytes(json.dumps(request))
+
+    def _decode(self, data):
+        assert isinstance(data, str)
+        ParseDict(message := json.loads(data), SessionResponse())
+        return message
+
+
 class GrpcSession(_Session):
     def __init__(self, server, metadata=()):
         super().__init__()
@@ -161,4 +178,4 @@ def grpc_refusals():
         raise Refused.from_grpc(error) from None
 
 
-TRANSPORTS = {"websocket": WebSocketSession, "grpc": GrpcSession}
+TRANSPORTS = {"websocket": WebSocketSession, "json": JsonSession, "grpc": GrpcSession}

@@ -1,4 +1,4 @@
-"""Live sessions: the same over a WebSocket and over gRPC."""
+"""Live sessions: the same over a WebSocket, in binary or in JSON, and over gRPC."""
 
 from contextlib import ExitStack
 
@@ -6,7 +6,7 @@ import pytest
 
 from cardtable.store.keys import table_keys
 from tests.api import raw
-from tests.api.sessions import TRANSPORTS, GrpcSession, encoded
+from tests.api.sessions import TRANSPORTS, GrpcSession
 from tests.support.errors import refused
 from tests.support.positions import LONG, king_lead, sasakki_lead
 from tests.support.replica import api_key
@@ -46,11 +46,12 @@ def test_a_refused_move_is_answered_and_the_session_goes_on(replica, rest, trans
         for name, kind, cards, fields, reason in [
             ("a", "PLAY", "3C", {}, "CARD_NOT_IN_HAND"),
             ("b", "PLAY", "joker", {}, "INVALID_CARD"),
-            ("c", "UNSPECIFIED", "", {}, "INVALID_REQUEST"),
             ("d", "PLAY", "2C", {"turnNumber": 99}, "STALE_TURN"),
         ]:
             session.move(name, kind, cards, **fields)
             assert session.answer(name) == reason
+        session.send(move={"move": {}, "requestId": "no kind"})
+        assert session.answer("no kind") == "INVALID_REQUEST"
         session.move("e", "PLAY", "2C")
         assert kinds(session.answer("e")["events"]) == ["moved"]
 
@@ -83,18 +84,21 @@ def test_a_held_move_does_not_block_the_messages_behind_it(replica, rest, transp
 @pytest.mark.parametrize(
     ("first", "reason"),
     [
-        (encoded(start={"tableId": "x"}), "BAD_CREDENTIAL"),
-        (encoded(start={"tableId": "x", "credential": "wrong"}), "BAD_CREDENTIAL"),
-        (encoded(start={"tableId": "x", "credential": api_key()}), "TABLE_NOT_FOUND"),
-        (encoded(move={}), "INVALID_REQUEST"),
+        ({"start": {"tableId": "x"}}, "BAD_CREDENTIAL"),
+        ({"start": {"tableId": "x", "credential": "wrong"}}, "BAD_CREDENTIAL"),
+        ({"start": {"tableId": "x", "credential": api_key()}}, "TABLE_NOT_FOUND"),
+        ({"move": {}}, "INVALID_REQUEST"),
         (b"\xff\xff", "INVALID_REQUEST"),
-        (encoded(start={"tableId": "x" * 65_536}), "REQUEST_TOO_LARGE"),
+        ({"start": {"tableId": "x" * 65_536}}, "REQUEST_TOO_LARGE"),
     ],
     ids=["no credential", "wrong credential", "no table", "no start", "garbage", "too large"],
 )
 def test_a_bad_first_message_ends_the_session(replica, transport, first, reason):
     with transport(replica) as session:
-        session.send_bytes(first)
+        if isinstance(first, bytes):
+            session.send_bytes(first)
+        else:
+            session.send(**first)
         with refused(reason):
             session.next()
 

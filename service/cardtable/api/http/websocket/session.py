@@ -11,26 +11,33 @@ from picows import WSFrame, WSMsgType, WSTransport, WSUpgradeRequest, WSUpgradeR
 
 from cardtable.api import calls
 from cardtable.api.http.stalls import StallWatch
+from cardtable.api.http.websocket import json_frames
 from cardtable.api.http.websocket.picows_internals import server_protocol
 from cardtable.api.http.websocket.stranger import StrangerProtocol
 from cardtable.api.options import ApiOptions
 from cardtable.api.strangers import Strangers
 from cardtable.errors import Reason, Refusal, invalid
 from cardtable.runtime.service import Service
-from cardtable.runtime.support.error_reporting import shutting_down
+from cardtable.runtime.support.error_reporting import as_refusal, shutting_down
 from cardtable.runtime.watching.session import Session
 from cardtable.wire.outbound.problems import STATUSES, session_error
 
 SESSION_PATH = "/v1/session"
 
-_NORMAL, _PROTOCOL_ERROR, _NOT_BINARY = 1000, 1002, 1003
+_NORMAL, _PROTOCOL_ERROR, _WRONG_KIND = 1000, 1002, 1003
 _RESTARTING = 1012
 # The HTTP statuses for which there is a standard close code.
 _STANDARD_CODES = {413: 1009, 500: 1011, 503: 1013}
 # How long a client has to answer our close frame. Closing at once could reset the connection, and
 # lose the last messages.
 _CLOSING_SECONDS = 2
-_BINARY = WSMsgType.BINARY
+_BINARY, _TEXT = WSMsgType.BINARY, WSMsgType.TEXT
+_WRONG_KINDS = {
+    _TEXT: "Send each SessionRequest as binary protobuf, or for text ask for the subprotocol "
+    + json_frames.SUBPROTOCOL,
+    _BINARY: f"With {json_frames.SUBPROTOCOL}, send each SessionRequest as text, not as binary",
+}
+_SUBPROTOCOL = "sec-websocket-protocol"
 # For a longer message, picows's `send` lends the transport a header that the next send overwrites,
 # which corrupts the stream of a slow reader.
 _COPIED_BYTES = 8192
@@ -78,6 +85,7 @@ class WebSocket(picows.WSListener):
     def __init__(self, server: WebSockets) -> None:
         self.writable = True
         self._server = server
+        self._kind, self._wrong_kind = _BINARY, _TEXT
         self._fragments: bytearray | None = None
         self._ended = False
         self._close_by = math.inf
@@ -97,6 +105,9 @@ class WebSocket(picows.WSListener):
         reply = {calls.REQUEST_ID: calls.request_id(headers.get(calls.REQUEST_ID, ""))}
         origins = self._server.options.allowed_origins
         if origin_allowed(headers.get("origin"), headers.get("host", ""), origins):
+            if json_frames.is_offered(headers.getall(_SUBPROTOCOL, ())):
+                reply[_SUBPROTOCOL] = json_frames.SUBPROTOCOL
+                self._kind, self._wrong_kind = _TEXT, _BINARY
             accepted = WSUpgradeResponse.create_101_response(reply)
             return picows.WSUpgradeResponseWithListener(accepted, self)
         text = b"This page's origin is not in CARDTABLE_ALLOWED_ORIGINS.\n"
@@ -111,11 +122,13 @@ class WebSocket(picows.WSListener):
         if self._stranger and not self._ended:  # Only a session that has started sends anything.
             self._stranger.step_aside()
             self._stranger = None
+        if (kind := self._kind) is _TEXT:
+            message = json_frames.write_response(message)
         if len(message) <= _COPIED_BYTES:
-            self._transport.send(_BINARY, message)
+            self._transport.send(kind, message)
         else:
             framed = bytearray(_HEADER_ROOM) + message
-            self._transport.send_reuse_external_bytearray(_BINARY, framed, _HEADER_ROOM)
+            self._transport.send_reuse_external_bytearray(kind, framed, _HEADER_ROOM)
 
     def end(self, refusal: Refusal | None, code: int | None = None) -> None:
         if self._ended:
@@ -177,10 +190,9 @@ class WebSocket(picows.WSListener):
         elif kind == WSMsgType.PING:
             if self.writable:  # Or pongs would pile up for a client that pings and never reads.
                 transport.send_pong(frame.get_payload_as_bytes())
-        elif kind == WSMsgType.TEXT:
-            detail = "Send each SessionRequest as binary protobuf, not as text"
-            self._refuse(invalid("frame", detail), _NOT_BINARY)
-        elif (kind == _BINARY) != (self._fragments is None) or _has_reserved_bits(frame):
+        elif kind == self._wrong_kind:
+            self._refuse(invalid("frame", _WRONG_KINDS[kind]), _WRONG_KIND)
+        elif (kind == self._kind) != (self._fragments is None) or _has_reserved_bits(frame):
             self._refuse(invalid("frame", "The frame breaks RFC 6455"), _PROTOCOL_ERROR)
         elif frame.payload_size + len(self._fragments or b"") > calls.MAX_REQUEST_BYTES:
             self._refuse(calls.too_large("message"))
@@ -188,11 +200,20 @@ class WebSocket(picows.WSListener):
             self._fragments += frame.get_payload_as_bytes()
             if frame.fin:
                 message, self._fragments = bytes(self._fragments), None
-                self._session.receive(message)
+                self._receive(message)
         elif frame.fin:
-            self._session.receive(frame.get_payload_as_bytes())
+            self._receive(frame.get_payload_as_bytes())
         else:
             self._fragments = bytearray(frame.get_payload_as_bytes())
+
+    def _receive(self, message: bytes) -> None:
+        if self._kind is _TEXT:
+            try:
+                message = json_frames.read_request(message)
+            except Exception as error:
+                self._refuse(as_refusal(error))
+                return
+        self._session.receive(message)
 
     def _refuse(self, refusal: Refusal, code: int | None = None) -> None:
         self.end(refusal, code)
