@@ -3,16 +3,16 @@ import { html, LitElement, type PropertyValues } from "lit";
 import { define } from "../define.js";
 import { languageOf, type Translate, translator } from "../text/translate.js";
 import { playAgain } from "./again.js";
-import { type Frame, frameOf } from "./frame.js";
-import { FocusKeeper, onShortcut } from "./keyboard.js";
+import { FocusKeeper, onShortcut } from "./input/keyboard.js";
+import { type Frame, frameOf } from "./layout/frame.js";
+import type { Spot } from "./layout/spots.js";
 import { emit, emitFor } from "./outward.js";
-import type { Spot } from "./spots.js";
 import { styles } from "./styles/all.js";
 import { type PanelName, type Stage, viewOf } from "./view.js";
 import { announcements, connecting, notice } from "./views/messages.js";
-import { panel } from "./views/panel.js";
+import { panel } from "./views/panels/panel.js";
 import { felt, stage } from "./views/stage.js";
-import { Visit } from "./visit.js";
+import { Visit } from "./visit/visit.js";
 
 /** `<cardtable-table>`. docs/web.md describes its attributes, events and CSS properties. */
 export class CardTable extends LitElement {

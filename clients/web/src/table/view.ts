@@ -1,11 +1,11 @@
 import { type Move, type Table, TableStatus, timestampMs, WindowKind } from "@cardtable/client";
 import type { Translate } from "../text/translate.js";
 import { nameInText, seatName } from "../text/words.js";
-import type { Controls } from "./controls.js";
-import type { Frame } from "./frame.js";
-import type { Scene } from "./scene.js";
-import type { Spot } from "./spots.js";
-import type { Visit } from "./visit.js";
+import type { Frame } from "./layout/frame.js";
+import type { Spot } from "./layout/spots.js";
+import type { Controls } from "./play/controls.js";
+import type { Scene } from "./play/scene.js";
+import type { Visit } from "./visit/visit.js";
 
 export type PanelName = "menu" | "scores" | "rules" | "leave";
 

@@ -4,7 +4,7 @@ import { guard } from "lit/directives/guard.js";
 import { repeat } from "lit/directives/repeat.js";
 import { face } from "../../art/card.js";
 import { cardNames, combinationName, signed } from "../../text/words.js";
-import { atSeat, inFan, inPack, inPile, inTrick, transform } from "../spots.js";
+import { atSeat, inFan, inPack, inPile, inTrick, transform } from "../layout/spots.js";
 import type { View } from "../view.js";
 import { smallCards, windowCountdown } from "./parts.js";
 

@@ -1,7 +1,7 @@
 import { MoveKind } from "@cardtable/client";
 import { html, nothing } from "lit";
 import { type Icon, icon } from "../../art/icons.js";
-import { findMove } from "../moves.js";
+import { findMove } from "../play/moves.js";
 import type { View } from "../view.js";
 import { menuButton, setAutopilot } from "./bar.js";
 import { button, roundButton } from "./parts.js";

@@ -6,9 +6,9 @@ import { repeat } from "lit/directives/repeat.js";
 import { face } from "../../art/card.js";
 import { icon } from "../../art/icons.js";
 import { cardNames } from "../../text/words.js";
-import { onHandKey } from "../keyboard.js";
-import { findMove, interruptFor } from "../moves.js";
-import { inHand, inPack, transform } from "../spots.js";
+import { onHandKey } from "../input/keyboard.js";
+import { inHand, inPack, transform } from "../layout/spots.js";
+import { findMove, interruptFor } from "../play/moves.js";
 import type { View } from "../view.js";
 
 export function hand(view: View) {

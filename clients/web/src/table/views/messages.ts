@@ -3,7 +3,7 @@ import { html, nothing } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import type { Translate } from "../../text/translate.js";
 import { errorText } from "../../text/words.js";
-import type { Visit } from "../visit.js";
+import type { Visit } from "../visit/visit.js";
 import { button, sheet } from "./parts.js";
 
 /** What shows while there is no table to draw. */

@@ -2,7 +2,7 @@ import { durationMs, type Timing, timestampMs } from "@cardtable/client";
 import { html } from "lit";
 import { face } from "../../art/card.js";
 import { type Icon, icon } from "../../art/icons.js";
-import "../countdown.js";
+import "./countdown.js";
 import type { View } from "../view.js";
 
 export function button(label: string, act: () => void, look = "", disabled = false) {

@@ -2,7 +2,7 @@ import { html, nothing } from "lit";
 import { suitIcon } from "../../art/glyphs.js";
 import { icon } from "../../art/icons.js";
 import { botLevel, cardNames, placeName, signed } from "../../text/words.js";
-import { interruptFor } from "../moves.js";
+import { interruptFor } from "../play/moves.js";
 import type { View } from "../view.js";
 import { turnCountdown, windowCountdown } from "./parts.js";
 

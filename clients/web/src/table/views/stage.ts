@@ -5,12 +5,12 @@ import { gameName } from "../../text/words.js";
 import type { View } from "../view.js";
 import { bar } from "./bar.js";
 import { backs, centre, lastTaken } from "./centre.js";
-import { chooser } from "./chooser.js";
 import { dock } from "./dock.js";
 import { hand } from "./hand.js";
 import { seat } from "./seat.js";
-import { standings } from "./standings.js";
-import { voided, waiting } from "./waiting.js";
+import { chooser } from "./sheets/chooser.js";
+import { standings } from "./sheets/standings.js";
+import { voided, waiting } from "./sheets/waiting.js";
 
 export function felt(view: View | undefined) {
   const bare = view?.inPlay && !view.scene.plays.length && !view.window;

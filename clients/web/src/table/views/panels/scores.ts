@@ -1,9 +1,9 @@
 import type { DealResult } from "@cardtable/client";
 import { html, nothing } from "lit";
-import { suitIcon } from "../../art/glyphs.js";
-import { icon } from "../../art/icons.js";
-import { contractName, signed } from "../../text/words.js";
-import type { View } from "../view.js";
+import { suitIcon } from "../../../art/glyphs.js";
+import { icon } from "../../../art/icons.js";
+import { contractName, signed } from "../../../text/words.js";
+import type { View } from "../../view.js";
 
 /** The score sheet: a line for each finished deal. */
 export function scores(view: View) {

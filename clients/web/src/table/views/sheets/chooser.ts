@@ -1,11 +1,11 @@
 import { Contract, type ContractCount, type Move, MoveKind, Suit } from "@cardtable/client";
 import { html, nothing } from "lit";
-import { suitIcon } from "../../art/glyphs.js";
-import { icon } from "../../art/icons.js";
-import { contractName, suitLetter } from "../../text/words.js";
-import { findMove } from "../moves.js";
-import type { View } from "../view.js";
-import { sheet, turnCountdown } from "./parts.js";
+import { suitIcon } from "../../../art/glyphs.js";
+import { icon } from "../../../art/icons.js";
+import { contractName, suitLetter } from "../../../text/words.js";
+import { findMove } from "../../play/moves.js";
+import type { View } from "../../view.js";
+import { sheet, turnCountdown } from "../parts.js";
 
 const SUITS = [Suit.SPADES, Suit.HEARTS, Suit.CLUBS, Suit.DIAMONDS];
 

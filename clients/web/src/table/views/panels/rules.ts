@@ -1,9 +1,9 @@
 import { Combination, Contract, Game } from "@cardtable/client";
 import { html, nothing } from "lit";
-import type { Key } from "../../text/translate.js";
-import { cardNames, combinationName, contractName, houseRules } from "../../text/words.js";
-import type { View } from "../view.js";
-import { smallCards } from "./parts.js";
+import type { Key } from "../../../text/translate.js";
+import { cardNames, combinationName, contractName, houseRules } from "../../../text/words.js";
+import type { View } from "../../view.js";
+import { smallCards } from "../parts.js";
 
 const EXAMPLES: [Combination, string][] = [
   [Combination.SINGLE, "9C"],

@@ -1,9 +1,9 @@
 import { Bot, durationMs, timestampMs } from "@cardtable/client";
 import { html, nothing } from "lit";
-import { icon } from "../../art/icons.js";
-import { whyVoid } from "../narration.js";
-import type { View } from "../view.js";
-import { button, countdown, sheet } from "./parts.js";
+import { icon } from "../../../art/icons.js";
+import { whyVoid } from "../../play/narration.js";
+import type { View } from "../../view.js";
+import { button, countdown, sheet } from "../parts.js";
 
 /** The table before its first deal. */
 export function waiting(view: View) {

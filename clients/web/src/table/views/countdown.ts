@@ -1,7 +1,7 @@
 import { css, html, LitElement } from "lit";
-import { define } from "../define.js";
-import type { Translate } from "../text/translate.js";
-import { clamp } from "./frame.js";
+import { define } from "../../define.js";
+import type { Translate } from "../../text/translate.js";
+import { clamp } from "../layout/frame.js";
 
 const TICK_MS = 200;
 const URGENT_MS = 5000;

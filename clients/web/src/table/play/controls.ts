@@ -7,11 +7,11 @@ import {
   type Session,
   type Update,
 } from "@cardtable/client";
-import { moveName } from "../text/words.js";
+import { moveName } from "../../text/words.js";
+import type { Host } from "../host.js";
+import type { Notice } from "../visit/notice.js";
 import type { Director } from "./director.js";
-import type { Host } from "./host.js";
 import { findMove, interruptFor } from "./moves.js";
-import type { Notice } from "./notice.js";
 
 interface Parts {
   host: Host;

@@ -1,4 +1,4 @@
-import type { Controls } from "./controls.js";
+import type { Controls } from "../play/controls.js";
 
 const SHORTCUTS: Record<string, (controls: Controls) => void> = {
   h: (controls) => controls.askForHint(),

@@ -1,11 +1,11 @@
 import { EndReason } from "@cardtable/client";
 import { html, nothing } from "lit";
-import { icon } from "../../art/icons.js";
-import { contractName, placeName, signed } from "../../text/words.js";
-import { verdict } from "../narration.js";
-import type { View } from "../view.js";
-import { button, sheet } from "./parts.js";
-import { portrait, side } from "./seat.js";
+import { icon } from "../../../art/icons.js";
+import { contractName, placeName, signed } from "../../../text/words.js";
+import { verdict } from "../../play/narration.js";
+import type { View } from "../../view.js";
+import { button, sheet } from "../parts.js";
+import { portrait, side } from "../seat.js";
 import { nextDeal } from "./waiting.js";
 
 /** The players by their totals, after a deal and at the end of the match. */

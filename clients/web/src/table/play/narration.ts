@@ -1,6 +1,13 @@
 import { MoveKind, type Table, type TableEvent, VoidCause } from "@cardtable/client";
-import type { Key, Translate } from "../text/translate.js";
-import { cardNames, contractName, listOf, nameInText, placeName, signed } from "../text/words.js";
+import type { Key, Translate } from "../../text/translate.js";
+import {
+  cardNames,
+  contractName,
+  listOf,
+  nameInText,
+  placeName,
+  signed,
+} from "../../text/words.js";
 import { findMove } from "./moves.js";
 
 /** An event in a sentence, or "" if it needs none. */

@@ -1,6 +1,6 @@
-import type { Key } from "../text/translate.js";
-import { errorText } from "../text/words.js";
-import type { Host } from "./host.js";
+import type { Key } from "../../text/translate.js";
+import { errorText } from "../../text/words.js";
+import type { Host } from "../host.js";
 
 const SHOWN_MS = 5000;
 

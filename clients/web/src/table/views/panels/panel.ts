@@ -1,9 +1,9 @@
 import { html, nothing } from "lit";
-import { icon } from "../../art/icons.js";
-import type { Key } from "../../text/translate.js";
-import type { PanelName, View } from "../view.js";
-import { type Tool, tools } from "./bar.js";
-import { button, roundButton } from "./parts.js";
+import { icon } from "../../../art/icons.js";
+import type { Key } from "../../../text/translate.js";
+import type { PanelName, View } from "../../view.js";
+import { type Tool, tools } from "../bar.js";
+import { button, roundButton } from "../parts.js";
 import { rules } from "./rules.js";
 import { scores } from "./scores.js";
 

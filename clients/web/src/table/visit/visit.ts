@@ -9,16 +9,16 @@ import {
   timestampMs,
   type Update,
 } from "@cardtable/client";
-import { stored } from "../stored.js";
-import { nameInText } from "../text/words.js";
-import { Controls } from "./controls.js";
-import { Director } from "./director.js";
-import type { Host } from "./host.js";
-import { isOutOfTurn } from "./moves.js";
-import { isNotable, narrate, narrateChance } from "./narration.js";
+import { stored } from "../../stored.js";
+import { nameInText } from "../../text/words.js";
+import type { Host } from "../host.js";
+import { emitFor } from "../outward.js";
+import { Controls } from "../play/controls.js";
+import { Director } from "../play/director.js";
+import { isOutOfTurn } from "../play/moves.js";
+import { isNotable, narrate, narrateChance } from "../play/narration.js";
+import type { Scene } from "../play/scene.js";
 import { Notice } from "./notice.js";
-import { emitFor } from "./outward.js";
-import type { Scene } from "./scene.js";
 
 const LINES_KEPT = 12;
 const lastTable = stored("sessionStorage", "cardtable.table");
