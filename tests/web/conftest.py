@@ -36,9 +36,9 @@ def portal(server):
     return server.caller()
 
 
-@pytest.fixture(scope="module")
-def browser(module_servers):
-    return module_servers.add(Browser())
+@pytest.fixture(scope="session")
+def browser(session_servers):
+    return session_servers.add(Browser())
 
 
 @pytest.fixture
