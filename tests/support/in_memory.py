@@ -38,7 +38,7 @@ from cardtable.store.connection.client import Client, StoreUnavailable
 from cardtable.store.connection.health import Verdict
 from cardtable.store.connection.lua import SOURCES
 from cardtable.store.connection.urls import RedisUrl
-from cardtable.wire.encoding.pieces import JSON
+from cardtable.wire.encoding.pieces import BINARY, JSON
 from cardtable.wire.gen import service_pb2, session_pb2
 from cardtable.wire.outbound.problems import STATUSES
 from tests.support.errors import Refused
@@ -212,6 +212,7 @@ class MemorySession:
 @dataclass
 class _Peer:
     owner: MemorySession
+    encoding = BINARY
 
     @property
     def writable(self):

@@ -1,6 +1,9 @@
+import { clone } from "@bufbuild/protobuf";
 import { type Timestamp, timestampMs } from "@bufbuild/protobuf/wkt";
+import { rebuilt } from "./changes.js";
 import { expiryMs } from "./credential.js";
 import { CardTableError, unreachable } from "./errors.js";
+import { type Table, TableSchema } from "./gen/cardtable/v1/table_pb.js";
 import { type Incoming, Link } from "./link.js";
 import type { Outbox } from "./outbox.js";
 import { after, backoffMs, fromProblem, isTransient, sleep, unlessAborted } from "./retry.js";
@@ -29,6 +32,7 @@ export class Follower {
   readonly #of: Following;
   readonly #clockOffsets: number[] = [];
   #cursor: string;
+  #held: Table | undefined;
   #token = "";
   #link: Link | undefined;
   #liveSince: number | undefined;
@@ -81,7 +85,13 @@ export class Follower {
     this.#liveSince = undefined;
     this.#token = await unlessAborted(credential.get(), signal);
     const { playerId } = credential;
-    const value = { tableId, cursor: this.#cursor, credential: this.#token, playerId };
+    const value = {
+      tableId,
+      cursor: this.#cursor,
+      credential: this.#token,
+      playerId,
+      compact: true,
+    };
     const link = new Link(server, silenceMs, { case: "start", value }, (message) => {
       if (!signal.aborted) this.#receive(message);
     });
@@ -103,7 +113,10 @@ export class Follower {
   #receive(message: Incoming): void {
     const { outbox } = this.#of;
     if (message.case === "update") {
-      this.#update(toUpdate(message.value), message.value.requestIds);
+      this.#held = rebuilt(this.#held, message.value);
+      // The program gets a copy of its own, which it is free to change.
+      const table = this.#held && clone(TableSchema, this.#held);
+      this.#update(toUpdate({ ...message.value, table }), message.value.requestIds);
     } else if (message.case === "refusal" && message.value.problem) {
       outbox.refuse(message.value.requestId, fromProblem(message.value.problem));
     } else if (message.case === "heartbeat") {

@@ -28,9 +28,12 @@ export function backoffMs(failures: number): number {
 }
 
 /** Unlike `crypto.randomUUID`, this also works in a page that is served over plain HTTP. */
+/** 96 random bits, in few characters, since a move's id comes back in an update. */
 export function newRequestId(): string {
-  const bytes = crypto.getRandomValues(new Uint8Array(16));
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  const bytes = crypto.getRandomValues(new Uint8Array(12));
+  return btoa(String.fromCharCode(...bytes))
+    .replaceAll("+", "-")
+    .replaceAll("/", "_");
 }
 
 /** `setTimeout`, which on its own fires at once when given Infinity. Returns what cancels it. */

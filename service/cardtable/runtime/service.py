@@ -63,7 +63,7 @@ class Service:
         metrics.count_call(rpc, refusal)
 
     def watch(self, caller: Caller, request: WatchTableRequest) -> Watch:
-        return Watch(self._streams, caller, request.table_id, request.cursor)
+        return Watch(self._streams, caller, request)
 
     async def ready(self) -> bool:
         return not self.draining and await self._health.check()

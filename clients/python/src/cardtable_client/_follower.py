@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 from google.protobuf.timestamp_pb2 import Timestamp
 
+from ._changes import rebuilt
 from ._credential import expiry
 from ._errors import CardTableError, from_problem, is_transient
 from ._link import Link
@@ -18,6 +19,7 @@ from ._retry import backoff
 from ._transport import Transport
 from ._update import Update, to_update
 from .gen.session_pb2 import SessionRenewal, SessionRequest, SessionStart, SessionUpdate
+from .gen.table_pb2 import Table
 
 # A link that lasted this many seconds was no failure, so the back-off starts afresh.
 STEADY = 5.0
@@ -34,6 +36,7 @@ class Follower:
     on_lost: Callable[[CardTableError], None]
     on_update: Callable[[Update], None]
     _clock_offsets: deque[float] = field(default_factory=lambda: deque(maxlen=4))
+    _held: Table = field(default_factory=Table)
     _token: str = ""
     _live_since: float | None = None
     _was_live: bool = False
@@ -71,7 +74,7 @@ class Follower:
     async def _connect(self, deadline: float) -> None:
         self._live_since = None
         self._token = await self.transport.secret(deadline)
-        start = SessionStart(table_id=self.table_id, cursor=self.cursor)
+        start = SessionStart(table_id=self.table_id, cursor=self.cursor, compact=True)
         link = Link(self.transport, self._token, start)
         renewing: asyncio.Task[None] | None = None
         try:
@@ -98,7 +101,9 @@ class Follower:
 
     def _update(self, link: Link, message: SessionUpdate) -> bool:
         """Return whether the table has ended."""
-        table = message.table
+        # The program gets a copy of its own, which it is free to change.
+        table = self._held = rebuilt(self._held, message)
+        message.table.CopyFrom(table)
         is_news = message.events or message.reset or table.cursor != self.cursor
         self.cursor = table.cursor
         self._set_clock(table.server_time)

@@ -1,7 +1,7 @@
 """A session's unanswered moves. Each is sent again, with the same id, on every new link."""
 
 import asyncio
-import uuid
+import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -41,7 +41,8 @@ class Outbox:
         self._link: Link | None = None
 
     async def add(self, table: Table, move: Move, request_id: str | None) -> None:
-        request_id = request_id or uuid.uuid4().hex
+        # Short, since it comes back in an update.
+        request_id = request_id or secrets.token_urlsafe(12)
         if request_id in self._pending:
             raise invalid("request_id", "A move with this id is still waiting for its answer")
         sent = SessionMove(move=move, request_id=request_id, **pin(table, move))

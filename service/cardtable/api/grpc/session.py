@@ -15,6 +15,7 @@ from cardtable.runtime.service import Service
 from cardtable.runtime.support.error_reporting import as_refusal
 from cardtable.runtime.watching.session import Session
 from cardtable.wire.encoding.descriptors import Rpc
+from cardtable.wire.encoding.pieces import BINARY
 from cardtable.wire.outbound.problems import session_error
 
 # With this many messages waiting, the session holds its updates back and merges them.
@@ -29,6 +30,7 @@ class _Peer:
 
     def __init__(self, stranger: StrangerCall) -> None:
         self.writable = True
+        self.encoding = BINARY
         self.started = asyncio.Event()
         self.stranger: StrangerCall | None = stranger
         self._waiting: deque[bytes] = deque()
@@ -52,7 +54,7 @@ class _Peer:
         if not self._ended:
             self._ended, self._refusal = True, refusal
             if refusal:
-                self.send(session_error(refusal))
+                self.send(session_error(refusal).SerializeToString())
             elif not self._changed.done():
                 self._changed.set_result(None)
 

@@ -5,7 +5,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from cardtable.api.openapi.examples import EXAMPLES
-from cardtable.wire.encoding.descriptors import RPCS, Descriptor, comment, is_map, is_required
+from cardtable.wire.encoding.descriptors import (
+    RPCS,
+    Descriptor,
+    comment,
+    is_always_written,
+    is_map,
+    is_required,
+)
 from cardtable.wire.encoding.field_types import INTEGERS
 from cardtable.wire.encoding.json_in_times import DURATION
 
@@ -35,6 +42,8 @@ def reference(definition: Descriptor) -> Json:
 
 
 def field_schema(field: Descriptor) -> Json:
+    if field.name == "changes":  # Any of a Table's fields, where a whole one requires most.
+        return {"type": "object", "additionalProperties": True}
     if is_map(field):
         value = field.message_type.fields_by_name["value"]
         return {"type": "object", "additionalProperties": field_schema(value)}
@@ -95,7 +104,7 @@ def _message_schema(message: Descriptor, is_input: bool, path: str) -> Json:
         },
     }
     # A reply always has the fields without presence, even when they are zero or empty.
-    required = [f for f in fields if (is_required(f) if is_input else not f.has_presence)]
+    required = [f for f in fields if (is_required(f) if is_input else is_always_written(f))]
     if required:
         schema["required"] = [field.json_name for field in required]
     if message.name in EXAMPLES:

@@ -25,8 +25,8 @@ class Acknowledgements:
     def __init__(self) -> None:
         self.accepted: list[Accepted] = []
         self._in_doubt: list[Accepted] = []
-        self.refusals: list[bytes] = []
-        """Each is a serialized SessionResponse, yet to be sent."""
+        self.refusals: list[pb.SessionResponse] = []
+        """Yet to be sent."""
         self.unshown: Events = ()
         """Events of accepted moves that the stream did not have yet. Its next update must."""
 
@@ -40,7 +40,7 @@ class Acknowledgements:
 
     def refuse(self, request_id: str, refusal: Refusal) -> None:
         answer = pb.SessionRefusal(request_id=request_id, problem=problem(refusal))
-        self.refusals.append(pb.SessionResponse(refusal=answer).SerializeToString())
+        self.refusals.append(pb.SessionResponse(refusal=answer))
 
     def take_accepted(self) -> list[str]:
         """The request ids that an ordinary update acknowledges."""

@@ -25,7 +25,9 @@ from cardtable.runtime.watching.inbox import Inbox, Message
 from cardtable.runtime.watching.streams import Stream, Streams
 from cardtable.tables.callers import Caller
 from cardtable.tables.playing import MoveRequest
+from cardtable.wire.encoding.pieces import Encoding
 from cardtable.wire.gen import session_pb2 as pb
+from cardtable.wire.outbound.replies import encoded
 from cardtable.wire.values.moves import read_session_move
 from cardtable.wire.values.text import LONGEST_ID
 from cardtable.wire.values.times import timestamp
@@ -39,12 +41,14 @@ MakeMove: TypeAlias = Callable[
 
 
 class Peer(Protocol):
+    encoding: Encoding
+
     @property
     def writable(self) -> bool:
         """False while the transport's buffer is full."""
 
     def send(self, message: bytes) -> None:
-        """Send a serialized SessionResponse."""
+        """Send a SessionResponse, which is in the peer's encoding."""
 
     def end(self, refusal: Refusal | None) -> None:
         """Called once. None is a normal end."""
@@ -155,7 +159,9 @@ class Session:
         self._deadline.cancel()
         if self._state is State.STARTING:
             deps.admission.admit(caller)
-            self._stream = deps.streams.open(caller, start.table_id, start.cursor, self._flush)
+            self._stream = deps.streams.open(
+                caller, start.table_id, start.cursor, start.compact, self._flush
+            )
             self._state = State.LIVE
 
     async def _renew(self, stream: Stream, token: str) -> None:
@@ -222,15 +228,15 @@ class Session:
                 if answers.accepted or answers.unshown:
                     self._answer(stream)
                 elif update := stream.take():
-                    peer.send(update.in_session(()))
+                    peer.send(update.in_session(peer.encoding, ()))
             while answers.refusals and stream.has_begun:
-                peer.send(answers.refusals.pop(0))
+                peer.send(encoded(peer.encoding, answers.refusals.pop(0)))
             if stream.is_over and not (self._inbox or answers):
                 self._end(None)
             elif stream.needs_heartbeat:
                 stream.needs_heartbeat = False
                 beat = pb.SessionHeartbeat(server_time=timestamp(self._deps.clock.now()))
-                peer.send(pb.SessionResponse(heartbeat=beat).SerializeToString())
+                peer.send(encoded(peer.encoding, pb.SessionResponse(heartbeat=beat)))
         except Exception as error:
             self._end(as_refusal(error))
 
@@ -242,7 +248,7 @@ class Session:
             if update.reset:
                 for move in answers.take_in_doubt():
                     self._deps.tasks.start(self._settle(stream, move))
-            self._peer.send(update.in_session(answers.take_accepted()))
+            self._peer.send(update.in_session(self._peer.encoding, answers.take_accepted()))
 
     def _end(self, refusal: Refusal | None) -> None:
         if self._state is not State.CLOSED:

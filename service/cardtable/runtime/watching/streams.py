@@ -14,6 +14,7 @@ from cardtable.runtime.support.error_reporting import shutting_down
 from cardtable.runtime.watching.feeds import Feeds, Watcher
 from cardtable.tables.callers import Caller, no_such_table
 from cardtable.tables.table import Table
+from cardtable.wire.outbound.compact import Compactor
 from cardtable.wire.outbound.events import Events
 from cardtable.wire.outbound.replies import Update
 from cardtable.wire.values.cursors import Cursor, read_cursor
@@ -47,6 +48,7 @@ class Stream:
         caller: Caller,
         table_id: str,
         cursor: str,
+        compact: bool,
         wake: Callable[[], None],
         on_close: Callable[["Stream"], None],
     ) -> None:
@@ -60,6 +62,7 @@ class Stream:
         """Whoever sends the reader a sign of life clears this."""
         self.watcher = Watcher(read_cursor(cursor), wake)
         self._on_close = on_close
+        self._make_update = Compactor().update if compact else Update
         self._present: str | None = None
         """The player whose presence this stream shows, at a table that tracks it."""
         self._from_now = not cursor
@@ -109,7 +112,7 @@ class Stream:
         watcher.events, watcher.reset, watcher.has_news = (), False, False
         self.has_begun, self._quiet, self.needs_heartbeat = True, False, False
         self.is_over = snapshot.table.ending is not None
-        return Update(snapshot.views, self.caller, self._clock.now(), events, reset)
+        return self._make_update(snapshot.views, self.caller, self._clock.now(), events, reset)
 
     def act_as(self, caller: Caller) -> None:
         self.caller = caller
@@ -162,10 +165,12 @@ class Streams:
         self._closed_lately = 0
         self._closing = False
 
-    def open(self, caller: Caller, table_id: str, cursor: str, wake: Callable[[], None]) -> Stream:
+    def open(
+        self, caller: Caller, table_id: str, cursor: str, compact: bool, wake: Callable[[], None]
+    ) -> Stream:
         if self._closing:
             raise shutting_down()
-        stream = Stream(self._deps, caller, table_id, cursor, wake, self._forget)
+        stream = Stream(self._deps, caller, table_id, cursor, compact, wake, self._forget)
         self._admission.open_stream(caller)
         try:
             self._feeds.add(table_id, stream.watcher)

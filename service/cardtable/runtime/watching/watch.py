@@ -9,6 +9,7 @@ from cardtable.runtime.support import metrics
 from cardtable.runtime.support.error_reporting import as_refusal
 from cardtable.runtime.watching.streams import Stream, Streams
 from cardtable.tables.callers import Caller
+from cardtable.wire.gen.service_pb2 import WatchTableRequest
 from cardtable.wire.outbound.replies import Update
 
 
@@ -24,13 +25,15 @@ class Watch:
 
     _stream: Stream
 
-    def __init__(self, streams: Streams, caller: Caller, table_id: str, cursor: str) -> None:
+    def __init__(self, streams: Streams, caller: Caller, request: WatchTableRequest) -> None:
         self.outlet: Outlet | None = None
         """Takes updates while the iterating task is idle, which spares waking it."""
         self._loop = asyncio.get_running_loop()
         self._news: asyncio.Future[None] | None = None
         """Pending exactly while the iterating task is idle."""
-        self._open = partial(streams.open, caller, table_id, cursor, self._wake)
+        self._open = partial(
+            streams.open, caller, request.table_id, request.cursor, request.compact, self._wake
+        )
 
     def __enter__(self) -> Self:
         try:

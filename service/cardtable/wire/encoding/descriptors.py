@@ -68,6 +68,12 @@ def is_required(field: Descriptor) -> bool:
     return field_behavior_pb2.REQUIRED in behaviors
 
 
+def is_always_written(field: Descriptor) -> bool:
+    """In a reply's JSON. A list that is marked optional is only for those who asked for it."""
+    behaviors = field.GetOptions().Extensions[field_behavior_pb2.field_behavior]
+    return not field.has_presence and field_behavior_pb2.OPTIONAL not in behaviors
+
+
 def is_map(field: Descriptor) -> bool:
     return field.message_type is not None and field.message_type.GetOptions().map_entry
 

@@ -1,9 +1,10 @@
 """A message described in parts, by code that knows nothing of how it will be encoded."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from functools import lru_cache
 from itertools import repeat
 from operator import getitem
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 from google.protobuf.message import Message
 from msgspec import Struct
@@ -55,15 +56,21 @@ class Repeated(Struct, gc=False):
         return encoding.repeated(self.field, map(getitem, self.items, repeat(encoding)))
 
 
-class Nested(Struct, gc=False):
-    field: Field
-    message: Part
-
-    def __getitem__(self, encoding: Encoding) -> bytes:
-        return encoding.nested(self.field, self.message[encoding])
+PartsByField: TypeAlias = Mapping[str, Part]
+"""A message with one part for each field, so that two can be compared. An absent field has none."""
 
 
-def joined(encoding: Encoding, field: Field, parts: Iterable[Part]) -> bytes:
+def parts_by_field(kind: Any, /, **fields: Hashable) -> PartsByField:
+    """For numbers, strings and tuples of them, which recur. None is an absent field."""
+    return {name: _field(kind, name, value) for name, value in fields.items() if value is not None}
+
+
+@lru_cache(maxsize=4096)
+def _field(kind: type[Message], name: str, value: Hashable) -> Part:
+    return fields_of(kind, **{name: value})
+
+
+def joined(encoding: Encoding, field: Field, parts: PartsByField) -> bytes:
     """The field that holds the message which these parts make up."""
-    pieces = filter(None, map(getitem, parts, repeat(encoding)))
+    pieces = filter(None, map(getitem, parts.values(), repeat(encoding)))
     return encoding.nested(field, encoding.separator.join(pieces))

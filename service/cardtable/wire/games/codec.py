@@ -1,12 +1,11 @@
 """What the wire needs from each game."""
 
-from collections.abc import Iterable
 from typing import Any, Protocol, TypeVar
 
 from google.protobuf.message import Message
 
 from cardtable.games.game import Event
-from cardtable.wire.encoding.parts import Part
+from cardtable.wire.encoding.parts import PartsByField
 from cardtable.wire.encoding.pieces import Field
 from cardtable.wire.gen import event_pb2, table_pb2
 
@@ -28,8 +27,8 @@ class GameCodec(Protocol[G, B, R]):
 
     def rules(self, game: G) -> Message: ...
 
-    def view(self, board: B) -> Iterable[Part]:
-        """The message in `view_field`. Between them the parts name each field without presence."""
+    def view(self, board: B) -> PartsByField:
+        """The message in `view_field`. Every field without presence must have a part."""
 
     def write_event(self, event: Event, message: event_pb2.TableEvent) -> None: ...
 

@@ -15,7 +15,14 @@ from cardtable.games.king.quotas import Quotas
 from cardtable.games.king.rules import KingRules
 from cardtable.games.king.tricks import Trick
 from cardtable.games.moves import Contract
-from cardtable.wire.encoding.parts import Fields, Item, Part, Repeated, fields_of
+from cardtable.wire.encoding.parts import (
+    Fields,
+    Item,
+    PartsByField,
+    Repeated,
+    fields_of,
+    parts_by_field,
+)
 from cardtable.wire.encoding.pieces import Field
 from cardtable.wire.games.board_caches import board_cache
 from cardtable.wire.games.codec import GameCodec
@@ -39,9 +46,9 @@ class KingCodec:
     def rules(self, game: King) -> king_pb2.KingRules:
         return rules_message(king_pb2.KingRules, game.rules)
 
-    def view(self, board: KingBoard) -> tuple[Part, ...]:
+    def view(self, board: KingBoard) -> PartsByField:
         trick = Repeated(TRICK, [*map(_played_card, count(board.leader), board.trick)])
-        return (*_view_between_tricks(_between_tricks(board)), trick)
+        return {**_view_between_tricks(_between_tricks(board)), "trick": trick}
 
     def write_event(self, event: Event, message: event_pb2.TableEvent) -> None:
         assert isinstance(event, TrickWon)
@@ -97,36 +104,42 @@ def _played_card(place: int, card: Card) -> Item:
 
 
 @board_cache
-def _view_between_tricks(board: KingBoard) -> tuple[Part, Part]:
-    declared = _view_of_contract(board.quotas, board.declarer, board.contract, board.trump_suit)
-    view = king_pb2.KingView()
-    view.tricks_won.extend(board.tricks_won)
-    view.points.extend(board.points)
+def _view_between_tricks(board: KingBoard) -> PartsByField:
+    view = {
+        **_view_of_contract(board.quotas, board.declarer, board.contract, board.trump_suit),
+        **parts_by_field(
+            king_pb2.KingView,
+            tricks_won=board.tricks_won,
+            points=board.points,
+            void_cause=VOID_CAUSES.number(board.void.cause) if board.void else None,
+        ),
+    }
     if board.tricks:
-        last, shown = board.tricks[-1], view.last_trick
+        last, message = board.tricks[-1], king_pb2.KingView()
+        shown = message.last_trick
         shown.leader, shown.winner = last.leader, last.winner
         shown.cards.extend([NAMES[card] for card in last.cards])
-    if board.void:
-        view.void_cause = VOID_CAUSES.number(board.void.cause)
-    return declared, Fields(view, ("last_trick", "tricks_won", "points", "void_cause"))
+        view["last_trick"] = Fields(message, ("last_trick",))
+    return view
 
 
 @board_cache
 def _view_of_contract(
     quotas: Quotas, declarer: int, contract: Contract | None, suit: Suit | None
-) -> Part:
-    return fields_of(
+) -> PartsByField:
+    counts = [
+        king_pb2.ContractCount(contract=CONTRACTS.number(penalty), count=left)
+        for penalty, left in zip(PENALTIES, quotas.contracts_left, strict=True)
+    ]
+    view = parts_by_field(
         king_pb2.KingView,
         declarer=declarer,
         contract=CONTRACTS.number(contract),
         trump_suit=SUITS.number(suit),
         penalties_left=quotas.penalties_left,
         trumps_left=quotas.trumps_left,
-        contracts_left=[
-            king_pb2.ContractCount(contract=CONTRACTS.number(penalty), count=left)
-            for penalty, left in zip(PENALTIES, quotas.contracts_left, strict=True)
-        ],
     )
+    return {**view, "contracts_left": fields_of(king_pb2.KingView, contracts_left=counts)}
 
 
 @board_cache

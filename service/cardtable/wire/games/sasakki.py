@@ -12,7 +12,7 @@ from cardtable.games.sasakki.game import Sasakki
 from cardtable.games.sasakki.piles import Pile, pile_of
 from cardtable.games.sasakki.rules import SasakkiRules
 from cardtable.games.sasakki.sides import SasakkiResult
-from cardtable.wire.encoding.parts import Nested, Part, fields_of
+from cardtable.wire.encoding.parts import Part, PartsByField, fields_of, parts_by_field
 from cardtable.wire.encoding.pieces import Field
 from cardtable.wire.games.board_caches import board_cache
 from cardtable.wire.games.codec import GameCodec
@@ -21,8 +21,6 @@ from cardtable.wire.gen import event_pb2, sasakki_pb2, stored_pb2, table_pb2
 from cardtable.wire.values.enums import MOVE_KINDS, WINDOW_KINDS, EnumCodec
 
 COMBINATIONS = EnumCodec(Combination, sasakki_pb2.Combination.DESCRIPTOR)
-PILE = Field(sasakki_pb2.SasakkiView, "pile")
-LAST_PILE = Field(sasakki_pb2.SasakkiView, "last_pile")
 KIND_BITS = {kind: MOVE_KINDS.number(kind) << 2 for kind in MoveKind}
 
 
@@ -38,17 +36,16 @@ class SasakkiCodec:
     def rules(self, game: Sasakki) -> sasakki_pb2.SasakkiRules:
         return rules_message(sasakki_pb2.SasakkiRules, game.rules)
 
-    def view(self, board: SasakkiBoard) -> list[Part]:
-        parts = [
-            _view_of_seats(
+    def view(self, board: SasakkiBoard) -> PartsByField:
+        view = {
+            **_view_of_seats(
                 board.must_lead, board.passed, board.finish_order, board.red_seats, board.multiplier
             )
-        ]
-        for field, pile in ((PILE, board.pile), (LAST_PILE, board.last_pile)):
+        }
+        for name, pile in (("pile", board.pile), ("last_pile", board.last_pile)):
             if pile:
-                shown = _view_of_pile(pile.seat, pile.cards, pile.shape.combination)
-                parts.append(Nested(field, shown))
-        return parts
+                view[name] = _view_of_pile(name, pile.seat, pile.cards, pile.shape.combination)
+        return view
 
     def write_event(self, event: Event, message: event_pb2.TableEvent) -> None:
         if isinstance(event, PileWon):
@@ -123,8 +120,8 @@ def _view_of_seats(
     finish_order: tuple[int, ...],
     red_seats: tuple[int, ...],
     multiplier: int,
-) -> Part:
-    return fields_of(
+) -> PartsByField:
+    return parts_by_field(
         sasakki_pb2.SasakkiView,
         must_lead=must_lead,
         passed=passed,
@@ -135,9 +132,10 @@ def _view_of_seats(
 
 
 @board_cache
-def _view_of_pile(seat: int, cards: Cards, combination: Combination) -> Part:
+def _view_of_pile(name: str, seat: int, cards: Cards, combination: Combination) -> Part:
     number = COMBINATIONS.number(combination)
-    return fields_of(sasakki_pb2.Pile, seat=seat, cards=names_of(cards), combination=number)
+    pile = sasakki_pb2.Pile(seat=seat, cards=names_of(cards), combination=number)
+    return fields_of(sasakki_pb2.SasakkiView, **{name: pile})
 
 
 def _dump_pile(pile: Pile, stored: stored_pb2.Pile) -> None:

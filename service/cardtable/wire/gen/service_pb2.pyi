@@ -2240,19 +2240,25 @@ class WatchTableRequest(_message.Message):
 
     TABLE_ID_FIELD_NUMBER: _builtins.int
     CURSOR_FIELD_NUMBER: _builtins.int
+    COMPACT_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     """The table's id."""
     cursor: _builtins.str
     """The `cursor` of the last table that you saw. Empty to start from now, with no past events."""
+    compact: _builtins.bool
+    """Ask for compact updates: after the first, and but for a `reset`, each has `changes` in place of
+    `table`.
+    """
     def __init__(
         self,
         *,
         table_id: _builtins.str = ...,
         cursor: _builtins.str = ...,
+        compact: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["compact", b"compact", "cursor", b"cursor", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -2267,6 +2273,8 @@ class WatchTableResponse(_message.Message):
     TABLE_FIELD_NUMBER: _builtins.int
     EVENTS_FIELD_NUMBER: _builtins.int
     RESET_FIELD_NUMBER: _builtins.int
+    CHANGES_FIELD_NUMBER: _builtins.int
+    CLEARED_FIELD_NUMBER: _builtins.int
     reset: _builtins.bool
     """The events that led here cannot be given: drop what you know and redraw from `table`. The
     cursor is not in the table's history or is over 1,000 events behind, or a failover undid events
@@ -2274,11 +2282,24 @@ class WatchTableResponse(_message.Message):
     """
     @_builtins.property
     def table(self) -> _table_pb2.Table:
-        """The table as of the last event sent, as the caller may see it now."""
+        """The table as of the last event sent, as the caller may see it now. Absent from a compact update."""
 
     @_builtins.property
     def events(self) -> _containers.RepeatedCompositeFieldContainer[_event_pb2.TableEvent]:
         """Every event since the previous message, or since the cursor."""
+
+    @_builtins.property
+    def changes(self) -> _table_pb2.Table:
+        """In a compact update, in place of `table`: the fields that have changed. Its messages, and the
+        items of its lists, likewise hold only their fields that have changed. docs/sessions.md has the
+        rule that rebuilds the whole table.
+        """
+
+    @_builtins.property
+    def cleared(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """In a compact update: the fields to clear before `changes` are copied, as paths of JSON names and
+        positions, such as "deadline" or "seats.2.cardCount".
+        """
 
     def __init__(
         self,
@@ -2286,10 +2307,12 @@ class WatchTableResponse(_message.Message):
         table: _table_pb2.Table | None = ...,
         events: _abc.Iterable[_event_pb2.TableEvent] | None = ...,
         reset: _builtins.bool = ...,
+        changes: _table_pb2.Table | None = ...,
+        cleared: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["table", b"table"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["changes", b"changes", "table", b"table"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "reset", b"reset", "table", b"table"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["changes", b"changes", "cleared", b"cleared", "events", b"events", "reset", b"reset", "table", b"table"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -26,10 +26,11 @@ from cardtable.wire.gen import error_pb2 as cardtable_dot_v1_dot_error__pb2
 from cardtable.wire.gen import event_pb2 as cardtable_dot_v1_dot_event__pb2
 from cardtable.wire.gen import move_pb2 as cardtable_dot_v1_dot_move__pb2
 from cardtable.wire.gen import table_pb2 as cardtable_dot_v1_dot_table__pb2
+from google.api import field_behavior_pb2 as google_dot_api_dot_field__behavior__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x63\x61rdtable/v1/session.proto\x12\x0c\x63\x61rdtable.v1\x1a\x18\x63\x61rdtable/v1/error.proto\x1a\x18\x63\x61rdtable/v1/event.proto\x1a\x17\x63\x61rdtable/v1/move.proto\x1a\x18\x63\x61rdtable/v1/table.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa1\x01\n\x0eSessionRequest\x12+\n\x05start\x18\x01 \x01(\x0b\x32\x1a.cardtable.v1.SessionStartH\x00\x12)\n\x04move\x18\x02 \x01(\x0b\x32\x19.cardtable.v1.SessionMoveH\x00\x12/\n\x07renewal\x18\x03 \x01(\x0b\x32\x1c.cardtable.v1.SessionRenewalH\x00\x42\x06\n\x04kind\"W\n\x0cSessionStart\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\x12\x12\n\ncredential\x18\x03 \x01(\t\x12\x11\n\tplayer_id\x18\x04 \x01(\t\"\x97\x01\n\x0bSessionMove\x12 \n\x04move\x18\x01 \x01(\x0b\x32\x12.cardtable.v1.Move\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x18\n\x0bturn_number\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x18\n\x0b\x64\x65\x61l_number\x18\x04 \x01(\x05H\x01\x88\x01\x01\x42\x0e\n\x0c_turn_numberB\x0e\n\x0c_deal_number\"\x1f\n\x0eSessionRenewal\x12\r\n\x05token\x18\x01 \x01(\t\"\xd6\x01\n\x0fSessionResponse\x12-\n\x06update\x18\x01 \x01(\x0b\x32\x1b.cardtable.v1.SessionUpdateH\x00\x12/\n\x07refusal\x18\x02 \x01(\x0b\x32\x1c.cardtable.v1.SessionRefusalH\x00\x12\x33\n\theartbeat\x18\x03 \x01(\x0b\x32\x1e.cardtable.v1.SessionHeartbeatH\x00\x12&\n\x05\x65rror\x18\x04 \x01(\x0b\x32\x15.cardtable.v1.ProblemH\x00\x42\x06\n\x04kind\"\x81\x01\n\rSessionUpdate\x12\"\n\x05table\x18\x01 \x01(\x0b\x32\x13.cardtable.v1.Table\x12(\n\x06\x65vents\x18\x02 \x03(\x0b\x32\x18.cardtable.v1.TableEvent\x12\r\n\x05reset\x18\x03 \x01(\x08\x12\x13\n\x0brequest_ids\x18\x04 \x03(\t\"L\n\x0eSessionRefusal\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12&\n\x07problem\x18\x02 \x01(\x0b\x32\x15.cardtable.v1.Problem\"C\n\x10SessionHeartbeat\x12/\n\x0bserver_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.TimestampBe\n\x10\x63om.cardtable.v1B\x0cSessionProtoP\x01Z&cardtable/gen/cardtable/v1;cardtablev1\xaa\x02\x0c\x43\x61rdTable.V1\xba\x02\tCardTableb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x63\x61rdtable/v1/session.proto\x12\x0c\x63\x61rdtable.v1\x1a\x18\x63\x61rdtable/v1/error.proto\x1a\x18\x63\x61rdtable/v1/event.proto\x1a\x17\x63\x61rdtable/v1/move.proto\x1a\x18\x63\x61rdtable/v1/table.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa1\x01\n\x0eSessionRequest\x12+\n\x05start\x18\x01 \x01(\x0b\x32\x1a.cardtable.v1.SessionStartH\x00\x12)\n\x04move\x18\x02 \x01(\x0b\x32\x19.cardtable.v1.SessionMoveH\x00\x12/\n\x07renewal\x18\x03 \x01(\x0b\x32\x1c.cardtable.v1.SessionRenewalH\x00\x42\x06\n\x04kind\"h\n\x0cSessionStart\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\x12\x12\n\ncredential\x18\x03 \x01(\t\x12\x11\n\tplayer_id\x18\x04 \x01(\t\x12\x0f\n\x07\x63ompact\x18\x05 \x01(\x08\"\x97\x01\n\x0bSessionMove\x12 \n\x04move\x18\x01 \x01(\x0b\x32\x12.cardtable.v1.Move\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x18\n\x0bturn_number\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x18\n\x0b\x64\x65\x61l_number\x18\x04 \x01(\x05H\x01\x88\x01\x01\x42\x0e\n\x0c_turn_numberB\x0e\n\x0c_deal_number\"\x1f\n\x0eSessionRenewal\x12\r\n\x05token\x18\x01 \x01(\t\"\xd6\x01\n\x0fSessionResponse\x12-\n\x06update\x18\x01 \x01(\x0b\x32\x1b.cardtable.v1.SessionUpdateH\x00\x12/\n\x07refusal\x18\x02 \x01(\x0b\x32\x1c.cardtable.v1.SessionRefusalH\x00\x12\x33\n\theartbeat\x18\x03 \x01(\x0b\x32\x1e.cardtable.v1.SessionHeartbeatH\x00\x12&\n\x05\x65rror\x18\x04 \x01(\x0b\x32\x15.cardtable.v1.ProblemH\x00\x42\x06\n\x04kind\"\xbe\x01\n\rSessionUpdate\x12\"\n\x05table\x18\x01 \x01(\x0b\x32\x13.cardtable.v1.Table\x12(\n\x06\x65vents\x18\x02 \x03(\x0b\x32\x18.cardtable.v1.TableEvent\x12\r\n\x05reset\x18\x03 \x01(\x08\x12\x13\n\x0brequest_ids\x18\x04 \x03(\t\x12$\n\x07\x63hanges\x18\x05 \x01(\x0b\x32\x13.cardtable.v1.Table\x12\x15\n\x07\x63leared\x18\x06 \x03(\tB\x04\xe2\x41\x01\x01\"L\n\x0eSessionRefusal\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12&\n\x07problem\x18\x02 \x01(\x0b\x32\x15.cardtable.v1.Problem\"C\n\x10SessionHeartbeat\x12/\n\x0bserver_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.TimestampBe\n\x10\x63om.cardtable.v1B\x0cSessionProtoP\x01Z&cardtable/gen/cardtable/v1;cardtablev1\xaa\x02\x0c\x43\x61rdTable.V1\xba\x02\tCardTableb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,20 +38,22 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'cardtable.wire.gen.session_
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\020com.cardtable.v1B\014SessionProtoP\001Z&cardtable/gen/cardtable/v1;cardtablev1\252\002\014CardTable.V1\272\002\tCardTable'
-  _globals['_SESSIONREQUEST']._serialized_start=181
-  _globals['_SESSIONREQUEST']._serialized_end=342
-  _globals['_SESSIONSTART']._serialized_start=344
-  _globals['_SESSIONSTART']._serialized_end=431
-  _globals['_SESSIONMOVE']._serialized_start=434
-  _globals['_SESSIONMOVE']._serialized_end=585
-  _globals['_SESSIONRENEWAL']._serialized_start=587
-  _globals['_SESSIONRENEWAL']._serialized_end=618
-  _globals['_SESSIONRESPONSE']._serialized_start=621
-  _globals['_SESSIONRESPONSE']._serialized_end=835
-  _globals['_SESSIONUPDATE']._serialized_start=838
-  _globals['_SESSIONUPDATE']._serialized_end=967
-  _globals['_SESSIONREFUSAL']._serialized_start=969
-  _globals['_SESSIONREFUSAL']._serialized_end=1045
-  _globals['_SESSIONHEARTBEAT']._serialized_start=1047
-  _globals['_SESSIONHEARTBEAT']._serialized_end=1114
+  _globals['_SESSIONUPDATE'].fields_by_name['cleared']._loaded_options = None
+  _globals['_SESSIONUPDATE'].fields_by_name['cleared']._serialized_options = b'\342A\001\001'
+  _globals['_SESSIONREQUEST']._serialized_start=214
+  _globals['_SESSIONREQUEST']._serialized_end=375
+  _globals['_SESSIONSTART']._serialized_start=377
+  _globals['_SESSIONSTART']._serialized_end=481
+  _globals['_SESSIONMOVE']._serialized_start=484
+  _globals['_SESSIONMOVE']._serialized_end=635
+  _globals['_SESSIONRENEWAL']._serialized_start=637
+  _globals['_SESSIONRENEWAL']._serialized_end=668
+  _globals['_SESSIONRESPONSE']._serialized_start=671
+  _globals['_SESSIONRESPONSE']._serialized_end=885
+  _globals['_SESSIONUPDATE']._serialized_start=888
+  _globals['_SESSIONUPDATE']._serialized_end=1078
+  _globals['_SESSIONREFUSAL']._serialized_start=1080
+  _globals['_SESSIONREFUSAL']._serialized_end=1156
+  _globals['_SESSIONHEARTBEAT']._serialized_start=1158
+  _globals['_SESSIONHEARTBEAT']._serialized_end=1225
 # @@protoc_insertion_point(module_scope)

@@ -52,6 +52,6 @@ def problem(refusal: Refusal) -> error_pb2.Problem:
     )
 
 
-def session_error(refusal: Refusal) -> bytes:
+def session_error(refusal: Refusal) -> session_pb2.SessionResponse:
     """The last SessionResponse of a session that did not end well."""
-    return session_pb2.SessionResponse(error=problem(refusal)).SerializeToString()
+    return session_pb2.SessionResponse(error=problem(refusal))

@@ -66,11 +66,12 @@ class ChangeReply(Reply):
     """Only an update has this field."""
 
     def piece(self, encoding: Encoding) -> bytes:
-        views, caller, events = self.views, self.caller, self.events
-        hide_proofs = _hides_proofs(views, caller)
-        rest = _after_table if len(events) > FEW_EVENTS else _shared_after_table
-        table = encoding.nested(TABLE, views.piece(encoding, caller, self.now))
-        return table + rest(encoding, events, hide_proofs, self.reset)
+        table = self.views.piece(encoding, self.caller, self.now)
+        return encoding.nested(TABLE, table) + self.after_table(encoding)
+
+    def after_table(self, encoding: Encoding) -> bytes:
+        rest = _after_table if len(self.events) > FEW_EVENTS else _shared_after_table
+        return rest(encoding, self.events, _hides_proofs(self.views, self.caller), self.reset)
 
 
 class Update(ChangeReply):
@@ -80,9 +81,14 @@ class Update(ChangeReply):
     def cursor(self) -> str:
         return str(self.views.cursor)
 
-    def in_session(self, request_ids: Sequence[str]) -> bytes:
+    def in_session(self, encoding: Encoding, request_ids: Sequence[str]) -> bytes:
         """As a SessionResponse that answers these moves."""
-        update = self.piece(BINARY)
+        update = self.piece(encoding)
+        if encoding is not BINARY:
+            answers = encoding.piece(
+                session_pb2.SessionUpdate(request_ids=request_ids), ("request_ids",)
+            )
+            return whole(encoding, encoding.nested(SESSION_UPDATE, b"%b,%b" % (update, answers)))
         for request_id in request_ids:
             update += BINARY.text_item(REQUEST_IDS, request_id)
         return SESSION_UPDATE.heads[len(update)] + update
@@ -141,6 +147,10 @@ class EventPage(Page):
 def whole(encoding: Encoding, fields: bytes) -> bytes:
     """A message to send, from all its fields."""
     return fields if encoding is BINARY else b"{%b}" % fields
+
+
+def encoded(encoding: Encoding, message: Message) -> bytes:
+    return whole(encoding, encoding.piece(message))
 
 
 def _hides_proofs(views: Views, caller: Caller) -> bool:

@@ -76,9 +76,13 @@ class SeatViews:
             pieces = (encoding.count(SEAT, self._number), encoding.repeated(HAND, cards), b"")
             self._hand, self._cards, self._moves = hand, encoding.separator.join(pieces), None
         if moves != self._moves:
-            legal_moves = encoding.repeated(LEGAL_MOVES, map(_move, repeat(encoding), moves))
-            self._moves, self._you = moves, encoding.nested(YOU, self._cards + legal_moves)
+            body = self._cards + legal_moves(encoding, moves)
+            self._moves, self._you = moves, encoding.nested(YOU, body)
         return self._you
+
+
+def legal_moves(encoding: Encoding, moves: tuple[Move, ...]) -> bytes:
+    return encoding.repeated(LEGAL_MOVES, map(_move, repeat(encoding), moves))
 
 
 @lru_cache(maxsize=2048)

@@ -32,7 +32,7 @@ class Settled:
         self.basis = basis
         self.scores = totals(basis.results)
         self._pieces: dict[Encoding, bytes] = {}
-        self.seats: dict[Encoding, list[SeatViews]] = {}
+        self._seats: dict[Encoding, list[SeatViews]] = {}
         # The settings and the lines of the score sheet, once encoded, hold for later deals too.
         self._fixed: dict[Encoding, tuple[bytes, tuple[bytes, ...]]] = {}
         if (
@@ -45,11 +45,15 @@ class Settled:
     def piece(self, encoding: Encoding) -> bytes:
         if encoding not in self._pieces:
             self._pieces[encoding] = self._encode(encoding)
+        return self._pieces[encoding]
+
+    def seats(self, encoding: Encoding) -> list[SeatViews]:
+        if encoding not in self._seats:
             settings = self.basis.settings
-            self.seats[encoding] = [
+            self._seats[encoding] = [
                 SeatViews(encoding, settings, *seat) for seat in enumerate(self.scores)
             ]
-        return self._pieces[encoding]
+        return self._seats[encoding]
 
     def _encode(self, encoding: Encoding) -> bytes:
         basis = self.basis

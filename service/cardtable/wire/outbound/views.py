@@ -1,12 +1,19 @@
 """A table as each caller may see it, built up from what they are allowed."""
 
+from collections.abc import Hashable
 from functools import lru_cache
+from itertools import count
+from typing import Any
 
+from msgspec import Struct
+
+from cardtable.games.cards import Cards
+from cardtable.games.moves import Move
 from cardtable.tables.callers import Caller
 from cardtable.tables.ending import winners
 from cardtable.tables.settings import Labels
 from cardtable.tables.table import Status, Table
-from cardtable.wire.encoding.parts import joined
+from cardtable.wire.encoding.parts import PartsByField, joined
 from cardtable.wire.encoding.pieces import Encoding, Field
 from cardtable.wire.games.registry import codec_of
 from cardtable.wire.gen import table_pb2 as pb
@@ -22,66 +29,111 @@ TURN_NUMBER, DEADLINE = Field(pb.Table, "turn_number"), Field(pb.Table, "deadlin
 NEXT_DEAL_TIME, SERVER_TIME = Field(pb.Table, "next_deal_time"), Field(pb.Table, "server_time")
 JOIN_CODE, REMATCH_TABLE_ID = Field(pb.Table, "join_code"), Field(pb.Table, "rematch_table_id")
 
+_serials = count()
+
+
+class Own(Struct, frozen=True, gc=False):
+    """What only the player in a seat is shown."""
+
+    seat: int
+    hand: Cards
+    moves: tuple[Move, ...]
+
 
 class Views:
     """Every view of one version of a table. What they share is encoded once."""
 
-    __slots__ = ("_public", "_settled", "cursor", "table")
+    __slots__ = ("_board", "_public", "compacted", "cursor", "serial", "settled", "table")
 
     def __init__(self, table: Table, cursor: Cursor, previous: "Views | None" = None) -> None:
         self.table = table
         self.cursor = cursor
+        self.serial = next(_serials)
+        """Names these views without keeping them in memory."""
+        self.compacted: tuple[Hashable, Any] | None = None
+        """The public part of the latest compact update that led here, and what it was made for."""
         self._public: dict[Encoding, bytes] = {}
-        settled = previous._settled if previous else None
+        self._board: PartsByField | None = None
+        settled = previous.settled if previous else None
         basis = Basis(table.settings, table.results, table.shuffle.seed, table.next_seed)
-        self._settled: Settled = (
+        self.settled: Settled = (
             settled if settled and settled.basis == basis else Settled(basis, settled)
         )
 
     def piece(self, encoding: Encoding, caller: Caller, now: int) -> bytes:
         """All the fields of the Table that this caller is sent."""
+        pieces = [self.public(encoding), _time(encoding, now), self.restricted(encoding, caller)]
+        if own := self.own(caller):
+            pieces.append(self.you(encoding, own))
+        return encoding.separator.join(pieces)
+
+    def public(self, encoding: Encoding) -> bytes:
+        return self._public.get(encoding) or self._encode_public(encoding)
+
+    def restricted(self, encoding: Encoding, caller: Caller) -> bytes:
+        """The labels and the join code, as far as the caller may see them."""
         table = self.table
-        public = self._public.get(encoding) or self._encode_public(encoding)
-        own = _time_and_labels(encoding, now, table.settings.labels if caller.is_portal else ())
-        seat = table.seat_of(caller.player_id)
+        piece = _labels(encoding, table.settings.labels if caller.is_portal else ())
         code = table.settings.join_code
-        if code and (caller.has_api_key or seat is not None) and table.status is Status.WAITING:
-            own += encoding.separator + encoding.text(JOIN_CODE, code)
+        is_needed = code and table.status is Status.WAITING
+        if is_needed and (caller.has_api_key or table.seat_of(caller.player_id) is not None):
+            piece += encoding.separator + encoding.text(JOIN_CODE, code)
+        return piece
+
+    def own(self, caller: Caller) -> Own | None:
+        """The one place that gives a caller a hand."""
+        table = self.table
+        seat = table.seat_of(caller.player_id)
         if seat is None or caller.tenant != table.settings.tenant:
-            return encoding.separator.join((public, own))
-        deal = table.deal
-        hand = deal.hands[seat] if deal else 0
-        moves = (
-            deal.board.legal_moves(seat, hand) if deal and table.turn and not table.pause else ()
-        )
-        you = self._settled.seats[encoding][seat].you(hand, moves)
-        return encoding.separator.join((public, own, you))
+            return None
+        if (deal := table.deal) is None:
+            return Own(seat, 0, ())
+        hand = deal.hands[seat]
+        is_running = table.turn and not table.pause
+        return Own(seat, hand, deal.board.legal_moves(seat, hand) if is_running else ())
+
+    def you(self, encoding: Encoding, own: Own) -> bytes:
+        return self.settled.seats(encoding)[own.seat].you(own.hand, own.moves)
+
+    def seats(self, encoding: Encoding) -> bytes:
+        table = self.table
+        card_counts = map(int.bit_count, table.deal.hands) if table.deal else (0, 0, 0, 0)
+        seats = map(SeatViews.public, self.settled.seats(encoding), table.seats, card_counts)
+        return encoding.repeated(SEATS, seats)
+
+    def board(self) -> PartsByField:
+        """The game's view. There must be a deal."""
+        if self._board is None:
+            assert self.table.deal is not None
+            self._board = codec_of(self.table.settings.game).view(self.table.deal.board)
+        return self._board
+
+    def window(self) -> pb.TurnWindow | None:
+        deal, turn = self.table.deal, self.table.turn
+        if self.table.pause or not (deal and turn) or turn.window_end is None:
+            return None
+        kind = WINDOW_KINDS.number(deal.board.window)
+        return pb.TurnWindow(kind=kind, end_time=timestamp(turn.window_end))
 
     def _encode_public(self, encoding: Encoding) -> bytes:
-        table, settled = self.table, self._settled
-        deal, turn = table.deal, table.turn
+        table, settled = self.table, self.settled
         pieces = [
             settled.piece(encoding),
             _stage(encoding, table.status, table.deal_number, table.to_act),
             encoding.count(VERSION, table.version),
             encoding.text(CURSOR, str(self.cursor)),
             encoding.count(TURN_NUMBER, table.turn_number),
+            self.seats(encoding),
         ]
-        card_counts = map(int.bit_count, deal.hands) if deal else (0, 0, 0, 0)
-        seats = map(SeatViews.public, settled.seats[encoding], table.seats, card_counts)
-        pieces.append(encoding.repeated(SEATS, seats))
-        if deal:
-            codec = codec_of(table.settings.game)
-            pieces.append(joined(encoding, codec.view_field, codec.view(deal.board)))
+        if table.deal:
+            pieces.append(joined(encoding, codec_of(table.settings.game).view_field, self.board()))
         if (deadline := table.deadline) is not None:
             pieces.append(encoding.time(DEADLINE, deadline))
         if table.pause:
             pieces.append(encoding.piece(pb.Table(paused=True), ("paused",)))
-        elif deal and turn and turn.window_end is not None:
-            kind = WINDOW_KINDS.number(deal.board.window)
-            window = pb.TurnWindow(kind=kind, end_time=timestamp(turn.window_end))
+        elif window := self.window():
             pieces.append(encoding.piece(pb.Table(window=window), ("window",)))
-        if not turn and (deal_time := table.next_deal_time) is not None:
+        if not table.turn and (deal_time := table.next_deal_time) is not None:
             pieces.append(encoding.time(NEXT_DEAL_TIME, deal_time))
         if table.ending:
             result = table_result(table.ending, settled.scores, winners(table))
@@ -99,8 +151,8 @@ def _stage(encoding: Encoding, status: Status, deal_number: int, to_act: int | N
 
 
 @lru_cache(maxsize=16)
-def _time_and_labels(encoding: Encoding, now: int, labels: Labels) -> bytes:
-    return encoding.time(SERVER_TIME, now) + encoding.separator + _labels(encoding, labels)
+def _time(encoding: Encoding, now: int) -> bytes:
+    return encoding.time(SERVER_TIME, now)
 
 
 @lru_cache(maxsize=256)

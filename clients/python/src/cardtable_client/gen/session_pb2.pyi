@@ -71,6 +71,7 @@ class SessionStart(_message.Message):
     CURSOR_FIELD_NUMBER: _builtins.int
     CREDENTIAL_FIELD_NUMBER: _builtins.int
     PLAYER_ID_FIELD_NUMBER: _builtins.int
+    COMPACT_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     """The table to follow and play at."""
     cursor: _builtins.str
@@ -81,6 +82,10 @@ class SessionStart(_message.Message):
     """
     player_id: _builtins.str
     """With an API key: the player to act as, like the `cardtable-player` header."""
+    compact: _builtins.bool
+    """Ask for compact updates: after the first, and but for a `reset`, each has `changes` in place of
+    `table`.
+    """
     def __init__(
         self,
         *,
@@ -88,10 +93,11 @@ class SessionStart(_message.Message):
         cursor: _builtins.str = ...,
         credential: _builtins.str = ...,
         player_id: _builtins.str = ...,
+        compact: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["credential", b"credential", "cursor", b"cursor", "player_id", b"player_id", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["compact", b"compact", "credential", b"credential", "cursor", b"cursor", "player_id", b"player_id", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -224,13 +230,15 @@ class SessionUpdate(_message.Message):
     EVENTS_FIELD_NUMBER: _builtins.int
     RESET_FIELD_NUMBER: _builtins.int
     REQUEST_IDS_FIELD_NUMBER: _builtins.int
+    CHANGES_FIELD_NUMBER: _builtins.int
+    CLEARED_FIELD_NUMBER: _builtins.int
     reset: _builtins.bool
     """The events that led here cannot be given: drop what you know and redraw from `table`. In
     Go this is `Reset_`.
     """
     @_builtins.property
     def table(self) -> _table_pb2.Table:
-        """The table as of the last event sent."""
+        """The table as of the last event sent. Absent from a compact update."""
 
     @_builtins.property
     def events(self) -> _containers.RepeatedCompositeFieldContainer[_event_pb2.TableEvent]:
@@ -242,6 +250,19 @@ class SessionUpdate(_message.Message):
         repeated request id, may have been sent before.
         """
 
+    @_builtins.property
+    def changes(self) -> _table_pb2.Table:
+        """In a compact update, in place of `table`: the fields that have changed. Its messages, and the
+        items of its lists, likewise hold only their fields that have changed. docs/sessions.md has the
+        rule that rebuilds the whole table.
+        """
+
+    @_builtins.property
+    def cleared(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """In a compact update: the fields to clear before `changes` are copied, as paths of JSON names and
+        positions, such as "deadline" or "seats.2.cardCount".
+        """
+
     def __init__(
         self,
         *,
@@ -249,10 +270,12 @@ class SessionUpdate(_message.Message):
         events: _abc.Iterable[_event_pb2.TableEvent] | None = ...,
         reset: _builtins.bool = ...,
         request_ids: _abc.Iterable[_builtins.str] | None = ...,
+        changes: _table_pb2.Table | None = ...,
+        cleared: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["table", b"table"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["changes", b"changes", "table", b"table"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "request_ids", b"request_ids", "reset", b"reset", "table", b"table"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["changes", b"changes", "cleared", b"cleared", "events", b"events", "request_ids", b"request_ids", "reset", b"reset", "table", b"table"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

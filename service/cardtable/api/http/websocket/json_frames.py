@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 from cardtable.wire.encoding.json_in import read_fields
 from cardtable.wire.encoding.json_in_text import check_depth, parse_body
-from cardtable.wire.encoding.json_out import to_json
-from cardtable.wire.gen.session_pb2 import SessionRequest, SessionResponse
+from cardtable.wire.gen.session_pb2 import SessionRequest
 
 SUBPROTOCOL = "cardtable.v1.json"
 # A message is read before its sender's rate is applied, so it must be cheap. A move that played a
@@ -23,7 +22,3 @@ def read_request(text: bytes) -> bytes:
     check_depth(text, _MOST_VALUES)
     fields = read_fields(SessionRequest.DESCRIPTOR, parse_body(text, _MOST_VALUES))
     return SessionRequest(**fields).SerializeToString()
-
-
-def write_response(serialized: bytes) -> bytes:
-    return to_json(SessionResponse.FromString(serialized))

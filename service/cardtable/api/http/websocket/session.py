@@ -20,7 +20,9 @@ from cardtable.errors import Reason, Refusal, invalid
 from cardtable.runtime.service import Service
 from cardtable.runtime.support.error_reporting import as_refusal, shutting_down
 from cardtable.runtime.watching.session import Session
+from cardtable.wire.encoding.pieces import BINARY, JSON
 from cardtable.wire.outbound.problems import STATUSES, session_error
+from cardtable.wire.outbound.replies import encoded
 
 SESSION_PATH = "/v1/session"
 
@@ -84,6 +86,7 @@ class WebSocket(picows.WSListener):
 
     def __init__(self, server: WebSockets) -> None:
         self.writable = True
+        self.encoding = BINARY
         self._server = server
         self._kind, self._wrong_kind = _BINARY, _TEXT
         self._fragments: bytearray | None = None
@@ -108,6 +111,7 @@ class WebSocket(picows.WSListener):
             if json_frames.is_offered(headers.getall(_SUBPROTOCOL, ())):
                 reply[_SUBPROTOCOL] = json_frames.SUBPROTOCOL
                 self._kind, self._wrong_kind = _TEXT, _BINARY
+                self.encoding = JSON
             accepted = WSUpgradeResponse.create_101_response(reply)
             return picows.WSUpgradeResponseWithListener(accepted, self)
         text = b"This page's origin is not in CARDTABLE_ALLOWED_ORIGINS.\n"
@@ -122,8 +126,7 @@ class WebSocket(picows.WSListener):
         if self._stranger and not self._ended:  # Only a session that has started sends anything.
             self._stranger.step_aside()
             self._stranger = None
-        if (kind := self._kind) is _TEXT:
-            message = json_frames.write_response(message)
+        kind = self._kind
         if len(message) <= _COPIED_BYTES:
             self._transport.send(kind, message)
         else:
@@ -138,7 +141,7 @@ class WebSocket(picows.WSListener):
         if refusal is None:
             transport.send_close(_NORMAL)
         else:
-            self.send(session_error(refusal))
+            self.send(encoded(self.encoding, session_error(refusal)))
             transport.send_close(code or close_code(refusal.reason), refusal.reason.name)
 
     def check(self, now: float) -> None:

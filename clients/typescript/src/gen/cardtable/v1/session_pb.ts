@@ -12,6 +12,7 @@ import type { Move } from "./move_pb.js";
 import { file_cardtable_v1_move } from "./move_pb.js";
 import type { Table } from "./table_pb.js";
 import { file_cardtable_v1_table } from "./table_pb.js";
+import { file_google_api_field_behavior } from "../../google/api/field_behavior_pb.js";
 import type { Timestamp } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
 import type { Message } from "@bufbuild/protobuf";
@@ -20,7 +21,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cardtable/v1/session.proto.
  */
 export const file_cardtable_v1_session: GenFile = /*@__PURE__*/
-  fileDesc("ChpjYXJkdGFibGUvdjEvc2Vzc2lvbi5wcm90bxIMY2FyZHRhYmxlLnYxIqEBCg5TZXNzaW9uUmVxdWVzdBIrCgVzdGFydBgBIAEoCzIaLmNhcmR0YWJsZS52MS5TZXNzaW9uU3RhcnRIABIpCgRtb3ZlGAIgASgLMhkuY2FyZHRhYmxlLnYxLlNlc3Npb25Nb3ZlSAASLwoHcmVuZXdhbBgDIAEoCzIcLmNhcmR0YWJsZS52MS5TZXNzaW9uUmVuZXdhbEgAQgYKBGtpbmQiVwoMU2Vzc2lvblN0YXJ0EhAKCHRhYmxlX2lkGAEgASgJEg4KBmN1cnNvchgCIAEoCRISCgpjcmVkZW50aWFsGAMgASgJEhEKCXBsYXllcl9pZBgEIAEoCSKXAQoLU2Vzc2lvbk1vdmUSIAoEbW92ZRgBIAEoCzISLmNhcmR0YWJsZS52MS5Nb3ZlEhIKCnJlcXVlc3RfaWQYAiABKAkSGAoLdHVybl9udW1iZXIYAyABKAVIAIgBARIYCgtkZWFsX251bWJlchgEIAEoBUgBiAEBQg4KDF90dXJuX251bWJlckIOCgxfZGVhbF9udW1iZXIiHwoOU2Vzc2lvblJlbmV3YWwSDQoFdG9rZW4YASABKAki1gEKD1Nlc3Npb25SZXNwb25zZRItCgZ1cGRhdGUYASABKAsyGy5jYXJkdGFibGUudjEuU2Vzc2lvblVwZGF0ZUgAEi8KB3JlZnVzYWwYAiABKAsyHC5jYXJkdGFibGUudjEuU2Vzc2lvblJlZnVzYWxIABIzCgloZWFydGJlYXQYAyABKAsyHi5jYXJkdGFibGUudjEuU2Vzc2lvbkhlYXJ0YmVhdEgAEiYKBWVycm9yGAQgASgLMhUuY2FyZHRhYmxlLnYxLlByb2JsZW1IAEIGCgRraW5kIoEBCg1TZXNzaW9uVXBkYXRlEiIKBXRhYmxlGAEgASgLMhMuY2FyZHRhYmxlLnYxLlRhYmxlEigKBmV2ZW50cxgCIAMoCzIYLmNhcmR0YWJsZS52MS5UYWJsZUV2ZW50Eg0KBXJlc2V0GAMgASgIEhMKC3JlcXVlc3RfaWRzGAQgAygJIkwKDlNlc3Npb25SZWZ1c2FsEhIKCnJlcXVlc3RfaWQYASABKAkSJgoHcHJvYmxlbRgCIAEoCzIVLmNhcmR0YWJsZS52MS5Qcm9ibGVtIkMKEFNlc3Npb25IZWFydGJlYXQSLwoLc2VydmVyX3RpbWUYASABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wQmUKEGNvbS5jYXJkdGFibGUudjFCDFNlc3Npb25Qcm90b1ABWiZjYXJkdGFibGUvZ2VuL2NhcmR0YWJsZS92MTtjYXJkdGFibGV2MaoCDENhcmRUYWJsZS5WMboCCUNhcmRUYWJsZWIGcHJvdG8z", [file_cardtable_v1_error, file_cardtable_v1_event, file_cardtable_v1_move, file_cardtable_v1_table, file_google_protobuf_timestamp]);
+  fileDesc("ChpjYXJkdGFibGUvdjEvc2Vzc2lvbi5wcm90bxIMY2FyZHRhYmxlLnYxIqEBCg5TZXNzaW9uUmVxdWVzdBIrCgVzdGFydBgBIAEoCzIaLmNhcmR0YWJsZS52MS5TZXNzaW9uU3RhcnRIABIpCgRtb3ZlGAIgASgLMhkuY2FyZHRhYmxlLnYxLlNlc3Npb25Nb3ZlSAASLwoHcmVuZXdhbBgDIAEoCzIcLmNhcmR0YWJsZS52MS5TZXNzaW9uUmVuZXdhbEgAQgYKBGtpbmQiaAoMU2Vzc2lvblN0YXJ0EhAKCHRhYmxlX2lkGAEgASgJEg4KBmN1cnNvchgCIAEoCRISCgpjcmVkZW50aWFsGAMgASgJEhEKCXBsYXllcl9pZBgEIAEoCRIPCgdjb21wYWN0GAUgASgIIpcBCgtTZXNzaW9uTW92ZRIgCgRtb3ZlGAEgASgLMhIuY2FyZHRhYmxlLnYxLk1vdmUSEgoKcmVxdWVzdF9pZBgCIAEoCRIYCgt0dXJuX251bWJlchgDIAEoBUgAiAEBEhgKC2RlYWxfbnVtYmVyGAQgASgFSAGIAQFCDgoMX3R1cm5fbnVtYmVyQg4KDF9kZWFsX251bWJlciIfCg5TZXNzaW9uUmVuZXdhbBINCgV0b2tlbhgBIAEoCSLWAQoPU2Vzc2lvblJlc3BvbnNlEi0KBnVwZGF0ZRgBIAEoCzIbLmNhcmR0YWJsZS52MS5TZXNzaW9uVXBkYXRlSAASLwoHcmVmdXNhbBgCIAEoCzIcLmNhcmR0YWJsZS52MS5TZXNzaW9uUmVmdXNhbEgAEjMKCWhlYXJ0YmVhdBgDIAEoCzIeLmNhcmR0YWJsZS52MS5TZXNzaW9uSGVhcnRiZWF0SAASJgoFZXJyb3IYBCABKAsyFS5jYXJkdGFibGUudjEuUHJvYmxlbUgAQgYKBGtpbmQivgEKDVNlc3Npb25VcGRhdGUSIgoFdGFibGUYASABKAsyEy5jYXJkdGFibGUudjEuVGFibGUSKAoGZXZlbnRzGAIgAygLMhguY2FyZHRhYmxlLnYxLlRhYmxlRXZlbnQSDQoFcmVzZXQYAyABKAgSEwoLcmVxdWVzdF9pZHMYBCADKAkSJAoHY2hhbmdlcxgFIAEoCzITLmNhcmR0YWJsZS52MS5UYWJsZRIVCgdjbGVhcmVkGAYgAygJQgTiQQEBIkwKDlNlc3Npb25SZWZ1c2FsEhIKCnJlcXVlc3RfaWQYASABKAkSJgoHcHJvYmxlbRgCIAEoCzIVLmNhcmR0YWJsZS52MS5Qcm9ibGVtIkMKEFNlc3Npb25IZWFydGJlYXQSLwoLc2VydmVyX3RpbWUYASABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wQmUKEGNvbS5jYXJkdGFibGUudjFCDFNlc3Npb25Qcm90b1ABWiZjYXJkdGFibGUvZ2VuL2NhcmR0YWJsZS92MTtjYXJkdGFibGV2MaoCDENhcmRUYWJsZS5WMboCCUNhcmRUYWJsZWIGcHJvdG8z", [file_cardtable_v1_error, file_cardtable_v1_event, file_cardtable_v1_move, file_cardtable_v1_table, file_google_api_field_behavior, file_google_protobuf_timestamp]);
 
 /**
  * A message from the client in a live session. The first must be `start`.
@@ -101,6 +102,14 @@ export type SessionStart = Message<"cardtable.v1.SessionStart"> & {
    * @generated from field: string player_id = 4;
    */
   playerId: string;
+
+  /**
+   * Ask for compact updates: after the first, and but for a `reset`, each has `changes` in place of
+   * `table`.
+   *
+   * @generated from field: bool compact = 5;
+   */
+  compact: boolean;
 };
 
 /**
@@ -237,7 +246,7 @@ export const SessionResponseSchema: GenMessage<SessionResponse> = /*@__PURE__*/
  */
 export type SessionUpdate = Message<"cardtable.v1.SessionUpdate"> & {
   /**
-   * The table as of the last event sent.
+   * The table as of the last event sent. Absent from a compact update.
    *
    * @generated from field: cardtable.v1.Table table = 1;
    */
@@ -265,6 +274,23 @@ export type SessionUpdate = Message<"cardtable.v1.SessionUpdate"> & {
    * @generated from field: repeated string request_ids = 4;
    */
   requestIds: string[];
+
+  /**
+   * In a compact update, in place of `table`: the fields that have changed. Its messages, and the
+   * items of its lists, likewise hold only their fields that have changed. docs/sessions.md has the
+   * rule that rebuilds the whole table.
+   *
+   * @generated from field: cardtable.v1.Table changes = 5;
+   */
+  changes?: Table | undefined;
+
+  /**
+   * In a compact update: the fields to clear before `changes` are copied, as paths of JSON names and
+   * positions, such as "deadline" or "seats.2.cardCount".
+   *
+   * @generated from field: repeated string cleared = 6;
+   */
+  cleared: string[];
 };
 
 /**
