@@ -116,15 +116,17 @@ def test_calls_under_way_at_sigterm_are_answered(servers, shared_redis):
     portals = [replica.caller(protocol) for protocol in PROTOCOLS]
 
     def look(portal):
-        while (reply := portal.attempt("GetTable", tableId=table.id)) == "OVERLOADED":
-            pass
-        return reply
+        return portal.call("GetTable", tableId=table.id)
+
+    def are_both_under_way():
+        # A request that cannot be read is refused before it takes one of the two places.
+        return table.portal.attempt("IssueToken", noSuchField=1) == "OVERLOADED"
 
     with table.watch() as watch, ThreadPoolExecutor() as pool:
         assert all(map(look, portals))
         proxy.stall()
         calls = [pool.submit(look, portal) for portal in portals]
-        wait_until(lambda: table.portal.attempt("IssueToken", playerId="ann") == "OVERLOADED")
+        wait_until(are_both_under_way)
         replica.signal(signal.SIGTERM)
         with refused("SHUTTING_DOWN"):
             watch.until_end()
