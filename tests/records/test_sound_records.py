@@ -61,7 +61,7 @@ def test_seats_clocks_and_bots_are_followed():
     match.commit(seating.set_autopilot(match.table, PLAYERS[1], True))
     for _ in range(16):
         seat, move = match.moves()[0]
-        match.move(seat, move, Actor.BOT if match.table.seats[seat].played_by else Actor.CLOCK)
+        match.move(seat, move, Actor.BOT if match.table.seats[seat].played_by_bot else Actor.CLOCK)
     assert match.table.seats[0].autopilot
     match.commit(ending.end(match.table, EndReason.IDLE, match.now))
     text = checked(record_of(match))

@@ -144,7 +144,7 @@ def test_whatever_is_done_to_a_match_nobody_sees_two_hands_and_its_record_verifi
                 case _ if table.turn and not table.pause:
                     seat, move = rng.choice(match.moves())
                     match.move(
-                        seat, move, Actor.BOT if table.seats[seat].played_by else Actor.PLAYER
+                        seat, move, Actor.BOT if table.seats[seat].played_by_bot else Actor.PLAYER
                     )
                 case _:
                     match.deal()

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cardtable.bots.levels import Bot
 from cardtable.errors import Refusal
 from cardtable.games.seats import SEATS
 from cardtable.tables import ending
@@ -70,7 +71,7 @@ def test_after_any_command_the_kept_bytes_are_the_fresh_ones(games, rng):
             elif match.table.turn:
                 match.move(*rng.choice(match.moves()), actor=rng.choice(list(Actor)))
             elif any(match.table.seats[seat].is_open for seat in SEATS):
-                match.commit(seating.fill_with_bots(match.table, match.now))
+                match.commit(seating.fill_with_bots(match.table, Bot.STRONG, match.now))
             else:
                 match.deal()
         replicas.check(match.table, hears=rng.random() < 0.7)

@@ -43,7 +43,8 @@ def choose(
     return search(*knowledge, rng.getrandbits(64), enough or (lambda: False))
 
 
-def warm_up() -> None:
-    """Load the expert and build its tables, which its first move would otherwise wait for."""
-    for repertoire in REPERTOIRES.values():
-        import_module(repertoire.expert)
+def warm_up(bot: Bot = Bot.EXPERT) -> None:
+    """Load the bot and build its tables, which its first move would otherwise wait for."""
+    if bot is Bot.EXPERT:
+        for repertoire in REPERTOIRES.values():
+            import_module(repertoire.expert)

@@ -67,6 +67,9 @@ class Board(Protocol):
     def check(self, seat: int, hand: Cards, move: Move) -> None:
         """Refuse any move, of a kind that the game has, that is not among the legal ones."""
 
+    def are_alike(self, hand: Cards, one: Move, other: Move) -> bool:
+        """Whether two legal moves from this hand come to the same, whatever the others hold."""
+
     def after(self, seat: int, move: Move, dealt: BySeat[Cards]) -> tuple["Board", list[Event]]:
         """The board after a legal move, and what the move caused."""
 

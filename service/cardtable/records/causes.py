@@ -138,7 +138,7 @@ def _move(table: Table, moved: pb.Moved, now: int) -> Change:
         raise Fault(f"nobody can {move.kind.value} in {game.name}")
     table.require_running()
     require_playing(table)
-    by_bot = table.seats[number].played_by is not None
+    by_bot = table.seats[number].played_by_bot
     if actor is Actor.PLAYER:
         _person(table, number)
     elif by_bot != (actor is Actor.BOT):

@@ -131,7 +131,7 @@ class Rpcs:
 
     async def _suggest_move(self, caller: Caller, request: pb.SuggestMoveRequest) -> Reply:
         snapshot = (await self._tables.look(caller, request.table_id)).snapshot
-        move = self._bot_moves.steady(playing.knowledge_for_suggestion(snapshot.table, caller))
+        move = await self._bot_moves.hint(playing.knowledge_for_suggestion(snapshot.table, caller))
         return replies.MessageReply(
             pb.SuggestMoveResponse(move=move_message(move) if move else None)
         )
@@ -162,4 +162,6 @@ class Rpcs:
     async def _get_replay(self, caller: Caller, request: pb.GetReplayRequest) -> Reply:
         deal_number = requests.read_deal_number(request.deal_number)
         attempt = request.attempt if request.HasField("attempt") else None
-        return await self._log.replay(caller, request.table_id, deal_number, attempt)
+        return await self._log.replay(
+            caller, request.table_id, deal_number, attempt, suggest=not request.without_suggestions
+        )

@@ -27,7 +27,7 @@ async def load(
 ) -> table_pb2.Table:
     """Make a table in the position, check its expectations, and return the portal's view.
 
-    The seats in `autopilot` are then handed to the steady bot.
+    The seats in `autopilot` are then handed to the stand-in bot.
     """
     created = await _create(position, call, players)
     seated = Seated(call, created.id, [player.id for player in players])

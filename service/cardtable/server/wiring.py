@@ -13,6 +13,7 @@ from cardtable.runtime.access.keyring import Keyring
 from cardtable.runtime.access.limits import Admission
 from cardtable.runtime.bot_turns.bot_moves import BotMoves
 from cardtable.runtime.bot_turns.search_pool import SearchPool
+from cardtable.runtime.bot_turns.thinking import Thinking
 from cardtable.runtime.calls import Calls
 from cardtable.runtime.commands.directing import Directing
 from cardtable.runtime.commands.listing import Listing
@@ -191,8 +192,11 @@ async def wired(
         streams.StreamDeps(table_feeds, admission, credentials, clock, presence)
     )
     search_pool = SearchPool(config.search_workers)
-    bot_moves = BotMoves(search_pool, clock)
-    due_actions = DueActions(commit_loop, repository, bot_moves, uptime, clock)
+    thinking = Thinking()
+    bot_moves = BotMoves(search_pool, thinking, config.stand_in_bot, clock)
+    due_actions = DueActions(
+        commit_loop, repository, bot_moves, config.stand_in_bot, parts.gate, uptime, clock
+    )
     table_timers = timers.Timers(due_actions, store, cache, uptime, clock, tasks)
     sender = Sender(config.webhooks, keyring.webhook_secrets, http)
     outbox, event_outbox = Outbox(client), EventOutbox(client)
@@ -216,7 +220,7 @@ async def wired(
         parts.webhook_tenants,
     )
     listing = Listing(repository, index, parts.history.lookup, parts.gate, admission)
-    log = LogReading(tables, admission, pacer)
+    log = LogReading(tables, admission, pacer, thinking)
     listed, lookup = parts.listed_tables, parts.history.lookup
     banning = Banning(parts.bans, listed, lambda: (*open_streams, *moves.held()), clock)
     listeners.seated.add(banning.after_seating)

@@ -57,7 +57,7 @@ def offer_time(table: Table) -> int | None:
     turn, deal = table.turn, table.deal
     if turn is None or deal is None or deal.board.window is None or turn.bots_declined:
         return None
-    if not any(seat.played_by for seat in table.seats):
+    if not any(seat.played_by_bot for seat in table.seats):
         return None
     window = 0 if turn.window_end is None else turn.window_end - turn.start
     return turn.start + min((turn.pace or table.settings.timing).bot_delay, window // 2)
@@ -79,7 +79,7 @@ def bots_with_an_offer(table: Table) -> list[int]:
     return [
         number
         for number, seat in enumerate(table.seats)
-        if seat.played_by
+        if seat.played_by_bot
         and not all(move.kind.in_turn for move in table.deal.knowledge(number).legal_moves())
     ]
 
@@ -101,7 +101,7 @@ def _in_play(table: Table) -> Due | None:
     turn, seat = table.turn, table.to_act
     assert turn is not None
     assert seat is not None
-    if table.seats[seat].played_by:
+    if table.seats[seat].played_by_bot:
         return Due(bot_turn_time(table), Action.BOT_TURN)
     return None if turn.deadline is None else Due(turn.deadline, Action.TIMEOUT)
 

@@ -60,8 +60,9 @@ class Seat(Struct, frozen=True, gc=False):
         return not self.player_id and self.bot is None
 
     @property
-    def played_by(self) -> Bot | None:
-        return Bot.STEADY if self.autopilot or self.left else self.bot
+    def played_by_bot(self) -> bool:
+        """Its own bot, or the stand-in for a person who is away."""
+        return self.bot is not None or self.autopilot or self.left
 
 
 class Shuffle(NamedTuple):
@@ -157,7 +158,7 @@ class Table(Struct, frozen=True, gc=False):
     def deadline(self) -> int | None:
         """The turn clock, which runs only for people."""
         seat = self.to_act
-        if self.turn is None or seat is None or self.pause or self.seats[seat].played_by:
+        if self.turn is None or seat is None or self.pause or self.seats[seat].played_by_bot:
             return None
         return self.turn.deadline
 

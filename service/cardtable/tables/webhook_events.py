@@ -42,6 +42,6 @@ def _persons_turn(table: Table) -> tuple[int, WebhookEvent] | None:
     waited for: a deal, a move, the end of a pause or of autopilot, a substitution or a return.
     """
     number = table.to_act
-    if number is None or table.pause or table.seats[number].played_by:
+    if number is None or table.pause or table.seats[number].played_by_bot:
         return None
     return table.turn_number, WebhookEvent(TURN_STARTED, number, table.seats[number].player_id)

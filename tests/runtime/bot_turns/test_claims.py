@@ -8,6 +8,7 @@ import pytest
 from cardtable.bots.levels import Bot
 from cardtable.games.moves import CLAIM_REDEAL
 from cardtable.runtime.bot_turns.bot_moves import BotMoves
+from cardtable.runtime.bot_turns.thinking import Thinking
 from cardtable.tables.settings import Timing
 from cardtable.tables.table import Seat
 from tests.games.void_deals import SPADES, deal_to, hands_with, make, new_match, plays
@@ -28,7 +29,7 @@ async def test_an_expert_with_one_card_to_play_never_waits_for_a_search(hand, ma
     assert ((1, CLAIM_REDEAL) in match.moves()) == may_claim
     table, pool = match.table.seating(1, Seat(bot=Bot.EXPERT)), mock.Mock()
     pool.search.return_value = None
-    bots = BotMoves(pool, mock.Mock(now=lambda: table.turn.start))
+    bots = BotMoves(pool, Thinking(), Bot.STEADY, mock.Mock(now=lambda: table.turn.start))
     bots.ponder(SimpleNamespace(snapshot=SimpleNamespace(table=table)))
     assert await bots.in_turn(table, 1) == move
     pool.search.assert_not_called()

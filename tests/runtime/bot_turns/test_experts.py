@@ -1,4 +1,4 @@
-"""Expert bots in a real replica: they search elsewhere, and steady stands in when they cannot."""
+"""Expert bots in a real replica: they search elsewhere, and strong stands in when they cannot."""
 
 import re
 
@@ -65,7 +65,7 @@ def test_experts_search_and_move(watched, game):
     assert {moved["actor"] for moved in of_kind("moved", table.events())} == {"ACTOR_BOT"}
 
 
-def test_steady_moves_when_a_search_process_dies_and_a_new_one_takes_over(watched):
+def test_strong_moves_when_a_search_process_dies_and_a_new_one_takes_over(watched):
     table = watched.playing()
     (first,) = wait_until(watched.searchers)
     first.kill()
@@ -98,7 +98,7 @@ def test_a_hung_search_delays_no_interrupt_past_its_window(watched):
     watched.close(table)
 
 
-def test_a_full_pool_leaves_moves_to_steady(watched):
+def test_a_full_pool_leaves_moves_to_strong(watched):
     watched.close(watched.playing())
     (searcher,) = wait_until(watched.searchers)
     searcher.suspend()
@@ -113,7 +113,7 @@ def test_a_full_pool_leaves_moves_to_steady(watched):
 
 
 @pytest.mark.parametrize("game", GAMES)
-def test_with_no_search_workers_experts_play_as_steady(servers, game):
+def test_with_no_search_workers_experts_play_as_strong(servers, game):
     watched = Watched(servers, SEARCH_WORKERS=0)
     table = watched.playing(game, dealCount=1)
     assert table.wait_for(lambda view: "result" in view)["status"] == "TABLE_STATUS_FINISHED"

@@ -11,6 +11,7 @@ from google.protobuf.json_format import MessageToDict
 from cardtable.errors import Refusal
 from cardtable.runtime.access import rate_limiter
 from cardtable.runtime.access.limits import Admission, Limits
+from cardtable.runtime.bot_turns.thinking import Thinking
 from cardtable.runtime.commands.log_reading import LogReading
 from cardtable.runtime.support import pacer
 from cardtable.tables import ending
@@ -29,7 +30,7 @@ class Log:
     def __init__(self, match, player_rate=0):
         self.match, self.reads = match, []
         self.admission = Admission(Limits(player_rate=player_rate))
-        self.reading = LogReading(self, self.admission, pacer.Pacer())
+        self.reading = LogReading(self, self.admission, pacer.Pacer(), Thinking())
 
     async def look(self, _caller, _table_id, versions=range(0)):
         events = self.match.events[versions.start - 1 : versions.stop - 1] if versions else []
@@ -41,10 +42,10 @@ class Log:
     async def events(self, number, caller=PORTAL, after=0, size=10_000):
         return json.loads((await self.reading.events(caller, "t1", after, size, number)).json())
 
-    async def replay(self, number, caller=PORTAL):
+    async def replay(self, number, caller=PORTAL, *, suggest=False):
         """The reply, which must be the same in both encodings, or the refusal's reason."""
         try:
-            reply = await self.reading.replay(caller, "t1", number)
+            reply = await self.reading.replay(caller, "t1", number, suggest=suggest)
         except Refusal as refusal:
             return refusal.reason.name
         binary = GetReplayResponse.FromString(reply.binary())
@@ -81,7 +82,7 @@ async def test_a_replay_has_each_position_as_the_players_saw_it(game, rules):
         if "dealt" in first:
             seen.append({"firstSeat": now.pop("toAct"), **now, "steps": [], "attempt": 1})
         else:
-            seen[-1]["steps"].append(first | now)
+            seen[-1]["steps"].append(first | now | {"suggestsNoMove": False})
         for event in caused:
             if "dealFinished" in event:
                 seen[-1]["result"] = event["dealFinished"]["result"]
@@ -167,14 +168,16 @@ async def test_a_deal_is_found_without_reading_the_match(game, deals):
         assert sum(log.reads) < 10 * len(match.events) / deals
 
 
+@pytest.mark.parametrize("suggest", [False, True])
 @pytest.mark.parametrize("rate", [1, 20])
-async def test_a_replay_is_charged_by_its_size_and_fits_any_rate(rate, monkeypatch):
+async def test_a_replay_is_charged_by_its_work_and_fits_any_rate(rate, suggest, monkeypatch):
     monkeypatch.setattr(rate_limiter, "time", SimpleNamespace(monotonic=lambda: 1000.0))
     match = Match(GAMES["king"][0], Random(1), 5)
     play_deals(match, 5)
     log, ann = Log(match, rate), PLAYERS[0]
     log.admission.admit(ann)
-    cost = len((await log.replay(3, ann))["steps"]) // 10 + sum(log.reads) // 100
+    steps = len((await log.replay(3, ann, suggest=suggest))["steps"])
+    cost = steps // 10 + sum(log.reads) // 100 + steps // 2 * suggest
     assert cost >= 3
     log.admission.spend(ann, max(0, 3 * rate - 1 - cost))
     assert await log.replay(3, ann) == "RATE_LIMITED"

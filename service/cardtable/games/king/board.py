@@ -6,7 +6,20 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from cardtable.errors import Reason, Refusal, invalid
-from cardtable.games.cards import Card, Cards, Suit, by_suit, highest, in_words, names_of, set_of
+from cardtable.games.cards import (
+    ACE,
+    KING,
+    OF_RANK,
+    Card,
+    Cards,
+    Suit,
+    by_suit,
+    highest,
+    in_words,
+    names_of,
+    set_of,
+    suit_of,
+)
 from cardtable.games.game import (
     Event,
     Void,
@@ -16,7 +29,13 @@ from cardtable.games.game import (
     require_unfinished,
 )
 from cardtable.games.king import redeals
-from cardtable.games.king.contracts import KingResult, MadeKing, is_over, trick_points
+from cardtable.games.king.contracts import (
+    PENALTY_CARDS,
+    KingResult,
+    MadeKing,
+    is_over,
+    trick_points,
+)
 from cardtable.games.king.duties import Duty, duties
 from cardtable.games.king.quotas import Quotas
 from cardtable.games.king.rules import KingRules
@@ -109,6 +128,20 @@ class KingBoard(Struct, frozen=True, gc=False):
             self._check_contract(seat, move.contract)
         else:
             self._check_claim(seat, hand)
+
+    def are_alike(self, hand: Cards, one: Move, other: Move) -> bool:
+        """Two cards of a suit are, if they count the same and nobody else has one between them."""
+        if self.contract is None or not (one.cards and other.cards):
+            return one == other
+        low, high = sorted((highest(one.cards), highest(other.cards)))
+        if suit_of(low) != suit_of(high):
+            return False
+        winning = 1 << winning_card(self.trick, self.trump_suit) if self.trick else 0
+        span = ((2 << high) - (1 << low)) & (winning | ~self.played)
+        marked = [PENALTY_CARDS.get(self.contract, 0)]
+        if self.contract is Contract.NO_BOYS and self.rules.no_boys_ace_or_king:
+            marked.append(OF_RANK[ACE] | OF_RANK[KING])
+        return not span & ~hand and all(span & cards in (0, span) for cards in marked)
 
     def after(self, seat: int, move: Move, dealt: BySeat[Cards]) -> tuple["KingBoard", list[Event]]:
         if self.contract is None:

@@ -116,6 +116,13 @@ class SasakkiBoard(Struct, frozen=True, gc=False):
         elif objection := self._reveal_objection(hand):
             raise Refusal(Reason.CANNOT_REVEAL, objection)
 
+    def are_alike(self, hand: Cards, one: Move, other: Move) -> bool:
+        """Suits count for nothing, except that a red ten is not a black one."""
+        return one.kind is other.kind and all(
+            (one.cards & cards).bit_count() == (other.cards & cards).bit_count()
+            for cards in (*OF_RANK, RED_TENS)
+        )
+
     def after(
         self, seat: int, move: Move, dealt: BySeat[Cards]
     ) -> tuple["SasakkiBoard", list[Event]]:

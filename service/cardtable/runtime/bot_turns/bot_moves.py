@@ -1,7 +1,8 @@
-"""Asking bots for their moves. An expert searches elsewhere, and steady stands in if it cannot."""
+"""Asking bots for their moves. An expert searches elsewhere, and strong stands in if it cannot."""
 
 import asyncio
 from concurrent.futures import BrokenExecutor
+from functools import partial
 from operator import attrgetter
 from random import Random
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from cardtable.bots.levels import Bot, choose
 from cardtable.games.game import Knowledge
 from cardtable.games.moves import CLAIM_REDEAL, Move
 from cardtable.runtime.bot_turns.search_pool import SearchPool
+from cardtable.runtime.bot_turns.thinking import Thinking
 from cardtable.runtime.commit.snapshots import Committed
 from cardtable.runtime.support import metrics
 from cardtable.runtime.support.clock import Clock
@@ -36,16 +38,19 @@ class Search(NamedTuple):
 
 
 class BotMoves:
-    def __init__(self, pool: SearchPool, clock: Clock) -> None:
+    def __init__(self, pool: SearchPool, thinking: Thinking, stand_in: Bot, clock: Clock) -> None:
         self._pool = pool
+        self._thinking = thinking
+        self._stand_in = stand_in
         self._clock = clock
-        # Seeded by the operating system, so it owes nothing to any deal's seed.
+        # Seeded by the operating system, so it owes nothing to any shuffle seed.
         self._rng = Random()
         self._begun: TTLCache[str, dict[int, Search]] = TTLCache(PONDERED_TABLES, KEPT_SECONDS)
         """The searches for each table's current turn, by seat."""
 
-    def steady(self, knowledge: Knowledge) -> Move | None:
-        return choose(Bot.STEADY, knowledge, self._rng)
+    async def hint(self, knowledge: Knowledge) -> Move | None:
+        """What would be played for this person if they were away."""
+        return await self._choose(self._stand_in, knowledge)
 
     def forget_idle(self) -> None:
         self._begun.expire()
@@ -57,6 +62,7 @@ class BotMoves:
             return
         experts = [number for number, seat in enumerate(table.seats) if seat.bot is Bot.EXPERT]
         self._pool.start()
+        self._thinking.load()
         self._drop_outdated(table)
         turn = table.turn
         if turn is None or table.pause:
@@ -75,24 +81,34 @@ class BotMoves:
     async def out_of_turn(self, table: Table, seat: int, *, hurry: bool) -> Move | None:
         assert table.turn is not None
         by = 0 if hurry else (table.turn.window_end or 0) - MARGIN
-        move = await self._move(table, seat, by)
+        move = await self._move(table, seat, by, hurry=hurry)
         return None if move is None or move.kind.in_turn else move
 
-    async def _move(self, table: Table, seat: int, by: int) -> Move | None:
+    async def _move(self, table: Table, seat: int, by: int, *, hurry: bool = False) -> Move | None:
         assert table.deal is not None
-        knowledge, bot = table.deal.knowledge(seat), table.seats[seat].played_by or Bot.STEADY
+        knowledge, bot = table.deal.knowledge(seat), table.seats[seat].bot or self._stand_in
         if bot is not Bot.EXPERT:
-            return choose(bot, knowledge, self._rng)
+            return await self._choose(bot, knowledge, hurry=hurry)
         if _is_forced(table, seat):
-            return self.steady(knowledge)
+            return await self._choose(Bot.STRONG, knowledge)
         search = self._search(table, seat, by)
         if search and search.result and not search.result.done() and by > self._clock.now():
             await asyncio.wait([search.result], timeout=self._clock.seconds_until(by))
         outcome = _outcome(search)
         metrics.SEARCHES.labels(outcome).inc()
         if outcome == "searched" and search and search.result:
-            return search.result.result()
-        return self.steady(knowledge)
+            # It waits in line as a forced move does, or its speed would show that it was a choice.
+            found = search.result.result
+            return found() if hurry else await self._thinking.in_line(found)
+        return await self._choose(Bot.STRONG, knowledge, hurry=hurry)
+
+    async def _choose(self, bot: Bot, knowledge: Knowledge, *, hurry: bool = False) -> Move | None:
+        """With `hurry`, a person's move is waiting for this, so it goes before the other bots."""
+        if bot is Bot.STRONG:
+            if not hurry:
+                return await self._thinking.in_line(partial(choose, bot, knowledge, self._rng))
+            await self._thinking.loaded()
+        return choose(bot, knowledge, self._rng)
 
     def _search(self, table: Table, seat: int, by: int) -> Search | None:
         """The search for this seat and turn. It begins now if there is none and there is time."""

@@ -3,7 +3,13 @@
 from typing import NamedTuple
 
 from cardtable.errors import Reason, Refusal, invalid
-from cardtable.runtime.access.limits import EVENTS_A_CALL, STEPS_A_CALL, Admission
+from cardtable.runtime.access.limits import (
+    EVENTS_A_CALL,
+    STEPS_A_CALL,
+    SUGGESTIONS_A_CALL,
+    Admission,
+)
+from cardtable.runtime.bot_turns.thinking import Thinking
 from cardtable.runtime.commands.table_access import TableAccess
 from cardtable.runtime.commit.snapshots import Snapshot
 from cardtable.runtime.support.pacer import Pacer
@@ -20,10 +26,13 @@ class _Found(NamedTuple):
 
 
 class LogReading:
-    def __init__(self, tables: TableAccess, admission: Admission, pacer: Pacer) -> None:
+    def __init__(
+        self, tables: TableAccess, admission: Admission, pacer: Pacer, thinking: Thinking
+    ) -> None:
         self._tables = tables
         self._admission = admission
         self._pacer = pacer
+        self._thinking = thinking
 
     async def events(
         self, caller: Caller, table_id: str, after: int, size: int, deal_number: int | None
@@ -41,7 +50,13 @@ class LogReading:
         return EventPage(snapshot.views, caller, events, last_version)
 
     async def replay(
-        self, caller: Caller, table_id: str, number: int, attempt: int | None = None
+        self,
+        caller: Caller,
+        table_id: str,
+        number: int,
+        attempt: int | None = None,
+        *,
+        suggest: bool,
     ) -> Replay:
         snapshot = (await self._tables.look(caller, table_id)).snapshot
         settings = snapshot.table.settings
@@ -60,14 +75,17 @@ class LogReading:
         attempt = attempt or len(attempts)
         deal = attempts[attempt - 1] if 0 < attempt <= len(attempts) else LoggedDeal(())
         steps = len(deal.moves) if deal.proof else 0
+        suggestions = steps // SUGGESTIONS_A_CALL if suggest else 0
         # In one payment: at a low rate, the debt of a first would always refuse a second.
-        self._admission.spend(caller, read // EVENTS_A_CALL + steps // STEPS_A_CALL)
+        self._admission.spend(caller, read // EVENTS_A_CALL + steps // STEPS_A_CALL + suggestions)
         if not deal.events:
             often = f" {attempt} times" if attempts else ""
             raise Refusal(Reason.WRONG_PHASE, f"Deal {number} has not been dealt{often}")
         if (proof := deal.proof) is None:
             raise Refusal(Reason.WRONG_PHASE, f"Deal {number} is still being played")
-        return Replay(snapshot.table, deal, proof, attempt)
+        if suggest:
+            await self._thinking.loaded()
+        return Replay(snapshot.table, deal, proof, attempt, suggest)
 
     async def _find(self, caller: Caller, snapshot: Snapshot, number: int) -> _Found:
         """Nothing stores where a deal begins, so guess that all are equally long, and correct that.

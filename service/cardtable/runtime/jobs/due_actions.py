@@ -2,8 +2,10 @@
 
 from collections.abc import Awaitable, Callable
 
+from cardtable.bots.levels import Bot
 from cardtable.errors import Reason, Refusal
 from cardtable.runtime.bot_turns.bot_moves import BotMoves
+from cardtable.runtime.commit.format_gate import FormatGate
 from cardtable.runtime.commit.loop import CommitLoop, Unchanged
 from cardtable.runtime.commit.policy import Proposal, ServicePolicy
 from cardtable.runtime.commit.repository import TableRepository
@@ -64,12 +66,16 @@ class DueActions:
         commit_loop: CommitLoop,
         repository: TableRepository,
         bot_moves: BotMoves,
+        stand_in: Bot,
+        gate: FormatGate,
         uptime: Uptime,
         clock: Clock,
     ) -> None:
         self._commit_loop = commit_loop
         self._repository = repository
         self._bot_moves = bot_moves
+        self._stand_in = stand_in
+        self._gate = gate
         self._uptime = uptime
         self._clock = clock
 
@@ -106,7 +112,7 @@ class DueActions:
             case Action.DEAL:
                 return Proposal(start_deal(table, DealRequest(), now, new_shuffle_seed()), now)
             case Action.FILL:
-                return Proposal(fill_with_bots(table, now), now)
+                return await self._fill(table)
             case Action.NO_SHOW:
                 return Proposal(self._no_show(table, due.time, now), now)
             case Action.ABANDON:
@@ -119,6 +125,14 @@ class DueActions:
                 if self._uptime.was_down_at(shard_of(table.settings.id), due.time):
                     return Proposal(schedule.restart_clock(table, now), now)
                 return await self._turn(table, Actor.CLOCK)
+
+    async def _fill(self, table: Table) -> Proposal:
+        bot = self._stand_in
+        # Format 1 has no strong bot, and there is no caller to refuse: the table must still start.
+        if bot is Bot.STRONG and not await self._gate.allows(2, shard_of(table.settings.id)):
+            bot = Bot.STEADY
+        now = self._clock.now()
+        return Proposal(fill_with_bots(table, bot, now), now)
 
     def _no_show(self, table: Table, deadline: int, now: int) -> Change:
         lead = min(TIME_TO_CONNECT, deadline - table.ready_time)

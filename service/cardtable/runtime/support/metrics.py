@@ -42,7 +42,7 @@ TIMER_LAG = Histogram(
 )
 SEARCHES = Counter(
     "cardtable_expert_moves",
-    "Choices of expert bots: searched, or left to steady as pool_full, worker_died or late",
+    "Choices of expert bots: searched, or left to strong as pool_full, worker_died or late",
     ["result"],
 )
 WEBHOOKS = Counter(

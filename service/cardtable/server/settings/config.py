@@ -9,6 +9,7 @@ import click
 import httpx
 
 from cardtable.api.options import ApiOptions
+from cardtable.bots.levels import Bot
 from cardtable.runtime.access.identity_providers import IdentityProvider
 from cardtable.runtime.access.limits import Limits
 from cardtable.runtime.support.http_clients import HttpClients, WrongVariable
@@ -41,6 +42,7 @@ class Config:
     portal_only_tenants: frozenset[str]
     workers: int
     search_workers: int
+    stand_in_bot: Bot
     shutdown_delay: float
     shutdown_grace: float
     log_level: str
@@ -97,6 +99,7 @@ def read_config(options: Mapping[str, Any]) -> Config:
         portal_only_tenants=frozenset(options["portal_only_tenants"] or ()),
         workers=options["workers"],
         search_workers=options["search_workers"],
+        stand_in_bot=options["stand_in_bot"],
         shutdown_delay=options["shutdown_delay"] / 1000,
         shutdown_grace=options["shutdown_grace"] / 1000,
         log_level=options["log_level"],

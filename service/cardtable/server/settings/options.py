@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import click
 
+from cardtable.bots.levels import Bot
 from cardtable.runtime.access.limits import Limits
 from cardtable.server.settings import values
 from cardtable.server.settings.secret_sources import spelt
@@ -172,9 +173,15 @@ def server_settings(*, dev: bool) -> Callable[[F], F]:
         setting("workers", "Processes that serve calls.", click.IntRange(1, 256), 1),
         setting(
             "search-workers",
-            "Processes for expert bots, in each worker; 0: experts play as steady.",
+            "Processes for expert bots, in each worker; 0: experts play as strong.",
             click.IntRange(0, 256),
             1,
+        ),
+        setting(
+            "stand-in-bot",
+            "The bot that fills seats, moves for people who are away, and gives hints.",
+            click.Choice([Bot.STEADY, Bot.STRONG], case_sensitive=False),
+            "steady",
         ),
         setting(
             "shutdown-delay",

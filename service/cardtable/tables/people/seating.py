@@ -73,12 +73,12 @@ def noting_a_departure(table: Table, player_id: str) -> Table:
     return _counting_a_change(table, player_id, always_allowed=True)
 
 
-def fill_with_bots(table: Table, now: int) -> Change:
+def fill_with_bots(table: Table, bot: Bot, now: int) -> Change:
     events: list[Event] = []
     for number in SEATS:
         if table.seats[number].is_open:
-            table = table.seating(number, Seat(bot=Bot.STEADY))
-            events.append(PlayerJoined(number, "", Bot.STEADY))
+            table = table.seating(number, Seat(bot=bot))
+            events.append(PlayerJoined(number, "", bot))
     return Change(replace(table, ready_time=now), events)
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from cardtable.bots.second_opinion import second_opinion
 from cardtable.games.cards import NAMES, Cards
-from cardtable.games.game import Board, Game
+from cardtable.games.game import Board, Game, Knowledge
 from cardtable.games.seats import with_seat
 from cardtable.tables.table import Table
 from cardtable.wire.encoding.parts import Item, Repeated, fields_of, joined
@@ -16,7 +17,7 @@ from cardtable.wire.gen.replay_pb2 import ReplayStep
 from cardtable.wire.gen.service_pb2 import GetReplayResponse
 from cardtable.wire.outbound.replies import Page
 from cardtable.wire.values.cards import read_cards
-from cardtable.wire.values.moves import read_move
+from cardtable.wire.values.moves import move_message, read_move
 
 STEPS, HANDS = Field(GetReplayResponse, "steps"), Field(ReplayStep, "hands")
 
@@ -71,6 +72,7 @@ class Replay(Page):
     deal: LoggedDeal
     proof: DealProof
     attempt: int
+    suggest: bool
 
     def items(self, encoding: Encoding) -> Iterator[bytes]:
         game, dealt, board = self.table.settings.game, self._dealt(), self._opening()
@@ -78,6 +80,8 @@ class Replay(Page):
         hands, shown = dealt, tuple(_hand(game, hand) for hand in dealt)
         for event in self.deal.moves:
             seat, move = event.moved.seat, read_move(event.moved.move)
+            knowledge = Knowledge(board, seat, hands[seat])
+            opinion = second_opinion(knowledge, move) if self.suggest else move
             # The move is not judged again: a later correction of a rule must not undo history.
             board, _ = board.after(seat, move, dealt)
             if move.cards:
@@ -89,6 +93,8 @@ class Replay(Page):
                 version=event.version,
                 time=event.time,
                 to_act=board.to_act,
+                suggestion=None if opinion is None or opinion == move else move_message(opinion),
+                suggests_no_move=opinion is None,
             )
             position = joined(encoding, view, codec_of(game).view(board))
             pieces = (made[encoding], Repeated(HANDS, shown)[encoding], position)
