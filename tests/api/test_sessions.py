@@ -6,9 +6,10 @@ import pytest
 
 from cardtable.store.keys import table_keys
 from tests.api import raw
+from tests.api.connect import portal_over
 from tests.api.sessions import TRANSPORTS, GrpcSession
 from tests.support.errors import refused
-from tests.support.positions import LONG, king_lead, sasakki_lead
+from tests.support.positions import LONG, king_lead, sasakki_lead, without
 from tests.support.replica import api_key
 from tests.support.tables import KING, PLAYERS, kinds, new_table
 
@@ -122,6 +123,7 @@ def test_deadlines_heartbeats_and_renewal(replica, rest):
         events = stack.enter_context(
             replica.http.stream("GET", f"/v1/tables/{table.id}/watch", headers=rest.headers)
         )
+        over_connect = stack.enter_context(portal_over(replica, "connect").watch(table.id))
         for session in quiet:
             session.start(table, api_key())
         for session in renewed:
@@ -138,6 +140,9 @@ def test_deadlines_heartbeats_and_renewal(replica, rest):
         for session in quiet:
             assert "serverTime" in session.next(heartbeats=True)["heartbeat"]
         assert any(line.startswith(":") for line in events.iter_lines())
+        repeated = over_connect.next()
+        assert (repeated["events"], repeated["reset"]) == ([], False)
+        assert without(repeated["table"]) == without(over_connect.first["table"])
         for session in renewed:
             session.move("late", "PLAY", "2C")
             assert session.answer("late")["table"]["toAct"] == 1
@@ -176,14 +181,18 @@ def test_undone_events_that_were_waiting_for_a_reader_become_a_reset(
     assert (last["reset"], last["events"], last["table"]["cursor"]) == (True, [], view["cursor"])
 
 
-def test_a_stopping_replica_ends_its_sessions(servers, shared_redis, rest):
+def test_a_stopping_replica_ends_its_sessions_and_streams(servers, shared_redis, rest):
     replica, table = servers.replica(shared_redis), king_lead(rest)
     with ExitStack() as stack:
         sessions = {name: stack.enter_context(kind(replica)) for name, kind in TRANSPORTS.items()}
         for session in sessions.values():
             session.start(table, api_key())
+        watches = [
+            stack.enter_context(portal_over(replica, form).watch(table.id))
+            for form in ("connect", "grpc-web")
+        ]
         assert replica.stop() == 0
-        for session in sessions.values():
+        for session in [*sessions.values(), *watches]:
             with refused("SHUTTING_DOWN"):
                 session.until_end()
     assert sessions["websocket"].close_frame == (1012, "SHUTTING_DOWN")

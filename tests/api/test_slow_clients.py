@@ -12,6 +12,7 @@ import pytest
 from cardtable.api.http.stalls import limit_stalls
 from cardtable.wire.gen.service_pb2 import WatchTableRequest
 from tests.api import raw
+from tests.api.connect import envelope, portal_over
 from tests.api.sessions import GrpcSession, WebSocketSession, grpc_refusals, narrow_channel
 from tests.support.caller import SERVICE
 from tests.support.errors import refused
@@ -72,12 +73,13 @@ def test_streams_and_held_moves_outlast_the_time_outs(server, rest):
     with (
         table.watch() as events,
         table.portal.over("grpc").watch(table.id) as stream,
+        portal_over(server, "connect").watch(table.id) as over_connect,
         WebSocketSession(server) as session,
     ):
         session.start(table, api_key())
         held.play(0, "8C")
         version = table.play(0, "2C")["table"]["version"]
-        for reader in (events, stream, session):
+        for reader in (events, stream, over_connect, session):
             reader.until_version(version)
 
 
@@ -86,19 +88,24 @@ def test_readers_that_stall_for_good_are_dropped(server, shared_redis, rest):
     request = WatchTableRequest(table_id=table.id).SerializeToString()
     with (
         raw.connect(server, small_buffer=True) as events,
+        raw.connect(server, small_buffer=True) as grpc_web,
         WebSocketSession(server) as websocket,
         GrpcSession(server) as session,
         narrow_channel(server) as channel,
     ):
         events.sendall(raw.head(f"GET /v1/tables/{table.id}/watch", raw.AUTHORIZATION))
         assert events.recv(12) == b"HTTP/1.1 200"
+        lines = ["content-type: application/grpc-web", f"content-length: {len(request) + 5}"]
+        head = raw.head(f"POST /{SERVICE}/WatchTable", raw.AUTHORIZATION, *lines)
+        grpc_web.sendall(head + envelope(request))
+        assert grpc_web.recv(12) == b"HTTP/1.1 200"
         websocket.start(table, api_key())
         session.start(table, api_key())
         watch = channel.unary_stream(f"/{SERVICE}/WatchTable")(
             request, metadata=list(rest.headers.items()), timeout=PATIENCE
         )
         next(watch)
-        clients = {events.getsockname(), websocket.socket.local_address}
+        clients = {events.getsockname(), grpc_web.getsockname(), websocket.socket.local_address}
         process = psutil.Process(server.pid)
 
         def connected():

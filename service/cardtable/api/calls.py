@@ -1,13 +1,19 @@
-"""What a call has whatever carries it: a size, a credential and an id."""
+"""What a call has whatever carries it: a size, a credential, an id and a refusal."""
 
 import asyncio
 import logging
 import random
 import re
+from typing import TypeVar
+
+from google.protobuf.message import DecodeError, Message
+from google.rpc.error_details_pb2 import ErrorInfo
 
 from cardtable.errors import Reason, Refusal, invalid
 from cardtable.runtime.service import Service
 from cardtable.runtime.support.error_reporting import as_refusal
+
+M = TypeVar("M", bound=Message)
 
 MAX_REQUEST_BYTES = 64 * 1024
 # Up to this size a message is read, so that its refusal can give a reason. Past it, the transport
@@ -46,6 +52,23 @@ def check_sent_once(header_names: list[str]) -> None:
 def request_id(given: str) -> str:
     """The caller's id for this call if it is safe in a log and a header, or else a new one."""
     return given if given and _SANE_ID.fullmatch(given) else random.randbytes(16).hex()
+
+
+def parse(kind: type[M], data: bytes) -> M:
+    try:
+        return kind.FromString(data)
+    except DecodeError:
+        name = kind.DESCRIPTOR.full_name
+        raise invalid("body", f"The request is not a well-formed {name}") from None
+
+
+def error_info(refusal: Refusal) -> ErrorInfo:
+    return ErrorInfo(reason=refusal.reason.name, domain="cardtable", metadata=refusal.metadata)
+
+
+def untie(error: BaseException) -> None:
+    """A call keeps the error that ends it, whose traceback keeps the call and all that it read."""
+    error.__traceback__ = error.__context__ = None
 
 
 def is_no_cancellation(record: logging.LogRecord) -> bool:

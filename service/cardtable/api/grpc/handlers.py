@@ -2,11 +2,11 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from typing import Any, NoReturn, TypeVar, cast
+from typing import Any, NoReturn, cast
 
 import grpc
-from google.protobuf.message import DecodeError, Message
-from google.rpc import error_details_pb2, status_pb2
+from google.protobuf.message import Message
+from google.rpc import status_pb2
 from grpc_status import rpc_status
 
 from cardtable.api import calls
@@ -24,18 +24,7 @@ from cardtable.wire.outbound.problems import STATUSES
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
 
-M = TypeVar("M", bound=Message)
-
-ERROR_DOMAIN = "cardtable"
 _PAIR_BYTES = 256
-
-
-def parse(kind: type[M], data: bytes) -> M:
-    try:
-        return kind.FromString(data)
-    except DecodeError:
-        name = kind.DESCRIPTOR.full_name
-        raise invalid("body", f"The request is not a well-formed {name}") from None
 
 
 class GrpcCall:
@@ -102,18 +91,15 @@ class GrpcCall:
             raise
         data = await self.only_message(self.read)
         service.admit(caller, len(data))
-        return caller, parse(rpc.request, data)
+        return caller, calls.parse(rpc.request, data)
 
     def writer(self) -> StreamWriter:
         return StreamWriter(self._context.write, self._timeouts.stall)
 
     async def refuse(self, refusal: Refusal) -> NoReturn:
-        _untie(refusal)
-        info = error_details_pb2.ErrorInfo(
-            reason=refusal.reason.name, domain=ERROR_DOMAIN, metadata=refusal.metadata
-        )
+        calls.untie(refusal)
         rich = status_pb2.Status(code=STATUSES[refusal.reason].grpc_code, message=refusal.detail)
-        rich.details.add().Pack(info)
+        rich.details.add().Pack(calls.error_info(refusal))
         status = rpc_status.to_status(rich)
         trailers = (*status.trailing_metadata, (calls.REQUEST_ID, self.trace.request_id))
         try:
@@ -121,13 +107,8 @@ class GrpcCall:
         except grpc.aio.InternalError:
             raise asyncio.CancelledError from None
         except grpc.aio.AbortError as abort:
-            asyncio.get_running_loop().call_soon(_untie, abort)
+            asyncio.get_running_loop().call_soon(calls.untie, abort)
             raise
-
-
-def _untie(error: BaseException) -> None:
-    """A call keeps the error that ends it, whose traceback keeps the call and all that it read."""
-    error.__traceback__ = error.__context__ = None
 
 
 NewCall = Callable[[Context], GrpcCall]

@@ -7,7 +7,8 @@ from typing import Any
 import grpc
 from grpc_health.v1.health_pb2 import DESCRIPTOR, HealthCheckRequest, HealthCheckResponse
 
-from cardtable.api.grpc.handlers import Context, GrpcCall, NewCall, parse
+from cardtable.api import calls
+from cardtable.api.grpc.handlers import Context, GrpcCall, NewCall
 from cardtable.api.grpc.stranger import StrangerCall
 from cardtable.api.readiness import Readiness
 from cardtable.errors import Refusal
@@ -23,7 +24,7 @@ def health_handler(service: Service, new_call: NewCall) -> grpc.GenericRpcHandle
     readiness = Readiness(service)
 
     async def asks_about_us(call: GrpcCall, stranger: StrangerCall) -> bool:
-        request = parse(HealthCheckRequest, await call.only_message(stranger.read))
+        request = calls.parse(HealthCheckRequest, await call.only_message(stranger.read))
         return request.service in ("", SERVICE.full_name)
 
     async def status(about_us: bool) -> bytes:

@@ -7,7 +7,8 @@ import grpc
 from grpc_reflection.v1alpha import reflection
 from grpc_reflection.v1alpha.reflection_pb2 import ServerReflectionRequest
 
-from cardtable.api.grpc.handlers import Context, NewCall, parse
+from cardtable.api import calls
+from cardtable.api.grpc.handlers import Context, NewCall
 from cardtable.api.grpc.health import HEALTH
 from cardtable.api.grpc.stranger import StrangerCall
 from cardtable.errors import Refusal
@@ -24,7 +25,7 @@ def reflection_handlers(new_call: NewCall) -> list[grpc.GenericRpcHandler]:
 
     async def requests(stranger: StrangerCall) -> AsyncIterator[ServerReflectionRequest]:
         while (data := await stranger.read()) is not None:
-            yield parse(ServerReflectionRequest, data)
+            yield calls.parse(ServerReflectionRequest, data)
 
     async def handle(_: AsyncIterator[bytes], context: Context) -> None:
         call = new_call(context)

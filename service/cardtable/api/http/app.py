@@ -1,4 +1,4 @@
-"""The FastAPI app: a route for each call in the proto, the probes and the documentation."""
+"""The FastAPI app: the routes of each call in the proto, the probes and the documentation."""
 
 from collections.abc import Sequence
 
@@ -8,6 +8,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from cardtable.api import calls
+from cardtable.api.http.connect.endpoint import REPLY_HEADERS, connect_routes
 from cardtable.api.http.docs_page import docs_routes
 from cardtable.api.http.rest import Endpoint
 from cardtable.api.http.router import App
@@ -33,7 +34,7 @@ def http_app(service: Service, options: ApiOptions, extra_routes: Sequence[Route
         if rpc.http
     ]
     others = [*_probes(service), Route(SESSION_PATH, _not_upgraded), *docs_routes(), *extra_routes]
-    app = App([*call_routes, *others])
+    app = App([*call_routes, *connect_routes(service), *others])
     if not options.allowed_origins:
         return app
     return CORSMiddleware(
@@ -42,7 +43,7 @@ def http_app(service: Service, options: ApiOptions, extra_routes: Sequence[Route
         allow_methods=app.methods,
         # No cookie is ever trusted, so no header is a danger; pages add their own for tracing.
         allow_headers=["*"],
-        expose_headers=[calls.REQUEST_ID, "retry-after"],
+        expose_headers=[calls.REQUEST_ID, "retry-after", *REPLY_HEADERS],
         max_age=7200,
     )
 

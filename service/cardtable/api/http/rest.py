@@ -1,5 +1,6 @@
 """The service's calls over REST. Endpoints are plain ASGI, since FastAPI's parsing is slow."""
 
+from collections.abc import Awaitable
 from typing import Any
 
 from google.protobuf.message import Message
@@ -13,7 +14,7 @@ from cardtable.runtime.service import Service
 from cardtable.runtime.support.error_reporting import as_refusal
 from cardtable.runtime.support.tracing import Trace
 from cardtable.tables.callers import Caller
-from cardtable.wire.encoding.descriptors import HttpRule, Rpc
+from cardtable.wire.encoding.descriptors import RPCS, HttpRule, Rpc
 from cardtable.wire.encoding.json_in import given_twice, read_fields
 from cardtable.wire.encoding.json_in_text import (
     MAX_VALUES,
@@ -28,6 +29,7 @@ Headers = dict[bytes, bytes]
 
 _AUTHORIZATION = calls.AUTHORIZATION.encode()
 _PLAYER = calls.PLAYER.encode()
+_CALLS_WITH_BOARDS = {rpc.name for rpc in RPCS if "boards" in rpc.request.DESCRIPTOR.fields_by_name}
 
 
 class Endpoint:
@@ -37,32 +39,22 @@ class Endpoint:
         self._service = service
         self._rpc = rpc
         self._rule = rule
-        self._takes_boards = "boards" in rpc.request.DESCRIPTOR.fields_by_name
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         service = self._service
         headers: Headers = dict(scope["headers"])
         try:
-            body = await _read_body(headers, receive)
+            body = await read_body(headers, receive)
         except ClientDisconnect:
             return
-        except _TooLarge as unread:
+        except TooLarge as unread:
             refusal = calls.refused(service, self._rpc.name, calls.too_large())
             await send_problem(send, refusal, [(b"connection", b"close")], more_body=True)
-            # Closing on unread bytes resets the connection, and the client would lose the reply.
-            while unread.more_body:
-                unread.more_body = (await receive()).get("more_body", False)
-            await send({"type": "http.response.body"})
+            await unread.discard(receive, send)
             return
         try:
             check_depth(body)
-            if len(headers) != len(scope["headers"]):
-                calls.check_sent_once([name.decode("latin-1") for name, _ in scope["headers"]])
-            player = headers.get(_PLAYER)
-            caller = await service.authenticate(
-                calls.bearer(headers.get(_AUTHORIZATION, b"").decode("latin-1")),
-                None if player is None else player.decode("latin-1"),
-            )
+            caller = await authenticate(service, scope, headers)
             scope["connection"].identified()
             service.admit(caller, len(body) + len(scope["query_string"]))
             request = self._request(scope, body, caller)
@@ -80,9 +72,10 @@ class Endpoint:
         receive: Receive,
         send: Send,
     ) -> None:
-        trace = Trace(scope["request_id"], headers.get(b"traceparent", b"").decode("latin-1"))
         try:
-            body = await self._service.call(self._rpc.name, caller, request, trace, JSON)
+            body = await self._service.call(
+                self._rpc.name, caller, request, trace(scope, headers), JSON
+            )
         except Exception as error:
             await send_problem(send, as_refusal(error))
         else:
@@ -91,9 +84,7 @@ class Endpoint:
     def _request(self, scope: Scope, body: bytes, caller: Caller) -> Message:
         """The request, from the body, the query string and the path."""
         message = self._rpc.request.DESCRIPTOR
-        # Values are dear to read, so only those who may send boards may send that many.
-        most = MAX_VALUES_WITH_BOARDS if self._takes_boards and caller.is_portal else MAX_VALUES
-        fields = read_fields(message, parse_body(body, most)) if body else {}
+        fields = json_fields(self._rpc, body, caller)
         if query := scope["query_string"]:
             for name, value in read_fields(message, parse_query(query)).items():
                 field = message.fields_by_name[name].json_name
@@ -113,16 +104,49 @@ class Endpoint:
         return self._rpc.request(**fields)
 
 
-class _TooLarge(Exception):
+def authenticate(service: Service, scope: Scope, headers: Headers) -> Awaitable[Caller]:
+    if len(headers) != len(scope["headers"]):
+        calls.check_sent_once([name.decode("latin-1") for name, _ in scope["headers"]])
+    player = headers.get(_PLAYER)
+    return service.authenticate(
+        calls.bearer(headers.get(_AUTHORIZATION, b"").decode("latin-1")),
+        None if player is None else player.decode("latin-1"),
+    )
+
+
+def trace(scope: Scope, headers: Headers) -> Trace:
+    return Trace(scope["request_id"], headers.get(b"traceparent", b"").decode("latin-1"))
+
+
+def json_fields(rpc: Rpc, body: bytes, caller: Caller) -> dict[str, Any]:
+    """The fields in a body that has passed `check_depth`."""
+    if not body:
+        return {}
+    # Values are dear to read, so only those who may send boards may send that many.
+    may_send_boards = caller.is_portal and rpc.name in _CALLS_WITH_BOARDS
+    most = MAX_VALUES_WITH_BOARDS if may_send_boards else MAX_VALUES
+    return read_fields(rpc.request.DESCRIPTOR, parse_body(body, most))
+
+
+class TooLarge(Exception):
     def __init__(self, more_body: bool) -> None:
-        self.more_body = more_body
+        self._more_body = more_body
+
+    async def discard(self, receive: Receive, send: Send) -> None:
+        """Read the rest of the request, and only then end its refusal.
+
+        Closing on unread bytes resets the connection, and the client would lose the reply.
+        """
+        while self._more_body:
+            self._more_body = (await receive()).get("more_body", False)
+        await send({"type": "http.response.body"})
 
 
-async def _read_body(headers: Headers, receive: Receive) -> bytes:
+async def read_body(headers: Headers, receive: Receive) -> bytes:
     if length := headers.get(b"content-length"):
         # The parser has checked that it is a number, though it may have many leading zeros.
         if float(length) > calls.MAX_REQUEST_BYTES:
-            raise _TooLarge(more_body=True)
+            raise TooLarge(more_body=True)
     elif b"transfer-encoding" not in headers:
         return b""
     body = b""
@@ -132,6 +156,6 @@ async def _read_body(headers: Headers, receive: Receive) -> bytes:
             raise ClientDisconnect
         body += bytes(message["body"])
         if len(body) > calls.MAX_REQUEST_BYTES:
-            raise _TooLarge(message["more_body"])
+            raise TooLarge(message["more_body"])
         if not message["more_body"]:
             return body

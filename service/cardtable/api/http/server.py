@@ -1,4 +1,4 @@
-"""The HTTP port: REST, SSE and the WebSocket.
+"""The HTTP port: REST, SSE, Connect, gRPC-Web and the WebSocket.
 
 It drives uvicorn's connections itself. `uvicorn.Server` would take the process's signals, and exit
 when it cannot bind.

@@ -14,12 +14,9 @@ from cardtable.wire.gen.service_pb2 import WatchTableRequest
 from cardtable.wire.outbound.problems import problem
 from cardtable.wire.outbound.replies import Update
 
-_HEADERS = (
-    (b"content-type", EVENT_STREAM.encode()),
-    # Proxies that compress or buffer a reply would hold updates back.
-    (b"cache-control", b"no-store, no-transform"),
-    (b"x-accel-buffering", b"no"),
-)
+# Proxies that compress or buffer a reply would hold updates back.
+STREAM_HEADERS = ((b"cache-control", b"no-store, no-transform"), (b"x-accel-buffering", b"no"))
+_HEADERS = ((b"content-type", EVENT_STREAM.encode()), *STREAM_HEADERS)
 _HEARTBEAT = b": heartbeat\n\n"
 
 

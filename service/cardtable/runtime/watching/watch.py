@@ -63,6 +63,10 @@ class Watch:
             await self._news
         raise StopAsyncIteration
 
+    def unchanged(self) -> Update | None:
+        """The table again, as a heartbeat for a protocol that has none."""
+        return self._stream.take(even_unchanged=True)
+
     def _wake(self) -> None:
         news = self._news
         if news is None or news.done():
