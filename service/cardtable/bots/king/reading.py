@@ -1,21 +1,19 @@
 """Reading the others' hands from how they have played."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
 
+from cardtable.bots.king.certainties import plays_so_far, possible_cards
 from cardtable.bots.king.declaring import KEY_SUIT, PLAIN_SUIT, Worth, par, worth
 from cardtable.bots.king.habits import usual_cards
 from cardtable.bots.king.model import Deals
 from cardtable.bots.search.dealing import imagine
 from cardtable.bots.search.masks import Array
 from cardtable.bots.search.rounds import Guesses, Step
-from cardtable.games.cards import FULL_PACK, OF_SUIT, Card, Cards, Suit, suit_of
+from cardtable.games.cards import OF_SUIT, Cards, Suit
 from cardtable.games.king.board import KingBoard
 from cardtable.games.king.contracts import TRICKS
-from cardtable.games.king.duties import duties
-from cardtable.games.seats import SEATS, BySeat
 
 # A card that the steady bot would not have played makes a deal less likely, never impossible.
 ODD_CARD = 1.0
@@ -32,38 +30,11 @@ def guess(
     step: Step = lambda: None,
 ) -> Guesses:
     gone = [0, 0, 0, 0]
-    for player, card, _ in _plays(board):
+    for player, card, _ in plays_so_far(board):
         gone[player] |= 1 << card
     sizes = tuple(TRICKS - cards.bit_count() for cards in gone)
     hands = imagine(possible_cards(board, seat, hand), sizes, count, rng)
     return Guesses(hands, _surprise(board, seat, hands | np.array(gone)[:, None], step))
-
-
-def possible_cards(board: KingBoard, seat: int, hand: Cards) -> BySeat[Cards]:
-    """What each seat may hold: no card that would have made one of its plays illegal."""
-    possible = [FULL_PACK & ~board.played & ~hand] * len(SEATS)
-    played = 0
-    for player, card, trick in _plays(board):
-        assert board.contract is not None
-        if trick and suit_of(card) != suit_of(trick[0]):
-            possible[player] &= ~OF_SUIT[suit_of(trick[0])]
-        allowed = FULL_PACK
-        for duty in duties(board.rules, board.contract, board.trump_suit, played, trick, 1 << card):
-            if duty.cards >> card & 1:
-                allowed &= duty.cards
-            else:
-                possible[player] &= ~(duty.cards & allowed)
-        played |= 1 << card
-    possible[seat] = hand
-    return tuple(possible)
-
-
-def _plays(board: KingBoard) -> Iterator[tuple[int, Card, tuple[Card, ...]]]:
-    """Each card played so far, with its player and the trick that it was played to."""
-    complete = [(trick.leader, trick.cards) for trick in board.tricks]
-    for leader, cards in (*complete, (board.leader, board.trick)):
-        for place, card in enumerate(cards):
-            yield (leader + place) % 4, card, cards[:place]
 
 
 def _surprise(board: KingBoard, seat: int, dealt: Array, step: Step) -> Array:
@@ -75,7 +46,7 @@ def _surprise(board: KingBoard, seat: int, dealt: Array, step: Step) -> Array:
 
     start = KingBoard(board.rules, board.quotas, board.declarer, board.contract, board.trump_suit)
     replay = Deals(start, dealt, seat)
-    for player, card, _ in _plays(board):
+    for player, card, _ in plays_so_far(board):
         step()
         if player != seat:
             surprise += ODD_CARD * (usual_cards(replay) != 1 << card)
