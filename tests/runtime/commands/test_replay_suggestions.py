@@ -46,25 +46,28 @@ async def steps_of(match):
     return json.loads(reply.json())["steps"]
 
 
+def is_out_of_turn(knowledge):
+    return knowledge.seat != knowledge.board.to_act
+
+
 def shown(move):
     return MessageToDict(move_message(move), always_print_fields_with_no_presence=True)
 
 
 async def test_the_bot_is_given_what_the_mover_knew_and_may_let_a_chance_go_by(monkeypatch):
-    match, moves = played_at_random("sasakki", 0, 3)
+    deals = (played_at_random("sasakki", 0, random_seed) for random_seed in range(100))
+    match, moves = next(deal for deal in deals if any(is_out_of_turn(k) for k, _ in deal[1]))
     given = []
 
     def never_out_of_turn(_bot, knowledge, _rng):
         made = moves[len(given)][1]
         given.append(knowledge)
-        return made if knowledge.seat == knowledge.board.to_act else None
+        return None if is_out_of_turn(knowledge) else made
 
     monkeypatch.setattr(second_opinion, "choose", never_out_of_turn)
     steps = await steps_of(match)
     assert given == [knowledge for knowledge, _ in moves]
-    out_of_turn = [knowledge.seat != knowledge.board.to_act for knowledge in given]
-    assert any(out_of_turn)
-    assert [step["suggestsNoMove"] for step in steps] == out_of_turn
+    assert [step["suggestsNoMove"] for step in steps] == list(map(is_out_of_turn, given))
     assert not any("suggestion" in step for step in steps)
 
 
