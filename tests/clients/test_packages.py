@@ -1,11 +1,13 @@
 """Each client as a user gets it: installed by itself, and running its README's examples."""
 
+import json
 import re
 import sys
 
 import pytest
 
 from tests.clients.kit import ROOT, examples, run
+from tests.support.processes import require_program
 from tests.support.replica import api_key
 
 SCORES = r"Final scores:( -?\d+){4}\n$"
@@ -36,6 +38,40 @@ def test_the_typescript_package_has_types(node_project, module, lib):
     if not in_browser:
         options += ["--typeRoots", ROOT / "node_modules/@types", "--types", "node"]
     assert run(ROOT / "node_modules/.bin/tsc", *options, f"{module}.ts", cwd=node_project) == ""
+
+
+def test_the_repositorys_git_url_installs_the_typescript_client(replicas, tmp_path):
+    """As it was last committed."""
+    npm = require_program("npm")
+    if not (ROOT / ".git").exists():
+        pytest.skip("needs a git checkout")
+    (tmp_path / "package.json").write_text('{"type": "module"}')
+    quick = {"npm_config_prefer_offline": "true", "npm_config_audit": "false"}
+    run(npm, "install", f"git+{ROOT.as_uri()}", cwd=tmp_path, env=quick)
+    installed = json.loads((tmp_path / "package-lock.json").read_text())["packages"]
+    names = {path.removeprefix("node_modules/") for path in installed if path}
+    assert names == {"@cardtable/client", "@bufbuild/protobuf", "ws"}
+
+    example = examples("clients/typescript/README.md", "js")[0]
+    (tmp_path / "match.mjs").write_text(example)
+    settings = {"SERVER": replicas[0].http_url, "API_KEY": api_key()}
+    assert re.search(SCORES, run("node", "match.mjs", cwd=tmp_path, **settings))
+    (tmp_path / "match.ts").write_text(example + MISUSES)
+    options = ["--strict", "--noEmit", "--module", "nodenext", "--types", "node"]
+    options += ["--typeRoots", ROOT / "node_modules/@types"]
+    assert run(ROOT / "node_modules/.bin/tsc", *options, "match.ts", cwd=tmp_path) == ""
+
+
+def test_the_repositorys_package_keeps_up_with_the_clients_own():
+    """npm installs only the root of a git repository, so the root stands in for the client."""
+    root, client = (
+        json.loads((ROOT / folder / "package.json").read_text())
+        for folder in (".", "clients/typescript")
+    )
+    for key in ("name", "version", "dependencies", "engines", "type", "sideEffects"):
+        assert root[key] == client[key]
+    moved = json.dumps(client["exports"]).replace("./dist", "./clients/typescript/dist")
+    assert root["exports"] == json.loads(moved)
 
 
 def test_the_python_client_brings_none_of_the_service(lone_python):
