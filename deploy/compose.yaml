@@ -40,6 +40,7 @@ services:
     volumes: ["./haproxy.cfg:/usr/local/etc/haproxy/haproxy.cfg:ro"]
     environment:
       NAMESERVER: 127.0.0.11:53 # Docker's own.
+      ROUTING: ${ROUTING:-on} # Keeps each table's calls on one replica.
       REPLICA_1_HTTP: replica1:8080
       REPLICA_1_GRPC: replica1:50051
       REPLICA_2_HTTP: replica2:8080

@@ -89,10 +89,10 @@ class _Session:
 
 
 class WebSocketSession(_Session):
-    def __init__(self, server, **options):
+    def __init__(self, server, *, query="", **options):
         super().__init__()
         self.socket = connect(
-            f"ws://127.0.0.1:{server.http_port}/v1/session",
+            f"ws://127.0.0.1:{server.http_port}/v1/session{query}",
             # With these, a test that stops reading soon fills the server's buffer.
             sock=raw.connect(server, small_buffer=True),
             max_queue=1,

@@ -63,9 +63,9 @@ def test_one_port_carries_all_four_protocols(balancer):
 
 def test_calls_on_one_connection_go_to_every_replica_with_their_errors(balancer, protocol):
     portal = balancer.caller(protocol)
-    for _ in range(10):
+    for number in range(30):
         with refused("TABLE_NOT_FOUND"):
-            portal.call("GetTable", tableId="none")
+            portal.call("GetTable", tableId=f"none{number}")
     backend = "grpc" if protocol == "grpc" else "http"
     assert all(int(server["lbtot"]) >= 3 for server in balancer.servers(backend))
 

@@ -145,6 +145,23 @@ def test_the_chart_wants_an_image_and_takes_no_secret_as_a_value():
         assert f"settings.{name} is" in run("helm", "template", CHART, *flags, succeeds=False)
 
 
+def test_the_chart_serves_tls_from_its_balancer_and_not_behind_it():
+    flags = [*IMAGE, "--set", "balancer.enabled=true,balancer.tlsSecretName=certificate"]
+    run("helm", "lint", "--strict", CHART, *flags)
+    made = yaml.safe_load_all(run("helm", "template", CHART, *flags))
+    pods = [item["spec"]["template"]["spec"] for item in made if item["kind"] == "Deployment"]
+    (pod,) = [pod for pod in pods if pod["containers"][0]["name"] == "haproxy"]
+    (container,) = pod["containers"]
+    folder = container["volumeMounts"][-1]["mountPath"]
+    files = {
+        item["key"]: f"{folder}/{item['path']}" for item in pod["volumes"][-1]["secret"]["items"]
+    }
+    pem = {v["name"]: v["value"] for v in container["env"]}["TLS_PEM"]
+    assert files == {"tls.crt": pem, "tls.key": f"{pem}.key"}
+    behind = [*flags, "--set", "tlsSecretName=certificate"]
+    assert "set balancer.tlsSecretName" in run("helm", "template", CHART, *behind, succeeds=False)
+
+
 def test_the_compose_file_joins_haproxy_to_three_replicas_and_exposes_nothing_else(config_from):
     command = ["docker-compose", "--file", "deploy/compose.yaml", "config"]
     assert "is missing a value" in run(*command, env=environment(), succeeds=False)

@@ -29,8 +29,11 @@ export class Link {
       this.#cancelSilence();
       this.#cancelSilence = after(silenceMs, () => fail("the connection went silent"));
     };
+    // The server ignores this. It lets a balancer keep a table's players on one replica.
+    const table = (start?.case === "start" && start.value.tableId) || "";
+    const hint = /^\w{1,64}$/.test(table) ? `?table=${table}` : "";
     try {
-      this.#socket = connect(`${server.replace(/^http/, "ws")}/v1/session`);
+      this.#socket = connect(`${server.replace(/^http/, "ws")}/v1/session${hint}`);
     } catch (cause) {
       // As when an HTTPS page names an HTTP server.
       const message = `Cannot open a WebSocket to ${server}: ${(cause as Error).message}`;

@@ -49,6 +49,26 @@ service:
   ipFamilyPolicy: PreferDualStack
   annotations: {}
 
+# HAProxy in front of the replicas, as the Service NAME-balancer. It serves every protocol on port
+# 8080, and keeps each table's calls on one replica, which saves the replicas CPU.
+balancer:
+  enabled: false
+  # Version 3.0 or later, or the balancer's pods would choose different replicas for a table.
+  image: haproxy:3.0-alpine
+  replicas: 2
+  # A kubernetes.io/tls Secret, to serve TLS. It speaks to the replicas without TLS.
+  tlsSecretName: ""
+  clusterDomain: cluster.local
+  # IPv4 and IPv6. Where the kernel has no IPv6, use ":8080".
+  listen: ":::8080"
+  resources:
+    requests:
+      cpu: 500m
+      memory: 256Mi
+  service:
+    type: ClusterIP
+    annotations: {}
+
 # For the Prometheus operator. Metrics are on each pod's port 9090, and not in the Service.
 podMonitor:
   enabled: false

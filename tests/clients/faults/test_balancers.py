@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.clients.kit import create
+from tests.clients.kit import create, fails
 from tests.support.ports import free_port
 from tests.support.processes import require_program
 from tests.support.replica import Endpoint
@@ -46,6 +46,26 @@ FAILURES = """stick-table type integer size 1 store http_req_cnt
     f"    http-request return status {status} if {{ sc_http_req_cnt(0) eq {turn} }}\n"
     for turn, status in enumerate(range(520, 525), 1)
 )
+
+# It passes on only the calls that name the table where deploy/haproxy.cfg looks for it.
+INSISTENT = """
+defaults
+    mode http
+    timeout connect 5s
+    timeout client 60s
+    timeout server 60s
+listen http
+    bind 127.0.0.1:{front.http_port}
+    acl hinted path_beg /readyz /v1/tables/TABLE
+    acl hinted url_param(table) TABLE
+    http-request deny unless hinted
+    server only 127.0.0.1:{replica.http_port}
+listen grpc
+    bind 127.0.0.1:{front.grpc_port} proto h2
+    acl hinted req.hdr(cardtable-table) TABLE
+    http-request deny unless hinted
+    server only 127.0.0.1:{replica.grpc_port} proto h2
+"""
 
 
 @pytest.fixture
@@ -100,3 +120,16 @@ def test_calls_and_sessions_go_on_when_the_server_ages_out_their_connections(kit
 def test_cloudflares_own_errors_are_retried(kit, balancer):
     table = create(kit.portal())
     assert kit.portal(balancer(CLOUDFLARE)).get_table(table).id == table.id
+
+
+def test_calls_and_sessions_name_their_table_for_the_balancer(kit, balancer):
+    table = create(kit.portal())
+    portal = kit.portal(balancer(INSISTENT.replace("TABLE", table.id)))
+    assert portal.get_table(table).id == table.id
+    session, _ = kit.follow(portal, table)
+    assert next(session).table.id == table.id
+
+
+def test_an_id_that_can_be_no_hint_is_still_just_not_found(kit):
+    with fails("TABLE_NOT_FOUND"):
+        kit.portal().get_table("masa ı\n")

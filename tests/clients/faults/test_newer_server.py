@@ -73,7 +73,7 @@ class NewerServer:
         return GetTableResponse(table=table(1)).SerializeToString() + UNKNOWN_FIELD
 
     def _rest(self, connection, request):
-        if request.path == "/v1/session":
+        if request.path.startswith("/v1/session"):
             return None
         self.calls += 1
         if "haunted" in request.path or self.calls == 1:

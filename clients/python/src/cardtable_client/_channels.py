@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -21,6 +22,11 @@ Send = Callable[[SessionRequest], None]
 
 # Without this a new channel takes over the old one's connection, even if that has gone silent.
 OPTIONS = [("grpc.use_local_subchannel_pool", 1)]
+
+
+def routing_hint(table_id: str) -> Metadata:
+    """Lets a balancer keep a table's calls on one replica. gRPC would refuse other text."""
+    return (("cardtable-table", table_id),) if re.fullmatch("[!-~]{1,64}", table_id) else ()
 
 
 @dataclass(frozen=True)

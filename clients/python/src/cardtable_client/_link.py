@@ -2,6 +2,7 @@
 
 import asyncio
 
+from ._channels import routing_hint
 from ._errors import CardTableError
 from ._transport import Transport
 from .gen.session_pb2 import SessionRequest, SessionResponse, SessionStart
@@ -13,7 +14,7 @@ class Link:
         self._incoming = asyncio.Queue[SessionResponse | CardTableError]()
         # A connection of its own, so that dropping a silent one disturbs nothing else.
         self._channel = transport.pool.open()
-        metadata = transport.credential.metadata(secret)
+        metadata = transport.credential.metadata(secret) + routing_hint(start.table_id)
         self.send = self._channel.open_session(metadata, self._incoming.put_nowait)
         self.send(SessionRequest(start=start))
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from google.protobuf.message import Message
 
+from ._channels import routing_hint
 from ._credential import Credential
 from ._errors import CardTableError, closed, invalid, is_transient, unreachable
 from ._pool import Pool
@@ -62,13 +63,15 @@ class Transport:
     async def _retry(self, rpc: str, request: Message) -> Any:
         deadline = time.monotonic() + self.timeout
         renewed = may_have_landed = False
+        hint = routing_hint(getattr(request, "table_id", ""))
         for failures in itertools.count():
             secret = ""
             try:
                 secret = await self.secret(deadline)
                 self.check_open()
                 limit = min(ATTEMPT, deadline - time.monotonic())
-                return await self.pool.call(rpc, request, self.credential.metadata(secret), limit)
+                metadata = self.credential.metadata(secret) + hint
+                return await self.pool.call(rpc, request, metadata, limit)
             except CardTableError as error:
                 # A deletion erases its own receipt, so this is how a repeat of one succeeds.
                 if may_have_landed and (rpc, error.reason) == ("DeleteTable", "TABLE_NOT_FOUND"):
