@@ -1,7 +1,6 @@
 """The strong bot's share of the event loop."""
 
 import asyncio
-import os
 import time
 from collections import deque
 from collections.abc import Callable
@@ -28,8 +27,6 @@ class Thinking:
     def load(self) -> asyncio.Future[None]:
         """Begin to load NumPy and the weights, which a replica with no use for them never does."""
         if self._loading is None:
-            # For so small a network, more threads would only spin on other workers' cores.
-            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
             self._loading = self._loop.run_in_executor(None, warm_up, Bot.STRONG)
         return self._loading
 
