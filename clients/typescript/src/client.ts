@@ -91,15 +91,20 @@ export abstract class Client {
   /**
    * A deal that is over: its opening position, and the position after each move.
    * `attempt`, from 1, picks one of the void deals that had this number. Default: the latest.
+   * `withoutSuggestions` leaves out the strong bot's choices, which are most of the cost.
    */
   getReplay(
     table: Table | string,
     dealNumber: number,
-    { attempt, signal }: CallOptions & { attempt?: number } = {},
+    {
+      attempt,
+      withoutSuggestions,
+      signal,
+    }: CallOptions & { attempt?: number; withoutSuggestions?: boolean } = {},
   ): Promise<GetReplayResponse> {
     return this.transport.call(
       rpc.getReplay,
-      { tableId: idOf(table), dealNumber, attempt },
+      { tableId: idOf(table), dealNumber, attempt, withoutSuggestions },
       signal,
     );
   }

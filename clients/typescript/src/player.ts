@@ -65,7 +65,7 @@ export class Player extends Client {
     return callMove(this.transport, table, move, options);
   }
 
-  /** Lets the steady bot play the seat, or takes it back. */
+  /** Lets the stand-in bot play the seat, or takes it back. */
   async setAutopilot(
     table: Table | string,
     enabled: boolean,
@@ -75,7 +75,7 @@ export class Player extends Client {
     return toUpdate(await this.transport.call(rpc.setAutopilot, request, options.signal));
   }
 
-  /** What the steady bot would do now. Undefined if it would let a chance out of turn go by. */
+  /** What the stand-in bot would do now. Undefined if it would let a chance out of turn go by. */
   async suggestMove(table: Table | string, options: CallOptions = {}): Promise<Move | undefined> {
     const request = { tableId: idOf(table) };
     return (await this.transport.call(rpc.suggestMove, request, options.signal)).move;

@@ -34,6 +34,17 @@ def test_a_deals_events_and_its_replay(kit, game):
         kit.player(kit.token("eve")).get_replay(table, 2)
 
 
+def test_a_replay_has_the_strong_bots_suggestions(kit):
+    portal = kit.portal()
+    seats = [{"bot": Bot.BOT_STRONG}, *3 * [{"bot": Bot.BOT_RANDOM}]]
+    table = create(portal, Game.GAME_SASAKKI, seats, {"auto_deal": 0}, deal_count=2)
+    list(kit.follow(portal, table)[0])
+    steps = [step for deal in (1, 2) for step in portal.get_replay(table, deal).steps]
+    assert any(step.HasField("suggestion") for step in steps)
+    plain = [portal.get_replay(table, deal, without_suggestions=True) for deal in (1, 2)]
+    assert not any(step.HasField("suggestion") for deal in plain for step in deal.steps)
+
+
 def test_tables_by_label(kit, new_tenant):
     portal = kit.portal(tenant=new_tenant())
     table = create(portal, labels={"sipariş": "a=b & c+d"})

@@ -143,14 +143,24 @@ class AsyncClient:
                 return
 
     async def get_replay(
-        self, table: Table | str, deal_number: int, *, attempt: int | None = None
+        self,
+        table: Table | str,
+        deal_number: int,
+        *,
+        attempt: int | None = None,
+        without_suggestions: bool = False,
     ) -> GetReplayResponse:
         """A deal that is over: its opening position, and the position after each move.
 
         `attempt`, from 1, picks one of the void deals that had this number. Default: the latest.
+        `without_suggestions` leaves out the strong bot's choices, which are most of the cost.
         """
         replay: GetReplayResponse = await self._transport.call(
-            "GetReplay", table_id=id_of(table), deal_number=deal_number, attempt=attempt
+            "GetReplay",
+            table_id=id_of(table),
+            deal_number=deal_number,
+            attempt=attempt,
+            without_suggestions=without_suggestions,
         )
         return replay
 

@@ -110,12 +110,12 @@ class AsyncPlayer(AsyncClient):
     async def set_autopilot(
         self, table: Table | str, enabled: bool, *, request_id: str | None = None
     ) -> Update:
-        """Let the steady bot play the seat, or take it back."""
+        """Let the stand-in bot play the seat, or take it back."""
         return await self._change(
             "SetAutopilot", table_id=id_of(table), enabled=enabled, request_id=request_id
         )
 
     async def suggest_move(self, table: Table | str) -> Move | None:
-        """What the steady bot would do now. None if it would let a chance out of turn go by."""
+        """What the stand-in bot would do now. None if it would let a chance out of turn go by."""
         reply = await self._transport.call("SuggestMove", table_id=id_of(table))
         return reply.move if reply.HasField("move") else None
