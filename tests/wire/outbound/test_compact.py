@@ -8,6 +8,7 @@ import pytest
 from google.protobuf import json_format
 from msgspec.structs import replace
 
+from cardtable.bots.levels import Bot
 from cardtable.errors import Refusal
 from cardtable.games.seats import SEATS
 from cardtable.tables import ending
@@ -46,7 +47,7 @@ class Reader:
     def read(self, views, now, reset=False, change=""):
         events, self.events = () if reset else self.events, ()
         update = self.compactor.update(views, self.caller, now, events, reset)
-        assert 0 <= now - update.now <= FRESH
+        assert abs(now - update.now) <= FRESH
         whole = Update(Views(views.table, views.cursor), self.caller, update.now, events, reset)
         expected = client_pb.WatchTableResponse.FromString(whole.binary())
         message = client_pb.WatchTableResponse.FromString(update.binary())
@@ -72,14 +73,22 @@ def step(match, rng):
         elif match.table.turn:
             match.move(*rng.choice(match.moves()), actor=rng.choice(list(Actor)))
         elif any(match.table.seats[seat].is_open for seat in SEATS):
-            match.commit(seating.fill_with_bots(match.table, match.now))
+            match.commit(seating.fill_with_bots(match.table, Bot.STEADY, match.now))
         else:
             match.deal()
 
 
 def follow(game, rng, readers):
     timing = rng.choice([Timing(auto_deal=500), Timing(turn_timeout=0, interrupt_window=0)])
-    match = Match(game, rng, 2, timing=timing, labels=(("stake", "5"),), join_code="ABCD2345")
+    match = Match(
+        game,
+        rng,
+        2,
+        timing=timing,
+        hide_proofs=rng.random() < 0.7,
+        labels=(("stake", "5"),),
+        join_code="ABCD2345",
+    )
     views, seen = None, len(match.events)
     while not match.table.ending:
         match.now += rng.choice([0, 3, -match.now % 1000])

@@ -1,6 +1,5 @@
 """A table as each caller may see it, built up from what they are allowed."""
 
-from collections.abc import Hashable
 from functools import lru_cache
 from itertools import count
 from typing import Any
@@ -43,15 +42,15 @@ class Own(Struct, frozen=True, gc=False):
 class Views:
     """Every view of one version of a table. What they share is encoded once."""
 
-    __slots__ = ("_board", "_public", "compacted", "cursor", "serial", "settled", "table")
+    __slots__ = ("_board", "_public", "cursor", "latest_step", "serial", "settled", "table")
 
     def __init__(self, table: Table, cursor: Cursor, previous: "Views | None" = None) -> None:
         self.table = table
         self.cursor = cursor
         self.serial = next(_serials)
         """Names these views without keeping them in memory."""
-        self.compacted: tuple[Hashable, Any] | None = None
-        """The public part of the latest compact update that led here, and what it was made for."""
+        self.latest_step: Any = None
+        """Compact updates keep here what the readers who come from one earlier table share."""
         self._public: dict[Encoding, bytes] = {}
         self._board: PartsByField | None = None
         settled = previous.settled if previous else None
