@@ -6,27 +6,35 @@ from itertools import product
 import numpy as np
 
 from cardtable.bots.king import judgement
-from cardtable.bots.king.judgement import MOST_AT_STAKE, Lead
+from cardtable.bots.king.judgement import MOST_AT_STAKE, OTHERS, Lead
 from cardtable.bots.king.model import Deals
-from cardtable.bots.king.steady import FREE_TRICKS
+from cardtable.bots.king.steady import EARLY_TRICKS, ENOUGH_TO_FOLLOW, FREE_TRICKS
 from cardtable.bots.search.masks import Array, either, highest, lowest
 from cardtable.games.cards import FULL_PACK, OF_SUIT
+from cardtable.games.king.contracts import TRICKS
 from cardtable.games.moves import Contract
 
 SUITS = np.array(OF_SUIT)[:, None]
 COUNTS = 14
+VOIDS = OTHERS + 1
 count = np.bitwise_count
 
 
-def _tabulated(weigh: Callable[[int, int, int, int], int], last_values: int) -> Array:
-    """Each weight is made positive and put above a card's 52 bits, so that `max` picks the card."""
-    cases = product(range(last_values), range(COUNTS), range(COUNTS), range(COUNTS))
-    return np.array([weigh(*case[::-1]) + 1000 << 52 for case in cases])
+def _tabulated(weigh: Callable[..., int], *sizes: int) -> Array:
+    """By lower, higher, length and the further arguments, of which the last changes slowest.
+
+    Each weight is made positive and put above a card's 52 bits, so that `max` picks the card.
+    """
+    weights = np.zeros((*sizes[::-1], COUNTS, COUNTS, COUNTS), np.int64)
+    holdings = [held for held in product(range(COUNTS), repeat=3) if sum(held) < COUNTS]
+    for holding, further in product(holdings, product(*map(range, sizes))):
+        weights[(*holding, *further)[::-1]] = weigh(*holding, *further)
+    return weights.ravel() + 1000 << 52
 
 
 DANGER = _tabulated(judgement.danger, 2)
-SAFETY = _tabulated(judgement.safety_of_leading, MOST_AT_STAKE + 1)
-PROMISE = _tabulated(judgement.promise_of_leading, len(Lead))
+SAFETY = _tabulated(judgement.safety_of_leading, VOIDS, MOST_AT_STAKE + 1)
+PROMISE = _tabulated(judgement.promise_of_leading, VOIDS, len(Lead))
 
 
 def usual_cards(deals: Deals) -> Array:
@@ -42,8 +50,9 @@ def usual_cards(deals: Deals) -> Array:
 
     is_free = deals.contract is Contract.NO_LAST_TWO and deals.tricks < FREE_TRICKS
     if not deals.place:
-        lead = _most_dangerous if is_free else _safest_lead
-        return lead(deals.penalties, legal, hand, unseen)
+        if is_free:
+            return _most_dangerous(0, legal, hand, unseen)
+        return _safest_lead(deals, legal, hand, unseen)
     cards = highest(legal) if is_free else _follow_to_duck(deals, legal, unseen)
     if (rows := np.flatnonzero(legal & deals.led == 0)).size:
         cards[rows] = _most_dangerous(deals.penalties, legal[rows], hand[rows], unseen[rows])
@@ -64,12 +73,12 @@ def _weights(table: Array, cards: Array, unseen: Array, length: Array, last: Arr
     return table.take(index)
 
 
-def _safest_lead(penalties: int, legal: Array, hand: Array, unseen: Array) -> Array:
-    cards, unseen = lowest(legal & SUITS), unseen & SUITS
-    at_stake: Array | int = 0
-    if penalties:
-        at_stake = np.minimum(count((unseen & cards - 1 | cards) & penalties), MOST_AT_STAKE)
-    return _best(cards, _weights(SAFETY, cards, unseen, count(hand & SUITS), at_stake))
+def _safest_lead(deals: Deals, legal: Array, hand: Array, unseen: Array) -> Array:
+    cards, unseen, case = lowest(legal & SUITS), unseen & SUITS, count(deals.voids & SUITS)
+    if deals.penalties:
+        at_stake = count((unseen & cards - 1 | cards) & deals.penalties)
+        case += VOIDS * np.minimum(at_stake, MOST_AT_STAKE)
+    return _best(cards, _weights(SAFETY, cards, unseen, count(hand & SUITS), case))
 
 
 def _most_dangerous(penalties: int, legal: Array, hand: Array, unseen: Array) -> Array:
@@ -89,19 +98,33 @@ def _follow_to_duck(deals: Deals, legal: Array, unseen: Array) -> Array:
         cheapest = lowest(cards)
         cards = np.where(unseen & deals.led > cheapest, cheapest, cards)
     cards = either(ducks, cards)
-    if penalties:
-        if deals.place == 3:
-            cards = either((legal & ~penalties) * (deals.trick & penalties == 0), cards)
-        cards = either(ducks & penalties, cards)
-    return highest(cards)
+    if deals.contract is not Contract.NO_TRICKS and deals.tricks < TRICKS - 2:
+        spare = _spare_cards(deals, legal, unseen)
+        cards = np.where(spare != 0, spare | ducks, cards)
+    return highest(either(ducks & penalties, cards) if penalties else cards)
+
+
+def _spare_cards(deals: Deals, legal: Array, unseen: Array) -> Array:
+    penalties = deals.penalties
+    cards, safe = legal & ~penalties, deals.trick & penalties == 0
+    if penalties and deals.place < 3:
+        rest = unseen & deals.led
+        safe &= (count(rest) >= ENOUGH_TO_FOLLOW[deals.place]) & (deals.voids & deals.led == 0)
+        cards &= lowest(rest & penalties) - 1
+    if deals.tricks >= EARLY_TRICKS:
+        own = lowest(deals.hand & SUITS)
+        safe &= ((own != 0) & (own < lowest(unseen & SUITS))).any(axis=0)
+    spare: Array = cards * safe
+    return spare
 
 
 def _lead_to_take(deals: Deals, legal: Array, hand: Array, unseen: Array) -> Array:
     side = unseen & deals.trumps != 0
     lead = np.where(deals.trumps == SUITS, np.uint8(Lead.TRUMP), side)
+    case = count(deals.voids & SUITS) + VOIDS * lead
     legal, unseen, length = legal & SUITS, unseen & SUITS, count(hand & SUITS)
     ends = lowest(legal), highest(legal)
-    weights = [_weights(PROMISE, cards, unseen, length, lead) for cards in ends]
+    weights = [_weights(PROMISE, cards, unseen, length, case) for cards in ends]
     return _best(np.concatenate(ends), np.concatenate(weights))
 
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from cardtable.bots.king.declaring import MAKING_KING
-from cardtable.bots.search.masks import Array, either, position
+from cardtable.bots.king.steady import voids_shown
+from cardtable.bots.search.masks import Array, either, lowest, position
 from cardtable.games.cards import ACE, FULL_PACK, KING, OF_RANK, OF_SUIT, Cards, suit_of
 from cardtable.games.king.board import KingBoard
 from cardtable.games.king.contracts import (
@@ -47,6 +48,9 @@ class Deals:
         won = board.tricks_won
         self._won = np.full(count, sum(won[s] << 4 * at for at, s in enumerate(onward(seat))))
         """Four bits for each seat's tricks, its own lowest. Kept up only if King can be made."""
+        shown = sum((1 << voids_shown(board, suit)) - 1 << 13 * suit for suit in range(4))
+        self.voids = np.full(count, shown)
+        """In each suit's bits, one for each player who did not follow when it was last led."""
         self.place = 0
         """How many cards are in the trick."""
         self.trick = self.led = self.beating = self.winner = np.zeros(count, np.int64)
@@ -105,6 +109,8 @@ class Deals:
 
     def _take_trick(self) -> None:
         self.tricks += 1
+        first = lowest(self.led)
+        self.voids |= (first << np.bitwise_count(self.trick & ~self.led)) - first
         taken = self.winner == self.own_place
         if self.penalties:
             taken = taken * np.bitwise_count(self.trick & self.penalties)

@@ -14,6 +14,10 @@ from cardtable.games.moves import CLAIM_REDEAL, Contract, Move
 
 # In No Last Two, this many tricks are free to win with the cards that would be fatal later.
 FREE_TRICKS = TRICKS - 3
+# After this many tricks, one that costs nothing is worth winning only with a sure way off the lead.
+EARLY_TRICKS = 7
+# By the cards in the trick: with so many of its suit unseen, those still to play should all follow.
+ENOUGH_TO_FOLLOW = {1: 6, 2: 4}
 
 
 def steady_move(board: KingBoard, seat: int, hand: Cards) -> Move:
@@ -23,6 +27,14 @@ def steady_move(board: KingBoard, seat: int, hand: Cards) -> Move:
         return CLAIM_REDEAL
     player = _Taker if board.contract is Contract.TRUMP else _Ducker
     return PLAYS[player(board, hand).card()]
+
+
+def voids_shown(board: KingBoard, suit: int) -> int:
+    """How many players did not follow when the suit was last led."""
+    for trick in reversed(board.tricks):
+        if suit_of(trick.cards[0]) == suit:
+            return (set_of(trick.cards) & ~OF_SUIT[suit]).bit_count()
+    return 0
 
 
 def _lowest(cards: Cards) -> Card:
@@ -51,8 +63,13 @@ class _Player:
         self.unseen = FULL_PACK & ~board.played & ~hand
         self.is_last = len(board.trick) == 3
 
-    def length(self, card: Card) -> int:
-        return (self.hand & OF_SUIT[suit_of(card)]).bit_count()
+    def voids(self, card: Card) -> int:
+        return voids_shown(self.board, suit_of(card))
+
+    def outlook(self, card: Card) -> tuple[int, int, int, int]:
+        """What every lead is judged by: its rivals, its suit's length, and the voids shown."""
+        length = (self.hand & OF_SUIT[suit_of(card)]).bit_count()
+        return *self.rivals(card), length, self.voids(card)
 
     def rivals(self, card: Card) -> tuple[int, int]:
         """How many cards of its suit the others hold below it, and how many above."""
@@ -67,6 +84,7 @@ class _Ducker(_Player):
         assert board.contract is not None
         self.penalties = PENALTY_CARDS.get(board.contract, 0)
         self.is_free = board.contract is Contract.NO_LAST_TWO and len(board.tricks) < FREE_TRICKS
+        self.may_cost_nothing = board.contract is not Contract.NO_TRICKS
 
     def card(self) -> Card:
         trick = self.board.trick
@@ -81,14 +99,36 @@ class _Ducker(_Player):
         if ducks & self.penalties:
             return highest(ducks & self.penalties)
         harmless = self.legal & ~self.penalties
-        is_clean = self.penalties and not set_of(self.board.trick) & self.penalties
-        if harmless and (self.is_free or (self.is_last and is_clean)):
+        if self.is_free:
             return highest(harmless)
+        if spare := self.spare_cards(top):
+            return highest(spare | ducks)
         if ducks:
             return highest(ducks)
         cards = harmless or self.legal
         sure_to_win = self.is_last or not self.unseen & _above(_lowest(cards))
         return highest(cards) if sure_to_win else _lowest(cards)
+
+    def spare_cards(self, top: Card) -> Cards:
+        """Those that it can get rid of by winning a trick that should cost nothing."""
+        board, suit = self.board, OF_SUIT[suit_of(top)]
+        if not self.may_cost_nothing or len(board.tricks) >= TRICKS - 2:
+            return 0
+        if set_of(board.trick) & self.penalties:
+            return 0
+        cards = self.legal & ~self.penalties
+        if self.penalties and not self.is_last:
+            rest = self.unseen & suit
+            if rest.bit_count() < ENOUGH_TO_FOLLOW[len(board.trick)] or self.voids(top):
+                return 0
+            if falling := rest & self.penalties:
+                cards &= _below(_lowest(falling))
+        return cards if len(board.tricks) < EARLY_TRICKS or self.has_exit() else 0
+
+    def has_exit(self) -> bool:
+        """Whether it holds a lead that is sure to lose."""
+        held = ((self.hand & suit, self.unseen & suit) for suit in OF_SUIT)
+        return any(0 < own & -own < others & -others for own, others in held)
 
     def danger(self, card: Card) -> int:
         guards = (self.hand & _below(card)).bit_count()
@@ -98,7 +138,7 @@ class _Ducker(_Player):
     def safety_of_leading(self, card: Card) -> int:
         falling = (self.unseen & _below(card) | 1 << card) & self.penalties
         at_stake = min(falling.bit_count(), MOST_AT_STAKE)
-        return judgement.safety_of_leading(*self.rivals(card), self.length(card), at_stake)
+        return judgement.safety_of_leading(*self.outlook(card), at_stake)
 
 
 class _Taker(_Player):
@@ -129,4 +169,4 @@ class _Taker(_Player):
             lead = Lead.TRUMP
         else:
             lead = Lead.SIDE_SUIT_AGAINST_TRUMPS if self.unseen & self.trumps else Lead.SIDE_SUIT
-        return judgement.promise_of_leading(*self.rivals(card), self.length(card), lead)
+        return judgement.promise_of_leading(*self.outlook(card), lead)

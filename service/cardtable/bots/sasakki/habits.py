@@ -3,15 +3,17 @@
 import numpy as np
 
 from cardtable.bots.sasakki import steady
-from cardtable.bots.sasakki.model import INTERRUPT, SEAT_BITS, Deals
+from cardtable.bots.sasakki.model import FIRST_WITH_CARDS, INTERRUPT, SEAT_BITS, Deals
 from cardtable.bots.sasakki.planning import BOMB_COST
 from cardtable.bots.sasakki.plans import (
     COST,
     FIRST,
     FIRST_BUT_SINGLES,
+    FIRST_SINGLE,
     KEY,
     PER_CARD,
     PLAYS,
+    WHOLE,
     keys_and_bombs,
 )
 from cardtable.bots.sasakki.tallies import (
@@ -47,6 +49,7 @@ def _plain_over(top: Shape) -> list[int]:
 PLAIN_OVER = np.array([[0] * (len(RANKS) - 1), *map(_plain_over, SHAPES)]).T.copy()
 KEYS_OVER = KEY[PLAIN_OVER]
 CHOICES = np.arange(len(PLAIN_OVER), dtype=np.int32)[:, None]
+RANKED_CHOICES = (CHOICES + 1).astype(np.int8)
 BOMBS_OVER = by_number(
     [sum(1 << bit for bit, bomb in enumerate(BOMBS) if beats(bomb, top)) for top in SHAPES]
 )
@@ -79,11 +82,13 @@ def usual_interrupts(deals: Deals) -> tuple[Array, Array]:
 
 def usual_turns(deals: Deals) -> Array:
     """The shape that the player to act plays if nobody interrupts."""
-    turn = _Turn(deals)
     top = deals.to_beat()
-    if top.all():
-        return turn.follow(top)
-    return np.where(top == 0, turn.lead(), turn.follow(top)) if top.any() else turn.lead()
+    shapes = np.zeros_like(top)
+    if (rows := np.flatnonzero(top)).size:
+        shapes[rows] = _Turn(deals, rows).follow(top[rows])
+    if (rows := np.flatnonzero(top == 0)).size:
+        shapes[rows] = _Turn(deals, rows).lead()
+    return shapes
 
 
 def _partners(deals: Deals, seats: Array, rows: Array | slice) -> Array:
@@ -100,44 +105,70 @@ def _weakest(bombs: Array) -> Array:
 
 
 class _Turn:
-    def __init__(self, deals: Deals) -> None:
-        self.deals = deals
-        self.hand = deals.hands_of(deals.to_act)
-        self.unseen = deals.hands.sum(axis=0) - self.hand & ALL_RANKS
+    def __init__(self, deals: Deals, rows: Array) -> None:
+        self.deals, self.rows = deals, rows
+        seats, hands = deals.to_act[rows], deals.hands.take(rows, axis=1)
+        self.hand = deals.hands[seats, rows]
+        self.unseen = hands.sum(axis=0) - self.hand & ALL_RANKS
         self.key, self.bombs = keys_and_bombs(self.hand)
         self.plays = PLAYS[self.key] + np.bitwise_count(self.bombs)
-        self.partners = _partners(deals, deals.to_act, slice(None))
+        self.counts = (hands >> SIZE_SHIFT).astype(np.int8)
+        self.partners = _partners(deals, seats, rows) & ~(1 << seats)
+        self.rivals = 15 ^ self.partners ^ 1 << seats
+        self.out = deals.out[rows]
+        self.next = 1 << FIRST_WITH_CARDS[4 * self.out + (seats + 1 & 3)]
 
     def is_master(self, shapes: Array) -> Array:
         master: Array = self.unseen + TO_MATCH[shapes] & RANKS_OVER[shapes] == 0
         return master
 
+    def holding(self, count: Array | int) -> Array:
+        seats: Array = (SEAT_BITS.astype(np.uint8) * (self.counts == count)).sum(0, np.uint8)
+        return seats
+
     def lead(self) -> Array:
         first, bomb = FIRST[self.key].astype(np.intp), _weakest(self.bombs)
-        last_card = (SEAT_BITS * (self.deals.hands >> SIZE_SHIFT == 1)).sum(axis=0)
-        rivals = last_card & ~(self.partners | 1 << self.deals.to_act)
-        shapes = either(np.where(rivals, FIRST_BUT_SINGLES[self.key], first), bomb)
         second = either(FIRST[self.key - KEY[first]], bomb)
-        return np.where((self.plays == 2) & self.is_master(second), second, shapes)
+        on_last_card = self.holding(1)
+        threatened = on_last_card & self.rivals != 0
+        careful = either(FIRST_BUT_SINGLES[self.key], either(second, first))
+        shapes = np.where(threatened, careful, first)
+        fed = on_last_card & self.partners & np.where(threatened, self.next, 15) != 0
+        shapes = either(FIRST_SINGLE[self.key] * fed, shapes)
+        lets_out = self.holding(SIZE[first]) & self.rivals != 0
+        cashes = (self.plays == 2) & self.is_master(second) & (lets_out | (bomb == 0))
+        shapes = either(np.where(cashes, second, shapes), bomb)
+        return either(WHOLE[self.key] * (bomb == 0), shapes)
 
     def follow(self, top: Array) -> Array:
-        deals = self.deals
         costs = COST.take(self.key - KEYS_OVER.take(top, axis=1))
+        unharmed = (COST[self.key] - PER_CARD * SIZE[top]).astype(np.int16)
         # The choice rides in the low bits, so that one `min` finds both it and its cost.
         cheapest = (costs * np.int32(16) + CHOICES).min(axis=0)
-        loss = (cheapest >> 4) - COST[self.key] + PER_CARD * SIZE[top]
+        loss = (cheapest >> 4) - unharmed
         bomb = _weakest(self.bombs & BOMBS_OVER[top])
         bombing = (bomb != 0) & (loss > -BOMB_COST)
         shapes = np.where(bombing, bomb, PLAIN_OVER[cheapest & 15, top])
-        loss = np.where(bombing, -BOMB_COST, loss)
+        pays = np.where(bombing, -BOMB_COST, loss) <= self.worth_of_beating(shapes)
+        goes_out = RANKS_IN[shapes] == self.hand & ALL_RANKS
 
-        master = self.is_master(shapes)
-        threat = deals.hands_of(deals.top_seat) >> SIZE_SHIFT
-        pays = loss <= steady.WORTH_OF_PLAYING
-        pays |= master & (self.plays <= steady.NEARLY_OUT) & (loss <= steady.WORTH_OF_THE_LEAD)
-        pays |= (threat > 0) & (threat <= steady.NEARLY_OUT) & (loss <= steady.WORTH_OF_STOPPING)
-        pays &= self.partners >> deals.top_seat & 1 == 0
-        pays |= master & (self.plays <= 2) & (loss <= steady.WORTH_OF_THE_LEAD)
-        pays |= RANKS_IN[shapes] == self.hand & ALL_RANKS
+        held = ((costs < unharmed + PER_CARD // 2) * RANKED_CHOICES).max(axis=0)
+        high = PLAIN_OVER[held - np.intp(1), top] * (held > 0)
+        runs_out = self.is_master(high) & (PLAYS[self.key - KEY[high]] <= 1)
+        blocks = self.holding(1) & self.rivals & self.next != 0
+        blocks &= (SIZE[top] == 1) & ~self.is_master(top)
+        shapes = either(high * ((runs_out | blocks) & ~goes_out), shapes * (pays | goes_out))
         black_pig = (top == RED_PIG) & (self.hand >> BLACK_SHIFT & 2 != 0)
-        return np.where(black_pig, BLACK_PIG, shapes * pays)
+        return np.where(black_pig, BLACK_PIG, shapes)
+
+    def worth_of_beating(self, shapes: Array) -> Array:
+        top_seat = self.deals.top_seat[self.rows]
+        gainer = FIRST_WITH_CARDS[4 * self.out + top_seat]
+        is_nearly_out = self.deals.hands[gainer, self.rows] >> SIZE_SHIFT <= steady.NEARLY_OUT
+        is_rival = self.rivals >> gainer & 1 != 0
+        left_to_it = is_nearly_out & (gainer == top_seat)
+        worth = np.where(left_to_it, -PER_CARD, steady.WORTH_OF_BEATING_A_PARTNER)
+        worth[is_rival] = steady.WORTH_OF_PLAYING
+        worth[(self.plays <= 2) & self.is_master(shapes)] = steady.WORTH_OF_THE_LEAD
+        worth[is_rival & is_nearly_out] = steady.WORTH_OF_STOPPING
+        return worth

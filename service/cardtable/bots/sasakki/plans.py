@@ -44,9 +44,9 @@ def _cost(shape: Shape) -> int:
     return own + PER_CARD * shape.size
 
 
-def _plans() -> tuple[Array, Array, Array, Array]:
+def _plans() -> tuple[Array, ...]:
     cost = np.zeros(KEYS, np.int16)
-    first, plays, first_but_singles = np.zeros((3, KEYS), np.uint8)
+    first, plays, first_single, first_but_singles = np.zeros((4, KEYS), np.uint8)
     # What is left after a hand's lowest card is played has a lower key, so it is already planned.
     for rank, held in product(reversed(RANKS), (1, 2)):
         keys = np.arange(held * _digit(rank), (held + 1) * _digit(rank))
@@ -59,14 +59,18 @@ def _plans() -> tuple[Array, Array, Array, Array]:
             best[cheaper], shapes[cheaper] = costs[cheaper], NUMBER[shape]
         rest = keys - KEY[shapes]
         cost[keys], first[keys], plays[keys] = best, shapes, plays[rest] + 1
-        skipped = (SIZE[shapes] == 1) & (rest != 0)
-        first_but_singles[keys] = np.where(skipped, first_but_singles[rest], shapes)
-    return cost, first, plays, first_but_singles
+        is_single = SIZE[shapes] == 1
+        first_single[keys] = np.where(is_single, shapes, first_single[rest])
+        first_but_singles[keys] = np.where(is_single, first_but_singles[rest], shapes)
+    return cost, first, plays, first_single, first_but_singles
 
 
-# By key: the cost; the combination that has the lowest card; how many combinations there are; and
-# the lowest that is not a single, or else the highest single.
-COST, FIRST, PLAYS, FIRST_BUT_SINGLES = _plans()
+# By key: the cost; the combination that has the lowest card; how many combinations there are; the
+# lowest single; and the lowest combination that is not a single. Zero stands for none.
+COST, FIRST, PLAYS, FIRST_SINGLE, FIRST_BUT_SINGLES = _plans()
+# By key, the plain combination that is the whole hand, even where the plan would split it.
+WHOLE = np.zeros(KEYS, np.uint8)
+WHOLE[KEY[1 : len(PLAIN) + 1]] = range(1, len(PLAIN) + 1)
 
 _BOMBS_SHIFT, _SASAKKI_SHIFT = 20, 50
 _SASAKKI = Shape(Combination.SASAKKI, ACE, 3)

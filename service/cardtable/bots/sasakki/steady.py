@@ -1,5 +1,7 @@
 """Sasakki as a sensible club player plays it: to a plan, and with an eye on the others' cards."""
 
+from math import inf
+
 from cardtable.bots.sasakki.planning import plan
 from cardtable.bots.sasakki.sides import known_partners
 from cardtable.games.cards import OF_RANK, Cards
@@ -15,10 +17,11 @@ from cardtable.games.sasakki.combinations import (
 )
 from cardtable.games.sasakki.game import Sasakki
 from cardtable.games.sasakki.piles import Pile
-from cardtable.games.seats import SEATS
+from cardtable.games.seats import SEATS, onward
 
 # All in the units of a plan's cost, where a low single is about 12.
-STRONG_HAND = 8
+STRONG_HAND = 18
+WORTH_OF_BEATING_A_PARTNER = -3
 WORTH_OF_PLAYING = 4
 WORTH_OF_THE_LEAD = 10
 WORTH_OF_STOPPING = 20
@@ -43,6 +46,7 @@ class _Player:
         self.hand = hand
         self.unseen = Sasakki.pack & ~board.played & ~hand
         self.partners = known_partners(board, seat, hand)
+        self.rivals = {s for s in SEATS if s != seat and s not in self.partners}
         red_pig_is_about = self.unseen & RED_TENS == RED_TENS and len(board.red_seats) < 2
         self.saved = BLACK_TENS if red_pig_is_about else 0
         self.cost, self.plan = plan(hand, self.saved)
@@ -83,43 +87,72 @@ class _Player:
         higher = ((self.unseen & of_rank).bit_count() for of_rank in OF_RANK[rank + 1 :])
         return combination in POWER or all(count < size for count in higher)
 
-    def runs_out(self, move: Move) -> bool:
-        """Whether this play should keep the lead until the hand is gone."""
-        rest = plan(self.hand & ~move.cards, self.saved)[1]
-        return self.is_master(move.cards) and sum(not self.is_master(c) for c in rest) <= 1
+    def is_plain(self, cards: Cards) -> bool:
+        return _shape(cards).combination not in POWER and cards != self.saved
+
+    def first_with_cards(self, start: int) -> int:
+        return next(seat for seat in onward(start % 4) if self.board.card_counts[seat])
+
+    def holding(self, count: int) -> set[int]:
+        return {seat for seat in SEATS if self.board.card_counts[seat] == count}
 
     def lead(self) -> Cards:
-        masters = [cards for cards in self.plan if self.is_master(cards)]
-        if len(self.plan) == 2 and masters:
-            return masters[0]
-        counts = self.board.card_counts
-        rivals = {counts[s] for s in SEATS if s != self.seat and s not in self.partners}
-        friends = {counts[s] for s in self.partners}
-
-        def reluctance(cards: Cards) -> int:
-            combination, rank, size = _shape(cards)
-            if combination in POWER or cards == self.saved:
-                return 50 + POWER.get(combination, 0)
-            if size <= 2 and size in rivals:
-                return 40 - rank  # It could let an opponent out.
-            return rank - size - (10 if size <= 2 and size in friends else 0)
-
-        return min(self.plan, key=reluctance)
+        # The plan has its plain combinations first, from the lowest card up.
+        plain = [cards for cards in self.plan if self.is_plain(cards)]
+        bombs = sorted(set(self.plan) - set(plain), key=_shape)
+        first, *rest = *plain, *bombs
+        if not rest or not plain:
+            return first
+        lets_out = self.holding(first.bit_count()) & self.rivals
+        if len(rest) == 1 and self.is_master(rest[0]) and (lets_out or not bombs):
+            return rest[0]
+        singles = [cards for cards in plain if cards.bit_count() == 1]
+        on_last_card = self.holding(1)
+        if on_last_card & self.rivals:
+            on_last_card &= {self.first_with_cards(self.seat + 1)}
+        if singles and on_last_card & self.partners:
+            return singles[0]
+        if self.holding(1) & self.rivals:
+            # With only singles, the lowest must be the last: the highest can win back the lead.
+            return next((cards for cards in plain if cards not in singles), rest[0])
+        return first
 
     def follow(self, top: Pile, plays: list[Move]) -> Move:
         if not plays:
             return PASS
+        if top.shape.combination is Combination.RED_PIG:
+            return plays[0]
+        if plain := [move for move in plays if self.spares_bombs(move)]:
+            high = max(plain, key=lambda move: _shape(move.cards).rank)
+            if self.runs_out(high) or self.must_block(top):
+                return high
         # Of plays that cost the same, the first is the weakest.
         best = min(plays, key=self.loss)
-        if self.runs_out(best):
-            return best
-        if top.seat in self.partners:
-            return PASS
-        if top.shape.combination is Combination.RED_PIG:
-            return best
-        limit = WORTH_OF_PLAYING
-        if 0 < self.board.card_counts[top.seat] <= NEARLY_OUT:
-            limit = WORTH_OF_STOPPING
-        elif self.is_master(best.cards) and len(self.plan) <= NEARLY_OUT:
-            limit = WORTH_OF_THE_LEAD
-        return best if self.loss(best) <= limit else PASS
+        return best if self.loss(best) <= self.worth_of_beating(top, best) else PASS
+
+    def spares_bombs(self, move: Move) -> bool:
+        bombs = sum(cards for cards in self.plan if _shape(cards).combination in POWER)
+        return not move.cards & bombs and _shape(move.cards).combination not in POWER
+
+    def runs_out(self, move: Move) -> bool:
+        """Whether this play should win the lead, and leave only one plain combination to lead."""
+        rest = plan(self.hand & ~move.cards, self.saved)[1]
+        return self.is_master(move.cards) and sum(map(self.is_plain, rest)) <= 1
+
+    def must_block(self, top: Pile) -> bool:
+        """Whether the next player is an opponent who might go out on this single."""
+        is_next = self.first_with_cards(self.seat + 1) in self.holding(1) & self.rivals
+        return is_next and top.shape.size == 1 and not self.is_master(top.cards)
+
+    def worth_of_beating(self, top: Pile, move: Move) -> float:
+        """The greatest loss that it accepts."""
+        # If the top play's own seat is out, the lead goes to the next with cards.
+        gainer = self.first_with_cards(top.seat)
+        is_nearly_out = self.board.card_counts[gainer] <= NEARLY_OUT
+        if gainer in self.rivals and is_nearly_out:
+            return WORTH_OF_STOPPING
+        if len(self.plan) <= 2 and self.is_master(move.cards):
+            return WORTH_OF_THE_LEAD
+        if gainer in self.rivals:
+            return WORTH_OF_PLAYING
+        return -inf if is_nearly_out and gainer == top.seat else WORTH_OF_BEATING_A_PARTNER
