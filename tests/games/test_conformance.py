@@ -25,6 +25,7 @@ from cardtable.wire import stored
 from cardtable.wire.games.registry import codec_of, read_game
 from cardtable.wire.gen.service_pb2 import CreateTableRequest, PlayResponse, QuickJoinRequest
 from cardtable.wire.gen.table_pb2 import Table
+from cardtable.wire.outbound.compact import Compactor
 from tests.games.matches import GAMES, MARK, ONLOOKER, PLAYERS, PORTAL, Match
 
 # Well formed or not.
@@ -179,8 +180,14 @@ def test_swapping_hidden_cards_changes_nothing_that_a_viewer_is_sent(games, pick
     viewers = [ONLOOKER, PORTAL] if seat is None else [PLAYERS[seat]]
     tried = [] if seat is None else attempts(game, hands[seat], rng)
 
+    streams = {twin: [Compactor() for _ in viewers] for twin in twins}
+
     def sent(twin, moves):
         replies = [twin.reply(viewer) for viewer in viewers]
+        replies += [
+            stream.update(reply.views, reply.caller, reply.now, reply.events, False)
+            for stream, reply in zip(streams[twin], replies, strict=True)
+        ]
         refusals = [refusal_of(twin.table.deal, seat, move) for move in moves]
         return [(r.binary(), r.json()) for r in replies], refusals, next_due(twin.table)
 

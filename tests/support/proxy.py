@@ -18,6 +18,7 @@ class Proxy:
         self.delay = 0.0
         self.delayed = Counter()
         """How many pieces have been held, by their delay."""
+        self.reply_bytes = 0
         self._target_port = target_port
         self._lock = threading.Lock()
         self._links = set()
@@ -97,6 +98,7 @@ class Proxy:
         return True
 
     def _pass_reply(self, link, data):
+        self.reply_bytes += len(data)
         if link.trap and b"-NOSCRIPT" in data:
             # Nothing was run, so the reply worth losing is that of the next try.
             self._trap, link.trap = link.trap, None
