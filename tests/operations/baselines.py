@@ -44,7 +44,18 @@ def proto_breaks(folder, image):
 
 
 def openapi_breaks(released, current):
-    return list(_breaks(released, essence(current), ""))
+    return list(_breaks(_with_open_enums(released), essence(current), ""))
+
+
+def _with_open_enums(document):
+    """A body's field that refers to an enum takes the same values as a string that lists them."""
+    components = document["components"]
+    text = json.dumps(components["schemas"])
+    for name, schema in components["schemas"].items():
+        if "enum" in schema:
+            opened = f'"type": "string", "x-extensible-enum": {json.dumps(schema["enum"])}'
+            text = text.replace(f'"$ref": "#/components/schemas/{name}"', opened)
+    return document | {"components": components | {"schemas": json.loads(text)}}
 
 
 def essence(node, is_names=False):

@@ -4,7 +4,6 @@ import json
 import re
 from urllib.parse import urljoin
 
-import jsonschema_rs
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, given, settings
@@ -15,6 +14,7 @@ from schemathesis.specs.openapi import checks
 from cardtable.api.openapi.document import document
 from cardtable.api.openapi.examples import EXAMPLES
 from cardtable.errors import Reason
+from tests.api.openapi.strict import check, with_closed_enums
 from tests.support.caller import ROUTES
 from tests.support.positions import king_lead, sasakki_lead
 from tests.support.tables import GAMES, new_table
@@ -30,16 +30,12 @@ CHECKS = [
 ]
 
 
-def check(name, value):
-    """Validate against a schema, and allow no field that the document does not have."""
-    closed = {key: schema | {"additionalProperties": False} for key, schema in SCHEMAS.items()}
-    root = {"$ref": f"#/components/schemas/{name}", "components": {"schemas": closed}}
-    jsonschema_rs.validate(root, value, validate_formats=True)
-
-
 @pytest.fixture(scope="module")
 def live(replicas):
-    return schemathesis.openapi.from_url(f"{replicas[0].http_url}/openapi.json")
+    """With open enums, most generated requests would be refused for a value that is not one."""
+    schema = schemathesis.openapi.from_dict(with_closed_enums())
+    schema.config.update(base_url=replicas[0].http_url)
+    return schema
 
 
 @pytest.fixture(scope="module")
@@ -48,11 +44,19 @@ def portal(replicas, new_tenant):
     return replicas[0].caller("rest", new_tenant())
 
 
-def test_the_served_document_is_valid_and_the_same_in_every_process(replica, live):
+def test_the_served_document_is_valid_and_the_same_in_every_process(replica):
     assert replica.http.get("/openapi.json").text == json.dumps(
         DOCUMENT, separators=(",", ":"), ensure_ascii=False
     )
-    live.validate()
+    schemathesis.openapi.from_dict(DOCUMENT).validate()
+
+
+def test_no_body_has_a_closed_enum():
+    closed = [name for name, schema in SCHEMAS.items() if "enum" in schema]
+    assert "Game" in closed
+    bodies = json.dumps([schema for name, schema in SCHEMAS.items() if name not in closed])
+    assert '"enum"' not in bodies
+    assert [name for name in closed if f'/schemas/{name}"' in bodies] == []
 
 
 def test_every_route_field_and_reason_is_described():

@@ -8,6 +8,7 @@ from cardtable.api import calls
 from cardtable.api.http_replies import EVENT_STREAM, JSON, PROBLEM_JSON, problem_reply
 from cardtable.api.openapi.examples import REFUSALS
 from cardtable.api.openapi.schemas import Json, camel, described, field_schema, reference, schemas
+from cardtable.api.openapi.webhooks import webhook_schemas, webhooks
 from cardtable.errors import Reason, Refusal
 from cardtable.wire.encoding.descriptors import (
     RPCS,
@@ -25,8 +26,12 @@ Replies are ProtoJSON, and zeros and empty lists are always written. Requests ma
 snake_case names, and enum values in any case with or without their prefix (`king`, \
 `no-last-two`). An unknown field or value is refused by name.
 
-Live sessions are a WebSocket at `/v1/session`, which OpenAPI cannot describe: each binary message \
-is a `SessionRequest` or a `SessionResponse` of `cardtable/v1/session.proto`."""
+A later server may send fields and enum values that are not in this document: skip them. So that a \
+generated client can, an enum field is a plain string, with its values in `x-extensible-enum`.
+
+Live sessions are a WebSocket at `/v1/session`, which OpenAPI cannot describe. Each message is a \
+`SessionRequest` or a `SessionResponse` of `cardtable/v1/session.proto`: in binary, or as JSON \
+with the subprotocol `cardtable.v1.json`."""
 
 _TEXT = {"type": "string"}
 _REPLY_HEADERS = {calls.REQUEST_ID: {"$ref": "#/components/headers/RequestId"}}
@@ -54,11 +59,12 @@ def document() -> Json:
             "description": f"{described(SERVICE.full_name)}\n\n{_ABOUT_REST}",
             "license": {"name": "Apache-2.0", "identifier": "Apache-2.0"},
         },
-        "tags": [{"name": "calls"}, {"name": "probes"}],
+        "tags": [{"name": "calls"}, {"name": "probes"}, {"name": "webhooks"}],
         "security": [{"bearer": []}],
         "paths": paths,
+        "webhooks": webhooks(),
         "components": {
-            "schemas": schemas(messages),
+            "schemas": schemas(messages) | webhook_schemas(),
             "responses": dict(map(_failure, REFUSALS)),
             **_shared_parts(),
         },
@@ -103,7 +109,8 @@ def _parameter(field: Descriptor, place: str) -> Json:
         "in": place,
         "required": is_required(field),
         "description": described(field.full_name),
-        "schema": field_schema(field),
+        # A client only sends a parameter, so its values can be a closed list.
+        "schema": reference(field.enum_type) if field.enum_type else field_schema(field),
     }
 
 

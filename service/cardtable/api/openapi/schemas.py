@@ -41,13 +41,23 @@ def reference(definition: Descriptor) -> Json:
     return {"$ref": f"#/components/schemas/{definition.name}"}
 
 
+def open_enum(names: list[str]) -> Json:
+    """Text with some known values. A client made from `enum` would fail on a later one.
+
+    So would some that are made from `anyOf` an enum and a string, which generators may simplify.
+    """
+    return {"type": "string", "x-extensible-enum": names, "examples": names[:1]}
+
+
 def field_schema(field: Descriptor) -> Json:
     if field.name == "changes":  # Any of a Table's fields, where a whole one requires most.
         return {"type": "object", "additionalProperties": True}
     if is_map(field):
         value = field.message_type.fields_by_name["value"]
         return {"type": "object", "additionalProperties": field_schema(value)}
-    if definition := field.message_type or field.enum_type:
+    if enum := field.enum_type:
+        one = open_enum(_names(enum))
+    elif definition := field.message_type:
         one = dict(_WELL_KNOWN.get(definition.full_name) or reference(definition))
     elif integer := INTEGERS.get(field.type):
         name = f"{'' if integer.signed else 'u'}int{integer.bits}"
@@ -99,7 +109,7 @@ def _message_schema(message: Descriptor, is_input: bool, path: str) -> Json:
         "type": "object",
         "description": described(message.full_name),
         "properties": {
-            field.json_name: {**field_schema(field), "description": described(field.full_name)}
+            field.json_name: {**field_schema(field), "description": _about(field)}
             for field in fields
         },
     }
@@ -112,8 +122,20 @@ def _message_schema(message: Descriptor, is_input: bool, path: str) -> Json:
     return schema
 
 
+def _about(field: Descriptor) -> str:
+    text = described(field.full_name)
+    if enum := field.enum_type:
+        return f"{text}\n\nThe schema `{enum.name}` has the values so far. More may come."
+    return text
+
+
+def _names(enum: Descriptor) -> list[str]:
+    return [value.name for value in enum.values if value.number]
+
+
 def _enum_schema(enum: Descriptor) -> Json:
-    names = [value.name for value in enum.values if value.number]
+    """No reply refers to it. It explains the values, and gives a generated client its constants."""
+    names = _names(enum)
     lines = [f"- `{name}`: {described(f'{enum.full_name}.{name}')}" for name in names]
     description = "\n".join([described(enum.full_name), "", *lines])
     return {"type": "string", "description": description, "enum": names}
