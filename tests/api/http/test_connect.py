@@ -7,10 +7,13 @@ import subprocess
 import sys
 
 import pytest
+from google.protobuf.json_format import ParseDict
 
+from cardtable.wire.gen.table_pb2 import Table
 from tests.api import raw
 from tests.api.connect import FORMS, connect_refusal, envelope, portal_over
 from tests.support.caller import ROUTES, SERVICE
+from tests.support.compact import rebuilt_json
 from tests.support.errors import Refused, invalid, refused
 from tests.support.ports import free_port
 from tests.support.positions import LONG, king_lead, sasakki_lead, without
@@ -236,3 +239,17 @@ def test_a_stream_is_not_chunked_for_an_http_1_0_proxy(server, rest):
 def test_a_replica_starts_without_loading_the_library():
     script = "import sys, cardtable.api.http.app; print('connectrpc' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
+
+
+def test_compact_updates_rebuild_the_table(portal, rest):
+    table = king_lead(rest, timing={"turnTimeout": "3600s"})
+    ann = portal.acting_as("ann")
+    with ann.watch(table.id, compact=True) as watch:
+        held = watch.table
+        for _ in range(5):
+            version = table.step()["table"]["version"]
+            while held["version"] < version:
+                update = watch.next()
+                assert "table" not in update
+                held = rebuilt_json(held, {"events": []} | update)
+            assert ParseDict(without(held), Table()) == ParseDict(without(table.view(0)), Table())
