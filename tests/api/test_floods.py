@@ -48,9 +48,6 @@ def half_sent(request_line, size):
 
 EVERY_FILE = ServerReflectionRequest(file_containing_symbol=SERVICE).SerializeToString()
 MANY_HEADERS = b"GET / HTTP/1.1\r\n" + b"a:b\r\n" * 12_000
-CONNECT_CALL = raw.head(
-    f"POST /{SERVICE}/GetTable", "content-type: application/json", "grpc-timeout: " + "1" * 60_000
-)
 FLOODS = {
     "pipelining": http(10, raw.head("GET /readyz") * 500_000),
     "pipelining with bodies": http(2, (half_sent("POST /v1/tables", 60_000) + b" ") * 2_000),
@@ -58,7 +55,6 @@ FLOODS = {
     "many headers": http(200, MANY_HEADERS),
     "half-sent bodies": http(2_000, half_sent("POST /v1/tables", 65_000)),
     "half-sent sign-ins": http(500, half_sent("POST /page/guest", 2_000)),
-    "refused Connect calls": http(4, CONNECT_CALL * 1_000),
     "docs unread": http(500, SCRIPT),
     "the page unread": http(500, raw.head("GET /page/page.js") * 100),
     "half-sent frames": http(300, websocket_frame(MB, MB - 1), first=WEBSOCKET_UPGRADE),

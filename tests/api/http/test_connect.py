@@ -1,14 +1,18 @@
 """Connect and gRPC-Web have the credentials, limits and refusals of the other transports."""
 
+import asyncio
 import base64
+import gc
 import gzip
 import json
 import subprocess
 import sys
+import weakref
 
 import pytest
 from google.protobuf.json_format import ParseDict
 
+from cardtable.api.http.connect.endpoint import connect_routes
 from cardtable.wire.gen.table_pb2 import Table
 from tests.api import raw
 from tests.api.connect import FORMS, connect_refusal, envelope, portal_over
@@ -234,6 +238,34 @@ def test_a_stream_is_not_chunked_for_an_http_1_0_proxy(server, rest):
         head, _, reply = raw.read_to_end(sock).partition(b"\r\n\r\n")
     assert b"x-accel-buffering: no" in head
     assert reply == envelope(reply[5:-7]) + envelope(b"{}", 2)
+
+
+@pytest.mark.parametrize("rpc", CALLS)
+@pytest.mark.parametrize("length", [b"0", b"99999"], ids=["no credential", "too large"])
+async def test_a_refused_stranger_is_freed_without_the_garbage_collector(memory, rpc, length):
+    """What a stranger holds is counted only until they are answered."""
+
+    class Connection:
+        async def receive(self):
+            return {"type": "http.request", "body": b"", "more_body": False}
+
+        async def send(self, message):
+            sent.append(message)
+
+    routes = connect_routes((await memory.replica()).portal.replica.service)
+    (route,) = [route for route in routes if route.path.endswith(f"/{rpc}")]
+    headers = [(b"content-type", b"application/grpc-web"), (b"content-length", length)]
+    scope = {"method": "POST", "path": route.path, "headers": headers, "connection": Connection()}
+    sent, connection = [], weakref.ref(scope["connection"])
+    gc.disable()
+    try:
+        await route.app(scope, connection().receive, connection().send)
+        del scope
+        await asyncio.sleep(0)
+        assert b"grpc-status-details-bin" in sent[1]["body"]
+        assert connection() is None
+    finally:
+        gc.enable()
 
 
 def test_a_replica_starts_without_loading_the_library():
