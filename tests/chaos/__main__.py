@@ -7,18 +7,14 @@ from collections import Counter
 from pathlib import Path
 
 import click
-import pytest
 
 from tests.chaos import plans
-from tests.chaos.faults.replicas import faketime_library
-from tests.chaos.figures import figures
-from tests.chaos.network.isolation import require_namespaces
+from tests.chaos.figures import figures, listed, shown_findings
+from tests.chaos.prerequisites import require_programs_for
 from tests.chaos.running import run_plan
 from tests.chaos.soak import FULL_SOAK, SHORT_SOAK, run_soak
-from tests.support.processes import require_program
 from tests.support.servers import Servers
 
-SHOWN_OF_A_KIND = 10
 FAULTS = {fault.__name__: fault for plan in plans.FULL.values() for fault in plan.faults}
 
 
@@ -36,17 +32,17 @@ FAULTS = {fault.__name__: fault for plan in plans.FULL.values() for fault in pla
     "more faults, or for one more often.",
 )
 @click.option("--tables", type=click.IntRange(1, 1000), help="How many tables are in play.")
+@click.option(
+    "--routing/--no-routing",
+    default=None,
+    help="Whether the balancer keeps each table on one replica. By default, each arrangement has "
+    "its own way.",
+)
 @click.option("--short", is_flag=True, help="The sizes that the tests use.")
-def main(names, faults, tables, short):
+def main(names, faults, tables, routing, short):
     """Run the fault suite, or only the named arrangements. The name `soak` runs the soak."""
-    chosen = _choose(names, Counter(FAULTS[name] for name in faults), tables, short)
-    try:
-        require_program("haproxy")
-        faketime_library()
-        if any(plan and plan.has_network for plan in chosen.values()):
-            require_namespaces()
-    except pytest.skip.Exception as missing:
-        raise click.ClickException(f"The fault suite {missing}") from None
+    chosen = _choose(names, Counter(FAULTS[name] for name in faults), tables, routing, short)
+    require_programs_for(filter(None, chosen.values()))
     directory, started, outcomes = Path(tempfile.mkdtemp(prefix="chaos-")), time.monotonic(), {}
     for name, plan in chosen.items():
         say(f"== {name}")
@@ -59,13 +55,15 @@ def main(names, faults, tables, short):
                 outcome = outcomes[name] = run_soak(
                     servers, SHORT_SOAK if short else FULL_SOAK, say
                 )
-        counts = _listed({"acknowledged moves": outcome.moves.total(), **outcome.counts})
+        counts = listed({"acknowledged moves": outcome.moves.total(), **outcome.counts})
         say(f"{counts}, in {time.monotonic() - began:.0f} s")
-        _show(outcome.findings)
-    if played := {name: outcome for name, outcome in outcomes.items() if chosen[name]}:
-        say(f"== Figures\n\n{figures(played, time.monotonic() - started)}\n")
+        for line in shown_findings(outcome.findings):
+            say(line)
+    if played := {name: [outcome] for name, outcome in outcomes.items() if chosen[name]}:
+        source = f"From `make chaos`, which took {(time.monotonic() - started) / 60:.0f} minutes"
+        say(f"== Figures\n\n{figures(played, source)}\n")
     if findings := Counter(found.kind for each in outcomes.values() for found in each.findings):
-        say(f"FAILED: {_listed(findings)}. The logs and Redis's files are in {directory}")
+        say(f"FAILED: {listed(findings)}. The logs and Redis's files are in {directory}")
         sys.exit(1)
     shutil.rmtree(directory)
     say("PASSED")
@@ -75,7 +73,7 @@ def say(line):
     click.echo(line)
 
 
-def _choose(names, faults, tables, short):
+def _choose(names, faults, tables, routing, short):
     """Each plan to run, by name. The soak's is None."""
     known = plans.SHORT if short else plans.FULL
     if unknown := set(names) - {*known, "soak"}:
@@ -84,6 +82,8 @@ def _choose(names, faults, tables, short):
     for name in names or known:
         if plan := known.get(name):
             plan = plan._replace(tables=tables or plan.tables)
+            if routing is not None:
+                plan = plan._replace(routing=routing)
             if faults:
                 own = {fault: times for fault, times in faults.items() if fault in plan.faults}
                 plan = plan._replace(faults=own, moves=0)
@@ -92,18 +92,6 @@ def _choose(names, faults, tables, short):
     if absent := set(faults).difference(*(plan.faults for plan in chosen.values() if plan)):
         raise click.UsageError(f"None of those arrangements has the fault {absent.pop().__name__}")
     return chosen
-
-
-def _show(findings):
-    shown = Counter()
-    for kind, table_id, detail in findings:
-        shown[kind] += 1
-        if shown[kind] <= SHOWN_OF_A_KIND:
-            say(f"FOUND {kind} {table_id}: {detail}")
-
-
-def _listed(counts):
-    return ", ".join(f"{count:,} {name}" for name, count in counts.items())
 
 
 if __name__ == "__main__":

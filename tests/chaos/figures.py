@@ -15,24 +15,41 @@ from tests.support.processes import require_program
 
 COUNTS = {"Tables": "tables", "Updates": "updates", "Moves undone": "undone moves"}
 COUNTS |= {"Resets": "resets"}
+SHOWN_OF_A_KIND = 10
 
 
-def figures(outcomes, seconds):
-    """`outcomes` are by arrangement."""
-    stalls, arrangements = defaultdict(list), []
-    for name, outcome in outcomes.items():
-        for fault, times in outcome.stalls.items():
-            stalls[fault] += times
-        numbers = [sum(map(len, outcome.stalls.values())), outcome.moves.total()]
-        numbers += [outcome.counts[count] for count in COUNTS.values()]
+def listed(counts):
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items())
+
+
+def shown_findings(findings):
+    shown = Counter()
+    for kind, table_id, detail in findings:
+        shown[kind] += 1
+        if shown[kind] <= SHOWN_OF_A_KIND:
+            yield f"FOUND {kind} {table_id}: {detail}"
+
+
+def figures(outcomes, source):
+    """`outcomes` has a list for each arrangement. `source` begins the first sentence."""
+    stalls, arrangements, moves, counts, findings = defaultdict(list), [], Counter(), Counter(), 0
+    for name, runs in outcomes.items():
+        for outcome in runs:
+            for fault, times in outcome.stalls.items():
+                stalls[fault] += times
+            moves += outcome.moves
+            counts += outcome.counts
+            findings += len(outcome.findings)
+        numbers = [sum(run.fault_count for run in runs), sum(run.moves.total() for run in runs)]
+        numbers += [sum(run.counts[count] for run in runs) for count in COUNTS.values()]
         arrangements.append([f"`{name}`", *(f"{number:,}" for number in numbers)])
-    moves = sum((outcome.moves for outcome in outcomes.values()), Counter()).total()
-    findings = sum(len(outcome.findings) for outcome in outcomes.values())
     summary = (
-        f"From one run of `make chaos`, which took {seconds / 60:.0f} minutes on {_machine()}. "
-        f"There were {sum(map(len, stalls.values()))} faults, {moves:,} acknowledged moves "
-        f"and {findings or 'no'} findings."
+        f"{source} on {_machine()}. There were {sum(map(len, stalls.values()))} faults, "
+        f"{moves.total():,} acknowledged moves and {findings or 'no'} findings."
     )
+    in_play = [[f"Moves over {name}", f"{count:,}"] for name, count in moves.most_common()]
+    others = sorted(counts.keys() - COUNTS.values())
+    in_play += [[name.capitalize(), f"{counts[name]:,}"] for name in others]
     faults = [
         [fault, str(len(times)), f"{statistics.median(times):.1f} s", f"{max(times):.1f} s"]
         for fault, times in sorted(stalls.items())
@@ -41,6 +58,7 @@ def figures(outcomes, seconds):
         [
             textwrap.fill(summary, 120),
             _table(["Arrangement", "Faults", "Acknowledged moves", *COUNTS], arrangements),
+            _table(["In play", "Count"], in_play),
             _table(["Fault", "Times", "Median stall", "Longest stall"], faults),
         ]
     )

@@ -8,13 +8,14 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from cardtable.api.grpc.loop import GrpcLoop
-from tests.chaos.checks import event_webhooks
+from cardtable.wire.gen.table_pb2 import BOT_STRONG
+from tests.chaos.checks import compact, event_webhooks
 from tests.chaos.checks.checker import Finding, affecting, check, during, undone_moves
-from tests.chaos.faults.effects import NoEffect
+from tests.chaos.faults.effects import NoEffect, require
 from tests.chaos.network.isolation import in_own_network
 from tests.chaos.play.crowd import PATIENCE, Stuck, until
-from tests.chaos.play.http_client import Failure
 from tests.chaos.stage import Stage
+from tests.chaos.transports.http_client import Failure
 from tests.support.replica import DEFAULT_SETTINGS
 
 USUAL_LIMITS = {name: None for name in DEFAULT_SETTINGS if name.startswith("PLAYER_")}
@@ -32,6 +33,10 @@ class Outcome:
     tables: list = field(default_factory=list)
     """Each one's journal and history, in a short run."""
 
+    @property
+    def fault_count(self):
+        return sum(map(len, self.stalls.values()))
+
 
 def run_plan(servers, plan, say=print):
     if plan.has_network:
@@ -41,7 +46,8 @@ def run_plan(servers, plan, say=print):
 
 def _run_plan(servers, plan, say):
     settings = (USUAL_LIMITS if plan.has_limits else {}) | plan.settings
-    stage = Stage(servers, plan.redis(servers), COMMIT_WAIT=plan.commit_wait, **settings)
+    layout = {"routing": plan.routing, "is_distant": plan.is_distant}
+    stage = Stage(servers, plan.redis(servers), **layout, COMMIT_WAIT=plan.commit_wait, **settings)
     stage.plan = plan
     return perform(stage, lambda outcome: _run(stage, outcome, say))
 
@@ -67,12 +73,18 @@ async def _run(stage, outcome, say):
     plan = stage.plan
     async with stage.open() as crowd:
         outcome.moves = crowd.moves
-        crowd.share_directed = plan.share_directed
+        crowd.share_directed, crowd.websockets = plan.share_directed, plan.websockets
+        crowd.is_migrated = getattr(stage.redis, "is_migrated", True)
         await crowd.arrive(plan.tables, plan.deals, within_limits=plan.has_limits)
         await crowd.play_resumes()
+        watched = [await stage.metric(each, "cardtable_watched_tables") for each in stage.replicas]
+        say(f"A table is watched on {sum(watched) / plan.tables:.1f} replicas")
         faults = plan.schedule()
         for number, fault in enumerate(faults, 1):
-            stage.doing, crowd.longest_stall, started = fault.__doc__, 0, time.monotonic()
+            crowd.pace.in_waves(plan.wave)
+            await crowd.rush()
+            stage.doing, started = fault.__doc__, time.monotonic()
+            crowd.longest_stall, crowd.stall_report = 0, ""
             stage.times_done = faults[: number - 1].count(fault)
             await fault(stage)
             await crowd.play_resumes()
@@ -81,6 +93,9 @@ async def _run(stage, outcome, say):
                 f"{number:3}/{len(faults)} {stage.doing}: {time.monotonic() - started:.1f} s, "
                 f"longest stall {crowd.longest_stall:.1f} s, {crowd.moves.total():,} moves so far"
             )
+            if crowd.stall_report:
+                say(crowd.stall_report)
+            crowd.pace.in_waves(0)
             while crowd.moves.total() < plan.moves * number / len(faults):
                 await crowd.play_resumes()
         stage.doing, calm = "Finishing", time.time()
@@ -93,6 +108,11 @@ async def _audit(stage, outcome):
     crowd = stage.crowd
     gone = set()
     outcome.counts["moderated players"] = crowd.moderated
+    outcome.counts["replays"] = crowd.reviewed
+    outcome.counts["repeated moves"] = crowd.repeated_moves
+    if stage.plan.is_distant:
+        outcome.counts["overlapping batches"] = stage.proxy.overlaps
+        require(stage.proxy.overlaps, "of several batches in flight")
     for match in crowd.matches:
         history = await audit_table(stage, match, outcome)
         if history is None:
@@ -135,12 +155,25 @@ async def audit_table(stage, match, outcome):
             outcome.counts["event webhooks"] += len(received)
         outcome.counts["tables"] += 1
         outcome.counts["tables with presence"] += history.table.track_presence
+        outcome.counts["tables with house rules"] += any(
+            map(match.request.get, ("kingRules", "sasakkiRules"))
+        )
+        outcome.counts["tables with strong bots"] += any(
+            s.bot == BOT_STRONG for s in history.table.seats
+        )
+        outcome.counts["void deals"] += sum(
+            event.HasField("deal_voided") for event in history.events
+        )
         outcome.counts["stored moves"] += sum(event.HasField("moved") for event in history.events)
     outcome.findings += check(journal, history, stage.failovers)
+    comparison = compact.compare(journal)
+    outcome.findings += [Finding("compact", journal.table_id, each) for each in comparison.faults]
+    outcome.counts["compact updates compared"] += comparison.count
     outcome.counts["undone moves"] += undone_moves(journal, history)
     outcome.counts["directed events"] += len(journal.directed or ())
     outcome.counts["webhooks"] += len(journal.deliveries)
     for stream in journal.streams:
         outcome.counts["updates"] += len(stream.updates)
+        outcome.counts["compact updates"] += sum(u.picture.is_rebuilt for u in stream.updates)
         outcome.counts["resets"] += sum(update.reset for update in stream.updates)
     return history

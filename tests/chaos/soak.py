@@ -13,7 +13,8 @@ from cardtable.server.wiring import CACHE_AGE
 from cardtable.store.clock import CLOCK_KEYS
 from cardtable.store.keys import FORMAT_KEYS
 from tests.chaos.checks.checker import Finding
-from tests.chaos.play.crowd import PATIENCE, PLAYERS, random_table, until
+from tests.chaos.play.crowd import PATIENCE, until
+from tests.chaos.play.tables import PLAYERS, random_table
 from tests.chaos.running import audit_surprises, audit_table, perform
 from tests.chaos.stage import Stage
 from tests.support.topologies import Single

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 import resource
+from urllib.parse import urlsplit
 
 import httpx
 from google.protobuf.json_format import ParseDict
@@ -17,6 +18,7 @@ from cardtable.wire.gen.table_pb2 import Table
 from cardtable.wire.packed_log import unpack_log
 from tests.chaos.checks.journal import History
 from tests.chaos.checks.packed import with_whole_marks
+from tests.chaos.network.distance import DistantProxy
 from tests.chaos.play.crowd import Crowd
 from tests.chaos.receiver import Receiver
 from tests.support.ports import free_port
@@ -28,9 +30,9 @@ NO_PROXY = {"no_proxy": "*"}
 
 
 class Stage:
-    """On a single Redis, the first replica reaches it through `proxy`."""
+    """The first replica reaches a single Redis through `proxy`, and all reach a distant one so."""
 
-    def __init__(self, servers, redis, **settings):
+    def __init__(self, servers, redis, *, routing=True, is_distant=False, **settings):
         _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
         self.servers = servers
@@ -44,15 +46,19 @@ class Stage:
         self.times_done = 0
         """How often the fault that is being brought on has been already."""
         self.receiver = servers.add(Receiver(getattr(servers, "own_host", LOOPBACK).address))
-        self.proxy = servers.proxy(redis.master()) if isinstance(redis, Single) else None
+        self.proxy = None
+        if is_distant:
+            self.proxy = servers.add(DistantProxy(urlsplit(redis.url).port))
+        elif isinstance(redis, Single):
+            self.proxy = servers.proxy(redis.master())
         settings |= self.receiver.settings | getattr(redis, "settings", {})
         self.replicas = [
             servers.replica(way, wait=False, env=NO_PROXY, METRICS_PORT=free_port(), **settings)
-            for way in (self.proxy or redis, redis, redis)
+            for way in (self.proxy or redis, *2 * [self.proxy if is_distant else redis])
         ]
         for replica in self.replicas:
             replica.wait_ready()
-        self.balancer = start_balancer(servers, self.replicas)
+        self.balancer = start_balancer(servers, self.replicas, ROUTING="on" if routing else "off")
 
     @contextlib.asynccontextmanager
     async def open(self):

@@ -6,9 +6,9 @@ from cardtable.store.keys import SHARDS
 from tests.chaos.faults.replicas import faketime_library, pause_replica
 from tests.chaos.network import hosts
 from tests.chaos.plans import SHORT
-from tests.chaos.play.transports import TRANSPORTS
 from tests.chaos.running import run_plan
 from tests.chaos.soak import SHORT_SOAK, run_soak
+from tests.chaos.transports.kinds import TRANSPORTS
 from tests.support.processes import Process, require_program
 
 
@@ -24,7 +24,16 @@ def test_nothing_is_lost(servers, name):
     assert outcome.counts["moderated players"] or not plan.share_directed
     assert outcome.counts["event webhooks"] or not plan.share_directed
     assert outcome.counts["tables with presence"] or not plan.share_directed
+    assert outcome.counts["replays"] or not plan.share_directed
+    assert outcome.counts["compact updates compared"]
     assert outcome.moves.keys() == {transport.name for transport in TRANSPORTS}
+
+
+def test_nothing_is_lost_with_several_batches_in_flight_and_moves_in_waves(servers):
+    require_program("haproxy")
+    outcome = run_plan(servers, SHORT["distant"])
+    assert outcome.findings == []
+    assert outcome.counts["overlapping batches"]
 
 
 def test_nothing_is_lost_on_the_way_to_the_archive(servers):

@@ -7,6 +7,17 @@ from typing import NamedTuple
 from cardtable.wire.gen.table_pb2 import Table
 
 
+class Picture(NamedTuple):
+    """Hashes of the table that a client holds, but for `serverTime`."""
+
+    is_json: bool
+    is_rebuilt: bool
+    """From a compact update."""
+    public: int
+    own: int
+    """Of `you` and the labels."""
+
+
 class Update(NamedTuple):
     time: float
     cursor: str
@@ -16,6 +27,7 @@ class Update(NamedTuple):
     """Each event's version, and the event in binary or in JSON, as it came."""
     seat: int | None
     hand: str
+    picture: Picture | None = None
 
 
 class Answer(NamedTuple):

@@ -3,8 +3,9 @@
 import asyncio
 
 from tests.chaos.faults.effects import await_sign, growth, require
-from tests.chaos.play.crowd import BOTS, until
-from tests.chaos.play.transports import TRANSPORTS
+from tests.chaos.play.crowd import until
+from tests.chaos.play.tables import BOTS
+from tests.chaos.transports.kinds import TRANSPORTS
 from tests.support.tables import LARGEST_LABELS
 
 STREAMS_A_TABLE = 10
@@ -22,6 +23,7 @@ async def reconnect_storm(stage):
             watchers += [match.add() for _ in range(STREAMS_A_TABLE)]
     await until(lambda: all(watcher.is_connected for watcher in watchers), "the streams to open")
 
+    await crowd.rush()
     broken = growth(crowd.stream_ends, "BROKEN")
     crowd.may_connect.clear()
     stage.balancer.kill()

@@ -128,6 +128,7 @@ async def restore_nodes(stage):
     if isinstance(stage.redis, SentinelSet):
         await await_sign(stage.redis.sentinels_know_the_roles, "that the sentinels know the roles")
     await stage.crowd.play_resumes()
+    await stage.crowd.rush()
 
 
 def commits(node):

@@ -13,8 +13,9 @@ import uuid
 from collections import Counter
 
 from tests.chaos.faults.effects import require, sparing_the_honest
-from tests.chaos.play.crowd import BOTS, PATIENCE
-from tests.chaos.play.http_client import Connection, Failure
+from tests.chaos.play.crowd import PATIENCE
+from tests.chaos.play.tables import BOTS
+from tests.chaos.transports.http_client import Connection, Failure
 
 KING = {"game": "GAME_KING"}
 MOST_CALLS = 50_000

@@ -10,7 +10,7 @@ from tests.chaos.faults.effects import await_sign, growth, require
 from tests.chaos.faults.failovers import restore_nodes, shards_at
 from tests.chaos.faults.hostile_player import Player
 from tests.chaos.play.crowd import PATIENCE
-from tests.chaos.play.http_client import Failure
+from tests.chaos.transports.http_client import Failure
 from tests.support.topologies import Cluster
 
 BareCluster = partial(Cluster, replicas=0, options=["--cluster-require-full-coverage", "no"])

@@ -6,7 +6,7 @@ import contextlib
 from tests.chaos.faults.effects import await_sign, growth, require
 from tests.chaos.faults.failovers import commits, failover, promoted, restore_nodes
 from tests.chaos.faults.replicas import make_busy
-from tests.chaos.play.crowd import BOTS
+from tests.chaos.play.tables import BOTS
 
 
 async def cut_replica_from_redis(stage):

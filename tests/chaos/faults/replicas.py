@@ -100,4 +100,5 @@ async def make_busy(stage, replica):
         for client in random.sample(clients, len(clients) // 4):
             client.hang_up()
         await asyncio.sleep(0.2)
+    await stage.crowd.rush()
     return replica

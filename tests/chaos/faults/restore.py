@@ -9,7 +9,8 @@ import time
 from cardtable.store.keys import SHARDS
 from tests.chaos.checks.journal import Failover
 from tests.chaos.faults.effects import require
-from tests.chaos.play.crowd import BOTS, PATIENCE, until
+from tests.chaos.play.crowd import PATIENCE, until
+from tests.chaos.play.tables import BOTS
 from tests.support.recipes import run_recipe
 
 BOTS_ALONE = {"game": "GAME_KING", "seats": [BOTS[0]] * 4, "dealCount": 1}

@@ -9,8 +9,8 @@ import redis
 from cardtable.store.connection import lua
 from cardtable.store.keys import SHARD_KEYS, table_keys
 from tests.chaos.faults.effects import await_sign, growth, require
-from tests.chaos.play.crowd import PLAYERS
-from tests.chaos.play.http_client import Failure
+from tests.chaos.play.tables import PLAYERS
+from tests.chaos.transports.http_client import Failure
 
 # With a new revision, or a replica that has the table cached would write over the damage unseen.
 SWAP_STATE = """
@@ -44,12 +44,13 @@ async def flush_scripts(stage):
 async def delay_replies(stage):
     """Redis's replies are delayed"""
     # The longer delay is past the replica's own limit, so it sends again what Redis has done.
+    usual = stage.proxy.delay
     for delay in (0.2, 1.7):
         delayed = growth(stage.proxy.delayed, delay)
         stage.proxy.delay = delay
         await await_sign(delayed, "of a slow reply")
         await asyncio.sleep(stage.plan.some_time(0, 1))
-    stage.proxy.mend()
+    stage.proxy.delay = usual
 
 
 async def drop_replies(stage):

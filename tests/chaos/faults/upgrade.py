@@ -2,6 +2,7 @@
 
 import asyncio
 
+from cardtable.runtime.commit.format_gate import TRUSTED_FOR
 from cardtable.store.keys import FORMAT_KEYS
 from tests.chaos.faults.effects import await_sign, require
 from tests.chaos.faults.replicas import restart_replica
@@ -13,6 +14,8 @@ from tests.upgrades.operating import start_migrate
 
 class NotMigrated(Single):
     """A Redis that an upgrade has left at format 1."""
+
+    is_migrated = False
 
     def __init__(self, servers):
         super().__init__(servers)
@@ -42,6 +45,8 @@ async def upgrade(stage):
     again = start_migrate(redis.servers, redis)
     if await asyncio.to_thread(again.wait) or set(recorded(client, "migrated")) != {2}:
         stage.crowd.surprise("", f"the migration did not finish: {again.logs()}")
+    await asyncio.sleep(TRUSTED_FOR)
+    stage.crowd.is_migrated = True
 
 
 async def _replace_each(stage, command):

@@ -4,13 +4,12 @@ import asyncio
 import contextlib
 import random
 import time
-import uuid
 
 from cardtable.wire.gen import move_pb2
 from cardtable.wire.gen.session_pb2 import SessionMove
 from tests.chaos.checks.journal import Answer, Stream, move_key
-from tests.chaos.play.http_client import Failure
-from tests.chaos.play.transports import Session
+from tests.chaos.transports.http_client import Failure
+from tests.chaos.transports.sessions import Session
 
 PASSING = {"BROKEN", "STORE_UNAVAILABLE", "OVERLOADED", "SHUTTING_DOWN"}
 OUT_OF_TURN = {move_pb2.MOVE_KIND_INTERRUPT, move_pb2.MOVE_KIND_REVEAL}
@@ -24,7 +23,7 @@ async def back_off(failures):
 
 
 class Client:
-    def __init__(self, match, transport, seat=None):
+    def __init__(self, match, transport, seat=None, *, plays=True):
         self.match = match
         self.transport = transport
         self.stream = Stream(transport.name, seat)
@@ -32,6 +31,7 @@ class Client:
         self.is_connected = False
         self.stall = None
         """An event to wait for before reading on."""
+        self._plays = plays and seat is not None
         self._crowd = match.crowd
         self._may_move = asyncio.Event()
         self._connection = None
@@ -48,7 +48,7 @@ class Client:
         """Until the table has ended, or is not to be found."""
         with contextlib.closing(self.transport):
             async with asyncio.TaskGroup() as tasks:
-                playing = self.stream.seat is not None and tasks.create_task(self._play())
+                playing = self._plays and tasks.create_task(self._play())
                 await self._follow()
                 if playing:
                     async with self._moving:
@@ -72,6 +72,7 @@ class Client:
                 return
             self._crowd.stream_ends[reason] += 1
             self._ends.append(reason)
+            self._note(f"its stream ended with {reason}")
             if reason != "HUNG_UP" and not self._is_passing(reason):
                 self._crowd.surprise(self.match.table_id, f"a stream ended with {reason}")
                 return
@@ -104,6 +105,7 @@ class Client:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(SECOND_THOUGHTS if moved else None):
                     await self._may_move.wait()
+            await self._crowd.pace.wait()
             view, woken = self.view, self._may_move.is_set()
             self._may_move.clear()
             if woken and view.update.cursor == considered:
@@ -126,17 +128,20 @@ class Client:
                 async with asyncio.timeout(random.uniform(0, 0.02) if impatient else CALL_LIMIT):
                     update = await transport.move(request)
             except TimeoutError:
+                self._note("its move had no answer")
                 self._crowd.cancelled[self.transport.name] += impatient
                 if impatient and isinstance(transport, Session):
                     self.hang_up()
             except Failure as failure:
                 self._crowd.refusals[failure.reason] += 1
+                self._note(f"its move got {failure.reason}")
                 if not self._is_passing(failure.reason):
                     answer = answer._replace(refusal=failure.reason)
                     break
             else:
                 answer = answer._replace(cursor=update.cursor, reset=update.reset)
                 self._crowd.moves[self.transport.name] += 1
+                self._crowd.repeated_moves += failures > 0
                 break
             failures += 1
             await back_off(failures)
@@ -144,6 +149,10 @@ class Client:
             if self._connection.done() and isinstance(transport, Session):
                 transport = self.match.stand_in(transport)
         self.match.journal.answers.append(answer._replace(time=time.time()))
+
+    def _note(self, what):
+        who = f"seat {self.stream.seat}, on {self.stream.name}"
+        self.match.troubles.append((time.time(), f"{who}: {what}"))
 
     def _is_passing(self, reason):
         return reason in PASSING or (reason == "INTERNAL" and self.match.is_damaged)
@@ -153,7 +162,7 @@ def _choose(view):
     if not view.legal_moves:
         return None
     move = random.choice(view.legal_moves)
-    request = SessionMove(move=move, request_id=uuid.uuid4().hex)
+    request = SessionMove(move=move, request_id=random.randbytes(12).hex())
     if move.kind in OUT_OF_TURN:
         request.deal_number = view.deal_number
         in_turn = any(other.kind not in OUT_OF_TURN for other in view.legal_moves)

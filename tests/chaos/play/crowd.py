@@ -5,22 +5,26 @@ import contextlib
 import random
 import time
 import uuid
-from collections import Counter
+from collections import Counter, deque
 
 from cardtable.runtime.access.limits import Limits
 from cardtable.store.keys import SHARDS, shard_of
 from tests.chaos.checks.journal import Journal
-from tests.chaos.play import director, moderator, presence
+from tests.chaos.play import director, moderator, presence, reviewer
 from tests.chaos.play.clients import CALL_LIMIT, PASSING, Client, back_off
-from tests.chaos.play.http_client import Connection, Failure
-from tests.chaos.play.transports import TRANSPORTS, GrpcCalls, Route
+from tests.chaos.play.pace import Pace
+from tests.chaos.play.tables import ABSENT, PLAYERS, random_table
+from tests.chaos.transports.base import Route
+from tests.chaos.transports.calls import GrpcCalls, Rest
+from tests.chaos.transports.http_client import Connection, Failure
+from tests.chaos.transports.kinds import RELEASED, TRANSPORTS, mixture
+from tests.chaos.transports.sessions import JsonWebSocket, WebSocket
 from tests.support.replica import api_key
 
-PLAYERS = ("ann", "bob", "cem", "dua")
-ABSENT = "eda"
-BOTS = ({"bot": "BOT_STEADY"}, {"bot": "BOT_RANDOM"})
-WEIGHTS = (7, 1, 1, 1)
-"""Of the transports. The others cost several times the CPU of a WebSocket."""
+SHARE_COMPACT = 0.75
+RUSH = 600
+"""How many moves go at full speed when a fault strikes, where the players are paced."""
+LONG_STALL = 8.0
 PATIENCE = 40.0
 
 
@@ -37,20 +41,6 @@ async def until(condition, what, limit=PATIENCE, interval=0.05):
     return value
 
 
-def random_table(deals):
-    seats = [{"playerId": name} for name in random.sample(PLAYERS, 4)]
-    window = random.choice(["0s", "0.02s"])
-    # The long clock runs out only on a replica that believes its own wrong time.
-    timing = {"turnTimeout": random.choice(["0s", "55s"]), "autoDeal": "0s", "botDelay": "0.01s"}
-    timing |= {"interruptWindow": window, "revealWindow": window}
-    if random.random() < 0.25:
-        seats[random.randrange(4)] = random.choice(BOTS)
-    elif random.random() < 0.1:
-        seats[random.randrange(4)], timing["turnTimeout"] = {"playerId": ABSENT}, "0.3s"
-    game = random.choice(["GAME_KING", "GAME_SASAKKI"])
-    return {"game": game, "seats": seats, "timing": timing, "dealCount": random.randint(1, deals)}
-
-
 class Match:
     def __init__(self, crowd, request, journal):
         self.crowd = crowd
@@ -64,19 +54,30 @@ class Match:
         self.moved_time = time.time()
         self.tasks = {}
         """Each client's."""
+        self.troubles = deque(maxlen=40)
+        """The time and description of the clients' latest failures, to explain a long stall."""
 
-    def add(self, seat=None, kind=None, route=None, credential=None):
-        kind = kind or random.choices(TRANSPORTS, WEIGHTS)[0]
-        transport = kind(route or self.route, self.table_id, credential or api_key())
-        client = Client(self, transport, seat)
+    def add(self, seat=None, kind=None, route=None, credential=None, *, compact=False, plays=True):
+        kind = kind or self.crowd.next_transport()
+        credential = credential or api_key()
+        transport = kind(route or self.route, self.table_id, credential, compact=compact)
+        client = Client(self, transport, seat, plays=plays)
         self.journal.streams.append(client.stream)
         self.tasks[client] = self.crowd.start(client.run())
         return client
 
     def seat_players(self, tokens):
-        for seat, who in enumerate(self.request["seats"]):
-            if token := tokens.get(who.get("playerId")):
-                self.add(seat, credential=token)
+        """In each encoding that has a compact stream, one stream has whole tables to compare."""
+        clients = [
+            self.add(seat, credential=token, compact=random.random() < SHARE_COMPACT)
+            for seat, who in enumerate(self.request["seats"])
+            if (token := tokens.get(who.get("playerId")))
+        ]
+        for kind in (WebSocket, JsonWebSocket if self.crowd.is_migrated else Rest):
+            alike = [client for client in clients if client.transport.is_json == kind.is_json]
+            if alike and all(client.transport.compact for client in alike):
+                twin = random.choice(alike)
+                self.add(twin.stream.seat, kind, credential=twin.transport.credential, plays=False)
 
     def route_to(self, replica, *, narrow=False):
         self._routes.append(Route(replica, narrow=narrow))
@@ -90,7 +91,7 @@ class Match:
         if view.turn_number > self.turn_number or view.update.reset:
             now, crowd = view.update.time, self.crowd
             if self in crowd.in_play:
-                crowd.longest_stall = max(crowd.longest_stall, now - self.moved_time)
+                crowd.note_stall(self, now - self.moved_time)
             self.turn_number, self.moved_time = view.turn_number, now
 
     @property
@@ -125,7 +126,14 @@ class Crowd:
         self.share_cancelled = 0.0
         self.share_directed = 0.0
         self.longest_stall = 0.0
-        self.resets = self.moderated = 0
+        self.stall_report = ""
+        """What the clients met during the longest stall, if that was long."""
+        self.pace = Pace()
+        self.websockets = 14
+        """For each client on every other transport."""
+        self.is_migrated = True
+        """Until then, the crowd asks only for what the release has."""
+        self.resets = self.moderated = self.reviewed = self.repeated_moves = 0
         self.moves, self.cancelled = Counter(), Counter()
         """By transport."""
         self.refusals, self.stream_ends = Counter(), Counter()
@@ -139,6 +147,28 @@ class Crowd:
         """After each of a player's moves."""
         self._is_leaving = False
         self._hosts = []
+        self._mixtures = {}
+
+    def next_transport(self):
+        kinds = TRANSPORTS if self.is_migrated else RELEASED
+        if kinds not in self._mixtures:
+            self._mixtures[kinds] = mixture(kinds, self.websockets)
+        return next(self._mixtures[kinds])
+
+    async def rush(self):
+        """Returns while the players move at full speed, so that a fault finds moves under way."""
+        if self.pace.is_in_waves:
+            enough = self.moves.total() + random.randrange(RUSH // 8, RUSH // 4)
+            self.pace.rush(RUSH)
+            await until(lambda: self.moves.total() > enough, "moves", interval=0.005)
+
+    def note_stall(self, match, seconds):
+        if seconds > max(self.longest_stall, LONG_STALL):
+            since = match.moved_time
+            met = [f"{at - since:+.1f} s {what}" for at, what in match.troubles if at > since - 1]
+            began = time.strftime("%T", time.gmtime(since))
+            self.stall_report = "\n  ".join([f"{match.table_id} stalled at {began} UTC", *met])
+        self.longest_stall = max(self.longest_stall, seconds)
 
     async def call(self, path, body=None, *, at=None, by=None):
         """As the portal, or `by` a token, until there is an answer."""
@@ -223,7 +253,7 @@ class Crowd:
 
     async def _host(self, deals, within_limits):
         while not self._is_leaving:
-            request = random_table(deals)
+            request = random_table(deals, is_migrated=self.is_migrated)
             if is_directed := random.random() < self.share_directed:
                 request = director.with_boards(request)
                 request["webhookEvents"] = ["deal.finished", "player.left", "turn.started"]
@@ -237,7 +267,7 @@ class Crowd:
                 continue
             match.seat_players(tokens)
             if random.random() < 0.1:
-                match.add()
+                match.add(compact=random.random() < SHARE_COMPACT)
             self.in_play.add(match)
             if is_directed:
                 await director.direct(match)
@@ -245,6 +275,7 @@ class Crowd:
             self.in_play.remove(match)
             if is_directed:
                 await moderator.moderate(self)
+                await reviewer.review(match)
 
     async def _seat_newcomers(self, request):
         """Make the table public, and give its seats to new players. Returns their tokens."""

@@ -6,7 +6,7 @@ import random
 import uuid
 
 from tests.chaos.play.clients import CALL_LIMIT, PASSING, back_off
-from tests.chaos.play.http_client import Connection, Failure
+from tests.chaos.transports.http_client import Connection, Failure
 from tests.support.replica import api_key
 from tests.support.tables import pack
 
@@ -19,6 +19,9 @@ def with_boards(request):
     packs = (random.sample(cards, len(cards)) for _ in range(request["dealCount"]))
     boards = [{"hands": [{"cards": each[seat::4]} for seat in range(4)]} for each in packs]
     seats = [{"playerId": name} for name in ("ann", "bob", "cem")] + [{"bot": "BOT_RANDOM"}]
+    if rules := request.get("kingRules"):  # Boards go with no redeal.
+        kept = {name: value for name, value in rules.items() if not name.startswith("redeal")}
+        request = request | {"kingRules": kept}
     return request | {"boards": boards, "seats": seats}
 
 
@@ -31,7 +34,7 @@ async def direct(match):
         (portal, "POST", "/replace", {"seat": SEAT, "playerId": SUBSTITUTE}),
         (substitute, "POST", "/leave", {}),
         (substitute, "POST", "/join", {"rejoin": True}),
-        (portal, "POST", "/replace", {"seat": SEAT, "bot": "BOT_STEADY"}),
+        (portal, "POST", "/replace", {"seat": SEAT, "bot": "BOT_STRONG"}),
         (portal, "POST", "/resume", {}),
     ]
     if random.random() < 0.3:

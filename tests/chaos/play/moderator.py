@@ -5,7 +5,7 @@ import json
 import time
 import uuid
 
-from tests.chaos.play.http_client import Failure
+from tests.chaos.transports.http_client import Failure
 
 BAN_HOLDS_WITHIN = 2.0
 

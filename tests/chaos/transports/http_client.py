@@ -78,30 +78,48 @@ class Connection:
             self._give_up(error)
             raise
 
+    async def post(self, path, headers, data):
+        """Each piece of the reply as it comes, with the reply's status."""
+        try:
+            status, received = await self._send("POST", path, headers, data)
+            if received.get("content-type", "text/").startswith("text/"):
+                raise Failure  # The balancer's own page.
+            if "content-length" in received:
+                yield status, await self._body(received)
+            else:
+                while chunk := await self._chunk():
+                    yield status, chunk
+        except BaseException as error:
+            self._give_up(error)
+            raise
+
     def _give_up(self, error):
         self.close()
         if isinstance(error, OSError | EOFError):
             raise Failure from error
 
     async def _request(self, path, body, more_headers="", method="POST"):
+        method, data = ("GET", b"") if body is None else (method, msgspec.json.encode(body))
+        status, headers = await self._send(method, path, more_headers, data)
+        if status == 200:
+            return headers
+        if headers.get("content-type") != "application/problem+json":
+            raise Failure  # The balancer's own page.
+        problem = msgspec.json.decode(await self._body(headers))
+        raise Failure(problem["reason"], problem["metadata"].get("limit", ""))
+
+    async def _send(self, method, path, more_headers, data):
         if self._writer is None or self._writer.is_closing():
             made = await connected_socket(self._port, address=self._address, narrow=self._narrow)
             limit = 2048 if self._narrow else 1 << 16
             self._reader, self._writer = await asyncio.open_connection(sock=made, limit=limit)
-        method, data = ("GET", b"") if body is None else (method, msgspec.json.encode(body))
         self._writer.write(
             f"{method} {path} HTTP/1.1\r\nhost: cardtable\r\ncontent-length: {len(data)}\r\n"
             f"authorization: Bearer {self._credential}\r\n{more_headers}\r\n".encode()
             + data
         )
         status, *lines = (await self._reader.readuntil(b"\r\n\r\n")).decode().lower().split("\r\n")
-        headers = dict(line.split(": ", 1) for line in lines if line)
-        if status.split()[1] == "200":
-            return headers
-        if headers.get("content-type") != "application/problem+json":
-            raise Failure  # The balancer's own page.
-        problem = msgspec.json.decode(await self._body(headers))
-        raise Failure(problem["reason"], problem["metadata"].get("limit", ""))
+        return int(status.split()[1]), dict(line.split(": ", 1) for line in lines if line)
 
     async def _body(self, headers):
         return await self._reader.readexactly(int(headers["content-length"]))
