@@ -13,7 +13,7 @@ NODE_MODULES := $(if $(shell command -v npm),node_modules/.package-lock.json)
 
 FAST_TESTS := $(addprefix tests/,games tables bots wire records seeding runtime test_text_files.py)
 
-.PHONY: run test test-fast lint format generate lock cluster chaos soak bench
+.PHONY: run test test-fast lint format generate lock cluster chaos chaos-long soak bench
 
 run: $(VENV)/.run
 	@exec $(BIN)/cardtable dev
@@ -48,6 +48,9 @@ cluster: $(VENV)/.run
 
 chaos: $(VENV)/.dev
 	$(BIN)/python -m tests.chaos $(ARGS)
+
+chaos-long: $(VENV)/.dev
+	$(BIN)/python -m tests.chaos.long $(ARGS)
 
 soak: $(VENV)/.dev
 	$(BIN)/python -m tests.chaos soak $(ARGS)
