@@ -11,7 +11,8 @@ _SETTLED = f"""!{TABLE}?.shadowRoot.getAnimations()
 _VISIBLE_POINT = """(() => {
   const root = %s.shadowRoot;
   const card = root.querySelector(".hand [data-card='%s']");
-  if (!card || root.querySelector(".hand").getAnimations({ subtree: true })
+  if (!card || root.querySelector(".shield:not(.small)")) return null;
+  if (root.querySelector(".hand").getAnimations({ subtree: true })
     .some(({ effect }) => effect.target.matches(".card"))) return null;
   const { x, y, width, height } = card.getBoundingClientRect();
   const shows = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7]
@@ -25,10 +26,17 @@ class Screen:
     def __init__(self, page):
         self.page = page
 
-    def show(self, server, table, player):
+    def show(self, server, table, player, **token_fields):
         """Open a table as a portal's player, by a link that holds their token."""
-        token = table.portal.with_token(player).credential
-        self.page.goto(f"{server.http_url}/#table={table.id}&token={token}")
+        return self._show(server.http_url, table, player, **token_fields)
+
+    def show_through(self, proxy, table, player):
+        """The same, by way of a proxy in front of the server."""
+        return self._show(f"http://127.0.0.1:{proxy.port}", table, player)
+
+    def _show(self, url, table, player, **token_fields):
+        token = table.portal.with_token(player, **token_fields).credential
+        self.page.goto(f"{url}/#table={table.id}&token={token}")
         self.wait_for(".dock")
         return self
 
@@ -75,10 +83,12 @@ class Screen:
     def press(self, name):
         self.button(name).last().click()
 
+    def point_on(self, card):
+        return wait_until(lambda: self.page.evaluate(_VISIBLE_POINT % (TABLE, card)), card)
+
     def tap(self, *cards, touch=False):
         for card in cards:
-            script = _VISIBLE_POINT % (TABLE, card)
-            x, y = wait_until(lambda script=script: self.page.evaluate(script), f"{card} to show")
+            x, y = self.point_on(card)
             if touch:
                 self.page.touchscreen().tap(x, y)
             else:

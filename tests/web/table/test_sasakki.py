@@ -7,7 +7,7 @@ def test_a_whole_deal_by_clicks(server, portal, screen):
     table = sasakki_lead(portal, dealCount=2)
     screen.show(server, table, "ann").hurry()
     screen.tap("3C", "5C")
-    screen.button("Play").click(force=True)
+    screen.press("Play")
     screen.wait_for_text(".notice", "not a combination")
     screen.tap("3C", "5C")
     assert screen.cards(".hand .selected") == []
@@ -34,7 +34,7 @@ def test_a_whole_deal_by_clicks(server, portal, screen):
     assert clicks == sum(not move["viaPortal"] for move in moves) > 3
     screen.wait_for_text(".standings h2", "Deal 1 is over")
     (result,) = view["dealResults"]
-    assert screen.numbers(".standings td b") == sorted(result["scores"], reverse=True)
+    assert sorted(screen.numbers(".standings td b")) == sorted(result["scores"])
     assert screen.texts(".standings .side").count("Red") == len(result["sasakki"]["redSeats"])
     assert screen.count(".seat .place") == len(result["sasakki"]["finishOrder"])
     screen.press("Deal")
@@ -82,26 +82,42 @@ def test_a_reveal_on_a_watch_shows_a_spectator_the_sides(server, portal, new_scr
     spectator.wait_for_text(".caption", "Pair Player 2")
 
 
-def test_the_keyboard_alone_plays_and_every_move_is_announced(server, portal, screen):
-    table = sasakki_lead(portal)
-    screen.show(server, table, "cem").hurry()
-    for _ in range(12):
-        screen.keys("Tab")
-        if screen.cards(".hand .card:focus"):
-            break
+def test_in_turn_with_an_interrupt_the_clock_and_the_prompt_stay(server, portal, screen):
+    table = sasakki_lead(portal, timing={"turnTimeout": "600s"})
     table.play(0, "8C")
-    screen.wait_for_text("[role=log]", "Player 1 plays 8 of clubs.")
-    screen.wait_for_text("[role=log]", "You can interrupt with 8 of diamonds, 8 of hearts")
-    screen.keys("i")
-    screen.wait_for_text("[role=log]", "Player 3 interrupts with")
-
-    second = screen.cards()[1]
-    screen.keys("Home", "ArrowRight", "Space", "Enter")
-    screen.wait_for(f".centre [data-card='{second}']")
-    assert len(screen.cards(".hand .card:focus")) == 1
-    table.play(3, table.view(3)["you"]["hand"][-1])
-    table.call(0, "Pass")
     table.call(1, "Pass")
-    screen.wait_for(".seat.bottom.acting")
-    screen.keys("p")
-    screen.wait_for_text("[role=log]", "Player 4 takes the pile.")
+    screen.show(server, table, "cem").wait_for(".avatar.lit")
+    assert screen.texts(".prompt") == ["Your turn, or interrupt"]
+    assert 500 < screen.numbers(".seat.bottom [role=timer]")[0] <= 600
+
+
+def test_on_a_watch_the_word_interrupt_is_a_button(server, portal, new_screen):
+    table = sasakki_lead(portal)
+    table.play(0, "8C")
+    screen = new_screen(**WATCH).show(server, table, "cem")
+    screen.button("Interrupt").tap()
+    table.wait_for(lambda view: view["sasakki"]["pile"]["cards"] == ["8D", "8H"])
+
+
+def test_selected_cards_that_cannot_be_played_are_told_what_is_wrong(server, portal, screen):
+    table = sasakki_lead(portal)
+    screen.show(server, table, "bob").hurry().tap("9C")
+    screen.button("Play").click(force=True)
+    screen.wait_for_text(".notice", "It is not your turn.")
+    table.play(0, "5C 5D")
+    screen.wait_for(".dock.asked .acting")
+    screen.tap("KC")
+    screen.wait_for_text(".notice", "That is not a combination. Play one card, cards of one rank")
+    screen.tap("9C", "KC", "3D")
+    screen.wait_for_text(".notice", "That does not beat the pair. Play a higher pair")
+    assert table.view()["toAct"] == 1
+
+
+def test_a_finished_deal_lists_the_players_as_they_went_out(server, portal, new_screen):
+    table = sasakki_lead(portal)
+    table.play_deal()
+    went_out = table.play_deal()["dealResults"][-1]["sasakki"]["finishOrder"]
+    screen = new_screen(**PHONE).show(server, table, "ann")
+    places = ["1st", "2nd", "3rd"][: len(went_out)]
+    assert screen.texts(".standings .out") == places + ["\N{EN DASH}"] * (4 - len(places))
+    assert screen.texts(".who bdi")[: len(places)] == [f"Player {seat + 1}" for seat in went_out]

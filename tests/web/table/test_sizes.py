@@ -1,64 +1,110 @@
-"""Both games at every size, with the longest names: axe finds nothing, and everything fits."""
+"""Every screen at every size, in every language and with the longest names."""
+
+import json
 
 import pytest
 
-from tests.support.positions import KING_HANDS, SASAKKI_HANDS
-from tests.support.tables import KING, PLAYERS, SASAKKI, new_table
-from tests.web.browser import SIZES
+from tests.support.waiting import wait_until
+from tests.web.browser import ROOT, SIZES
 from tests.web.screen import TABLE
+from tests.web.table.screens import SCREENS, seats_named
 
 NAME = '<script>alert("&amp;")</script><b onclick=f()>{name}\u202e'.ljust(64, "W")
-SEATS = [{"playerId": player, "displayName": NAME} for player in PLAYERS]
-_OUTSIDE = f"""[...{TABLE}.shadowRoot.querySelectorAll("button, .avatar, .sheet, .panel, .caption")]
-  .filter((it) => {{
-    const {{ left, right, top }} = it.getBoundingClientRect();
-    return left < -1 || right > innerWidth + 1 || top < -1;
-  }}).map((it) => it.className)"""
+SEATS = seats_named([NAME] * 4)
+LAYOUTS = {
+    "wide": SIZES["desktop"]["viewport"],
+    "tall": SIZES["phone"]["viewport"],
+    "short": {"width": 740, "height": 360},
+    "watch": SIZES["watch"]["viewport"],
+}
+STRINGS = json.loads((ROOT / "clients/web/src/text/strings/table.json").read_text("utf-8"))
 
 
-def check(screen):
-    screen.check_accessible()
-    assert screen.page.evaluate(_OUTSIDE) == []
+def longest(*prefixes):
+    texts = [texts for key, texts in STRINGS.items() if key.startswith(prefixes)]
+    return {code: max((each[code] for each in texts), key=len) for code in texts[0]}
+
+
+# A notice can come on any screen, so the longest one is put where the element would put it.
+# Advice about selected cards comes only while there is no sheet.
+_FAULTS = """(async ([notices, advice]) => {
+  const table = %s, root = table.shadowRoot, faults = [];
+  const shown = (selector) => [...root.querySelectorAll(selector)].filter(
+    (it) => it.checkVisibility({ visibilityProperty: true })
+      && getComputedStyle(it).clipPath === "none" && !it.closest("[inert]"));
+  const overlap = (one, other) => {
+    const [a, b] = [one, other].map((it) => it.getBoundingClientRect());
+    return Math.min(a.right, b.right) - Math.max(a.left, b.left) > 2
+      && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 2;
+  };
+  for (const language of Object.keys(notices).reverse()) {
+    table.lang = language;
+    await table.updateComplete;
+    const fault = (it, what) => faults.push(`${language}: ${it.className} ${what}`);
+    const notice = Object.assign(document.createElement("p"), { className: "notice" });
+    notice.textContent = (root.querySelector(".sheet") ? notices : advice)[language];
+    root.querySelector(".notices").prepend(notice);
+    for (const it of shown("button, .avatar, .sheet, .panel, .caption, .notice")) {
+      const { left, right, top } = it.getBoundingClientRect();
+      if (left < -1 || right > innerWidth + 1 || top < -1) fault(it, "is off the screen");
+    }
+    for (const it of shown(".sheet, .panel .content, .button")) {
+      if (it.scrollWidth > it.clientWidth + 1) fault(it, "is too narrow");
+    }
+    for (const it of shown(".chooser .sheet, .standings .sheet")) {
+      if (it.scrollHeight > it.clientHeight + 1) fault(it, "has to scroll");
+    }
+    // Only a watch, or the many choices of a contract, can leave no room for the other seats.
+    const seats = root.querySelector(".watch, .chooser") ? ".dock" : ".seat";
+    const needed = `.card:not(.back), button, ${seats} :is(.avatar, cardtable-countdown, .place)`;
+    for (const overlay of shown(".notice, .sheet, .caption, .last")) {
+      for (const it of shown(needed)) {
+        const isItsLabel = overlay.matches(".caption") && it.closest(".centre");
+        if (!overlay.contains(it) && !isItsLabel && overlap(overlay, it)) {
+          fault(overlay, `hides ${it.className || it.localName}`);
+        }
+      }
+    }
+    notice.remove();
+  }
+  return faults;
+})(%s)"""
+
+
+def faults_in_each_layout(screen, with_axe):
+    texts = json.dumps([longest("notice."), longest("notice.", "advice.")])
+    faults = {}
+    for layout, viewport in LAYOUTS.items():
+        screen.page.setViewportSize(viewport)
+        width = f"{TABLE}.shadowRoot.querySelector('.root.{layout}')?.offsetWidth"
+        wait_until(lambda width=width: screen.page.evaluate(width), layout)
+        faults[layout] = screen.page.evaluate(_FAULTS % (TABLE, texts))
+        if layout in with_axe:
+            screen.check_accessible()
+    return {layout: found for layout, found in faults.items() if found}
+
+
+@pytest.fixture
+def show(server, screen):
+    return lambda table, player: screen.show(server, table, player).hurry()
+
+
+@pytest.mark.parametrize("name", SCREENS)
+def test_everything_fits_and_no_overlay_hides_what_is_needed(name, show, portal, screen):
+    SCREENS[name](show, portal, SEATS)
+    assert NAME.replace("\u202e", "") in screen.texts(".plate bdi")
     assert screen.count("cardtable-table script, cardtable-table [onclick]") == 0
+    # An upright phone has a desktop's markup with less on it, and a watch has its own.
+    assert faults_in_each_layout(screen, with_axe={"wide", "watch"}) == {}
 
 
-@pytest.fixture(params=SIZES)
-def screen(request, new_screen):
-    return new_screen(**SIZES[request.param])
-
-
-def test_king(server, portal, screen):
-    table = new_table(portal, KING, SEATS, timing={"turnTimeout": "600s"}, dealCount=1)
-    table.deal(*KING_HANDS, firstSeat=0)
-    screen.show(server, table, "ann").hurry()
-    assert screen.texts(".seat bdi") == [NAME.replace("\u202e", "")] * 4
-    check(screen)
-    screen.page.getByRole("button", name="No Tricks").click()
-    screen.wait_gone(".chooser")
-    screen.tap("2C")
-    table.wait_for(lambda view: view["toAct"] == 1)
-    table.play_until(lambda view: "lastTrick" in view["king"] and view["king"]["trick"])
-    screen.wait_for(".last")
-    check(screen)
-    table.play_out()
-    screen.wait_for(".standings")
-    check(screen)
-    screen.press("Score sheet")
-    check(screen)
-
-
-def test_sasakki(server, portal, screen):
-    table = new_table(portal, SASAKKI, SEATS)
-    table.deal(*SASAKKI_HANDS, firstSeat=0)
-    table.call(1, "Reveal")
-    table.play(0, "8C")
-    table.call(1, "Pass")
-    screen.show(server, table, "cem").tap("8D")
-    screen.wait_for(".avatar.lit")
-    check(screen)
-    if screen.button("Menu").count():
-        screen.press("Menu")
-    screen.press("Rules")
-    check(screen)
+@pytest.mark.parametrize("panel", ["Score sheet", "Rules", "Change your name", "Leave"])
+def test_a_panel_fits_and_closes(panel, show, portal, screen):
+    screen.page.setViewportSize(LAYOUTS["tall"])
+    SCREENS["after_a_deal_of_sasakki"](show, portal, SEATS)
+    screen.press("Menu")
+    screen.press(panel)
+    screen.wait_for(".panel:not(.menu)")
+    assert faults_in_each_layout(screen, with_axe={"tall"}) == {}
     screen.keys("Escape")
     screen.wait_gone(".panel")

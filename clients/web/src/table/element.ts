@@ -1,9 +1,10 @@
-import { CardTableError, Player, type Token } from "@cardtable/client";
+import { Bot, CardTableError, type Token } from "@cardtable/client";
 import { html, LitElement, type PropertyValues } from "lit";
 import { define } from "../define.js";
 import { languageOf, type Translate, translator } from "../text/translate.js";
-import { playAgain } from "./again.js";
-import { FocusKeeper, onShortcut } from "./input/keyboard.js";
+import { DoublePress } from "./input/double-press.js";
+import { FocusKeeper } from "./input/focus.js";
+import { isArrow, onKey } from "./input/keyboard.js";
 import { type Frame, frameOf } from "./layout/frame.js";
 import type { Spot } from "./layout/spots.js";
 import { emit, emitFor } from "./outward.js";
@@ -22,6 +23,8 @@ export class CardTable extends LitElement {
     tableId: { attribute: "table-id", reflect: true, useDefault: true },
     token: {},
     inviteUrl: { attribute: "invite-url" },
+    playerName: { attribute: "player-name" },
+    botLevel: { attribute: "bot-level" },
     lang: { noAccessor: true },
   };
 
@@ -29,14 +32,21 @@ export class CardTable extends LitElement {
   tableId = "";
   token: Token = "";
   inviteUrl = "";
+  playerName = "";
+  botLevel = "";
 
   #visit: Visit | undefined;
   #failure: CardTableError | undefined;
   #frame: Frame = frameOf(800, 600);
   #panel: PanelName | undefined;
-  #isOpeningTable = false;
   readonly #handSpots = new Map<string, Spot>();
   readonly #focus = new FocusKeeper();
+  readonly #presses = new DoublePress(this);
+  /** While nothing on the page has the focus, an arrow key brings it here. */
+  readonly #onStrayKey = (event: KeyboardEvent) => {
+    const isStray = event.target === document.body && !event.defaultPrevented;
+    if (isStray && isArrow(event)) this.#onKey(event);
+  };
   readonly #sizes = new ResizeObserver(() => this.#measure());
 
   /** @internal */
@@ -53,12 +63,14 @@ export class CardTable extends LitElement {
   override connectedCallback(): void {
     super.connectedCallback();
     this.#sizes.observe(this);
+    document.addEventListener("keydown", this.#onStrayKey);
     if (this.hasUpdated) this.#connect();
   }
 
   override disconnectedCallback(): void {
     super.disconnectedCallback();
     this.#sizes.disconnect();
+    document.removeEventListener("keydown", this.#onStrayKey);
     this.#visit?.close();
   }
 
@@ -76,7 +88,7 @@ export class CardTable extends LitElement {
   }
 
   override updated(): void {
-    if (this.shadowRoot) this.#focus.afterDrawing(this.shadowRoot);
+    if (this.shadowRoot) this.#focus.afterDrawing(this.shadowRoot, this.#visit?.controls.hint);
   }
 
   override render() {
@@ -90,12 +102,13 @@ export class CardTable extends LitElement {
     const style = Object.entries(lengths).map(([name, length]) => `--${name}:${length}px`);
     return html`
       <section class="root ${size}" lang=${t.language} aria-label=${t("table")} tabindex="-1"
-        .style=${style.join(";")} @keydown=${this.#onKey}>
+        .style=${style.join(";")} @keydown=${this.#onKey}
+        @click=${(event: MouseEvent) => this.#presses.onClick(event)}>
         <div class="stage" ?inert=${!!(view && this.#panel)}>
           ${felt(view)}${view ? stage(view) : connecting(t, failure, () => this.#connect())}
         </div>
         ${view && this.#panel && panel(view, this.#panel)}
-        ${notice(t, visit)}${announcements(visit)}
+        ${notice(t, visit, this.#frame)}${announcements(visit)}${this.#presses.shield()}
       </section>`;
   }
 
@@ -103,9 +116,12 @@ export class CardTable extends LitElement {
     return {
       frame: this.#frame,
       inviteUrl: this.inviteUrl,
+      playerName: this.playerName ?? "",
+      botLevel: Bot[this.botLevel?.toUpperCase() as keyof typeof Bot] || undefined,
       handSpots: this.#handSpots,
       open: (name) => this.#open(name),
       leave: () => this.#leave(),
+      rename: (name) => this.#rename(name),
       playAgain: () => this.#playAgain(),
     };
   }
@@ -126,7 +142,7 @@ export class CardTable extends LitElement {
     try {
       const server = this.server || new URL(".", import.meta.url);
       const token = typeof this.token === "function" ? renew : this.token;
-      this.#visit = new Visit(this, new Player({ server, token }), this.tableId);
+      this.#visit = new Visit(this, server, token, this.tableId);
     } catch (error) {
       if (!(error instanceof CardTableError)) throw error;
       this.#failure = error;
@@ -140,32 +156,38 @@ export class CardTable extends LitElement {
   }
 
   #onKey(event: KeyboardEvent): void {
-    if (this.#panel && event.key === "Escape") this.#open(undefined);
-    else if (!this.#panel && this.#visit) onShortcut(event, this.#visit.controls);
+    const root = this.shadowRoot;
+    if (this.#presses.isRepeat(event)) event.preventDefault();
+    else if (this.#panel && event.key === "Escape") this.#open(undefined);
+    else if (!this.#panel && this.#visit && root) onKey(event, root, this.#visit.controls);
   }
 
   #leave(): void {
     const { tableId } = this;
     const visit = this.#visit;
     this.#open(undefined);
-    visit?.attempt(async (player) => {
+    visit?.calls.make("leave", async (player) => {
       if (visit.session.table?.you && !visit.session.table.result) await player.leaveTable(tableId);
       emit(this, "leave", { tableId });
     });
   }
 
+  #rename(displayName: string): void {
+    const { tableId } = this;
+    this.#visit?.calls.make("rename", async (player) => {
+      await player.rename(displayName);
+      if (this.#panel === "rename") this.#open(undefined);
+      emit(this, "rename", { tableId, displayName });
+    });
+  }
+
   async #playAgain(): Promise<void> {
     const visit = this.#visit;
-    const old = visit?.session.table;
-    if (!old || this.#isOpeningTable || !emit(this, "play-again", { tableId: old.id })) return;
-    this.#isOpeningTable = true;
-    await visit.attempt(async (player) => {
-      const { id } = await playAgain(player, old);
-      if (visit !== this.#visit) return;
-      this.tableId = id;
-      emit(this, "table-change", { tableId: id });
-    });
-    this.#isOpeningTable = false;
+    if (!visit?.rematch || !emit(this, "play-again", { tableId: this.tableId })) return;
+    const tableId = await visit.rematch.accept();
+    if (visit !== this.#visit) return;
+    this.tableId = tableId;
+    emit(this, "table-change", { tableId });
   }
 }
 

@@ -8,6 +8,7 @@ interface Details {
   leave: { tableId: string };
   "play-again": { tableId: string };
   "table-change": { tableId: string };
+  rename: { tableId: string; displayName: string };
   error: { reason: string; message: string };
 }
 

@@ -6,48 +6,50 @@ const SHORTCUTS: Record<string, (controls: Controls) => void> = {
   p: (controls) => controls.pass(),
 };
 
-/** Letters work anywhere in the table. Under a Korean or Turkish layout, so do their keys. */
-export function onShortcut(event: KeyboardEvent, controls: Controls): void {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-  const latin = /^[a-z]$/i.test(event.key);
-  const shortcut = SHORTCUTS[(latin ? event.key : event.code.replace(/^Key/, "")).toLowerCase()];
-  if (!shortcut || event.target instanceof HTMLInputElement) return;
-  event.preventDefault();
-  shortcut(controls);
+/** Under a Korean or Turkish layout, a letter's key works too. */
+const shortcutOf = ({ key, code }: KeyboardEvent) =>
+  SHORTCUTS[(/^[a-z]$/i.test(key) ? key : code.replace(/^Key/, "")).toLowerCase()];
+
+export const isShortcut = (event: KeyboardEvent) => !!shortcutOf(event);
+export const isArrow = ({ key }: KeyboardEvent) => key === "ArrowLeft" || key === "ArrowRight";
+
+export function isTyping(event: KeyboardEvent): boolean {
+  const [target] = event.composedPath();
+  return target instanceof Element && target.matches("input, select, textarea");
 }
 
-export function onHandKey(event: KeyboardEvent, controls: Controls): void {
-  const cards = [...(event.currentTarget as HTMLElement).querySelectorAll("button")];
-  const at = cards.indexOf(event.target as HTMLButtonElement);
+/** The keys work wherever in the table the focus is. */
+export function onKey(event: KeyboardEvent, root: ShadowRoot, controls: Controls): void {
+  if (event.ctrlKey || event.metaKey || event.altKey || isTyping(event)) return;
+  if (step(event, root) || enter(event, root, controls) || shortcut(event, controls)) {
+    event.preventDefault();
+  }
+}
+
+/** Along the buttons of a sheet, or else along the hand. */
+function step(event: KeyboardEvent, root: ShadowRoot): boolean {
+  const within = root.querySelector(".sheet") ?? root.querySelector(".hand");
+  const row = [...(within?.querySelectorAll<HTMLElement>("button:enabled") ?? [])].filter(
+    (button) => button.offsetParent,
+  );
+  const at = row.indexOf(root.activeElement as HTMLElement);
   const to = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: -1 }[event.key];
-  if (to !== undefined) cards.at(to % cards.length)?.focus();
-  else if (event.key === "Enter" && controls.selected.length) controls.play();
-  else return;
-  event.preventDefault();
+  if (to === undefined || (at < 0 && !isArrow(event))) return false;
+  const next = at < 0 ? row.find(({ tabIndex }) => tabIndex === 0) : row.at(to % row.length);
+  next?.focus();
+  return !!next;
 }
 
-/** Keeps the keyboard's place when what had the focus is played, closed or disabled. */
-export class FocusKeeper {
-  #had = false;
-  #opener: Element | null = null;
-  /** The focus rests on the table itself only for want of anything better. */
-  #parked = false;
+function enter({ key }: KeyboardEvent, root: ShadowRoot, controls: Controls): boolean {
+  if (key !== "Enter") return false;
+  // H and Enter can both be pressed before the hint has come.
+  if (controls.comingHint) controls.comingHint.playIt = true;
+  else if (controls.selected.length && root.activeElement?.matches(".card, .root")) controls.play();
+  else return false;
+  return true;
+}
 
-  beforeDrawing(root: ShadowRoot): void {
-    this.#had = root.activeElement !== null;
-    if (!root.querySelector(".panel")) this.#opener = root.activeElement;
-  }
-
-  afterDrawing(root: ShadowRoot): void {
-    if (!this.#had) return;
-    const active = root.activeElement;
-    const panel = root.querySelector<HTMLElement>(".panel");
-    const lost = !active || active.matches(this.#parked ? ":disabled, .root" : ":disabled");
-    if (panel ? panel.contains(active) : !lost) return;
-    const opener = this.#opener?.matches(":enabled") && this.#opener.isConnected && this.#opener;
-    const next = [".sheet", ".hand [tabindex='0']", ".root"].map((s) => root.querySelector(s));
-    const target = panel || opener || next.find(Boolean);
-    this.#parked = target === next.at(-1);
-    (target as HTMLElement | undefined)?.focus({ preventScroll: true });
-  }
+function shortcut(event: KeyboardEvent, controls: Controls): boolean {
+  shortcutOf(event)?.(controls);
+  return isShortcut(event);
 }

@@ -34,6 +34,18 @@ export function frameOf(width: number, height: number): Frame {
   return wide(width, height);
 }
 
+/** On an upright phone, the side seats move up to leave a sheet the whole width. */
+export function betweenDeals(frame: Frame): Frame {
+  if (frame.size !== "tall") return frame;
+  const [bottom, right, top, left] = frame.seats;
+  const y = top.y + 40;
+  return { ...frame, seats: [bottom, { ...right, y }, top, { ...left, y }] };
+}
+
+/** Whether a notice fits between the top seat and the play, on an upright phone. */
+export const hasGapAbovePlay = ({ size, centre, played, seats }: Frame) =>
+  size === "tall" && centre.y - played * 1.47 - seats[2].y > 84;
+
 type Measures = Omit<Frame, "centre" | "seats">;
 
 /** Centres the play between `top` and the dock, with the side seats `side` from the edges. */

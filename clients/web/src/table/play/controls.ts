@@ -1,5 +1,4 @@
 import {
-  CardTableError,
   Game,
   type Move,
   MoveKind,
@@ -9,9 +8,14 @@ import {
 } from "@cardtable/client";
 import { moveName } from "../../text/words.js";
 import type { Host } from "../host.js";
-import type { Notice } from "../visit/notice.js";
+import { type Notice, reasonOf } from "../visit/notice.js";
 import type { Director } from "./director.js";
-import { findMove, interruptFor } from "./moves.js";
+import { anyPlay, findMove, interruptFor } from "./moves.js";
+import { objection } from "./objections.js";
+import type { Sender } from "./sender.js";
+
+/** A selection that has rested this long is taken to be meant. */
+const REST_MS = 600;
 
 interface Parts {
   host: Host;
@@ -19,19 +23,21 @@ interface Parts {
   session: Session;
   director: Director;
   notice: Notice;
+  sender: Sender;
 }
 
 /** What the player is doing with their cards. Whether a move is legal is the server's to say. */
 export class Controls {
   selected: string[] = [];
-  /** The move that has been sent and not yet answered. */
-  pending: Move | undefined;
   hint: Move | undefined;
+  /** A hint has been asked for, and has yet to come. */
+  comingHint: { playIt: boolean } | undefined;
   /** The card on which the keyboard rests. */
   cursor = "";
   readonly #parts: Parts;
-  /** The turn at which the latest move was sent, until the table has left it. */
-  #sentAt: number | undefined;
+  #restTimer: number | undefined;
+  /** What the notice said was wrong with the selection. */
+  #objection = "";
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -43,39 +49,39 @@ export class Controls {
     return (director.isCurrent && director.scene?.table.you?.legalMoves) || [];
   }
 
+  get pending(): Move | undefined {
+    return this.#parts.sender.pending;
+  }
+
   get #table() {
     return this.#parts.director.scene?.table;
   }
 
-  /** Drops what an update has made out of date. True if a move was sent at the turn that it ends. */
-  settle({ table, events, reset }: Update): boolean {
+  /** Drops what an update has made out of date. */
+  settle({ table, events, reset }: Update): void {
     const dealt = reset || events.some(({ kind }) => kind.case === "dealt");
     this.selected = dealt ? [] : this.selected.filter((card) => table.you?.hand.includes(card));
     if (table.turnNumber !== this.#table?.turnNumber) this.hint = undefined;
-    if (this.#sentAt === undefined || this.#sentAt === table.turnNumber) return false;
-    this.#sentAt = undefined;
-    return true;
   }
 
   tap(card: string): void {
     this.cursor = card;
-    if (this.#table?.game === Game.KING) {
-      this.play([card]);
-    } else if (!this.pending) {
-      const others = this.selected.filter((each) => each !== card);
-      this.selected = others.length < this.selected.length ? others : [...others, card];
-    }
+    if (this.#table?.game === Game.KING) this.play([card]);
+    else if (!this.pending) this.#toggle(card);
     this.#parts.host.requestUpdate();
   }
 
   /** Cards that are no legal move are sent all the same, so that the server says why not. */
   play(cards = this.selected): void {
-    const anyPlay = findMove(this.moves, MoveKind.PLAY) ?? findMove(this.moves, MoveKind.PASS);
+    const { notice, director } = this.#parts;
     const move =
       findMove(this.moves, MoveKind.PLAY, cards) ??
       findMove(this.moves, MoveKind.INTERRUPT, cards) ??
-      (anyPlay && { ...anyPlay, kind: MoveKind.PLAY, cards });
-    if (cards.length) this.make(move);
+      anyPlay(this.moves, cards);
+    if (this.#table?.paused) notice.say("error.TABLE_PAUSED");
+    else if (!cards.length) notice.say("notice.selectFirst");
+    else if (move) this.make(move);
+    else if (this.#table?.sasakki && director.isCurrent) notice.say("error.NOT_YOUR_TURN");
   }
 
   pass(): void {
@@ -86,38 +92,25 @@ export class Controls {
     this.make(interruptFor(this.moves, this.selected));
   }
 
-  /** An interrupt or a reveal may overtake the player's own held move; nothing else may. */
   canMake(move: Move | undefined): move is Move {
-    const held = this.pending?.kind === MoveKind.PLAY || this.pending?.kind === MoveKind.PASS;
-    const overtakes = move?.kind === MoveKind.INTERRUPT || move?.kind === MoveKind.REVEAL;
-    return move !== undefined && (!this.pending || (held && overtakes));
+    return this.#parts.sender.canSend(move);
   }
 
   async make(move: Move | undefined): Promise<void> {
-    const { host, session, director, notice } = this.#parts;
+    const { host, director, sender } = this.#parts;
     const table = this.#table;
     if (!table || !this.canMake(move)) return;
-    this.pending = move;
-    this.#sentAt = table.turnNumber;
+    clearTimeout(this.#restTimer);
     director.catchUp();
-    notice.tell("");
-    try {
-      await session.move(table, move);
-      if (move.kind === MoveKind.PASS) this.selected = [];
-    } catch (error) {
-      const stale = error instanceof CardTableError && error.reason === "STALE_TURN";
-      if (!stale && move.kind !== MoveKind.INTERRUPT) this.#sentAt = undefined;
-      // The update that made the move stale may have explained it better already.
-      if (this.pending === move && !(stale && notice.text)) notice.complain(error);
-    }
-    if (this.pending === move) this.pending = undefined;
+    if ((await sender.send(table, move)) && move.kind === MoveKind.PASS) this.selected = [];
     host.requestUpdate();
   }
 
   async askForHint(): Promise<void> {
     const { host, player, session, notice } = this.#parts;
     const table = this.#table;
-    if (!table || table.managed || !this.moves.length || this.pending) return;
+    if (!table || table.managed || !this.moves.length || this.pending || this.comingHint) return;
+    this.comingHint = { playIt: false };
     try {
       const move = await player.suggestMove(table);
       if (session.table?.turnNumber !== table.turnNumber || this.pending) return;
@@ -125,8 +118,35 @@ export class Controls {
       if (table.game !== Game.KING) this.selected = move?.cards ?? [];
       if (move) notice.say("notice.hint", { move: moveName(host.t, move) });
       else notice.say("notice.hintWait");
+      if (this.comingHint.playIt) this.make(move);
     } catch (error) {
       notice.complain(error);
+    } finally {
+      this.comingHint = undefined;
     }
+  }
+
+  #toggle(card: string): void {
+    const { notice } = this.#parts;
+    const others = this.selected.filter((each) => each !== card);
+    this.selected = others.length < this.selected.length ? others : [...others, card];
+    if (notice.text === this.#objection) notice.tell("");
+    clearTimeout(this.#restTimer);
+    this.#restTimer = setTimeout(() => this.#askWhatIsWrong(), REST_MS);
+  }
+
+  /** Cards that are part of no legal move are sure to be refused, and the refusal says why. */
+  async #askWhatIsWrong(): Promise<void> {
+    const { host, session, notice } = this.#parts;
+    const { selected, moves } = this;
+    const table = this.#table;
+    const isPart = ({ cards }: Move) => selected.every((card) => cards.includes(card));
+    const play = anyPlay(moves, selected);
+    if (!table || !play || this.pending || moves.some(isPart)) return;
+    const error = await session.move(table, play).catch((thrown) => thrown);
+    const isAboutCards = ["NOT_A_COMBINATION", "DOES_NOT_BEAT"].includes(reasonOf(error));
+    if (!isAboutCards || `${this.selected}` !== `${selected}`) return;
+    this.#objection = objection(host.t, table, error);
+    notice.tell(this.#objection);
   }
 }

@@ -17,3 +17,9 @@ export function interruptFor(moves: Move[], selected: string[]): Move | undefine
   const chosen = interrupts.find(({ cards }) => selected.every((card) => cards.includes(card)));
   return chosen ?? interrupts[0];
 }
+
+/** A play of any cards at all, if it is the player's turn to play. */
+export function anyPlay(moves: Move[], cards: string[]): Move | undefined {
+  const inTurn = findMove(moves, MoveKind.PLAY) ?? findMove(moves, MoveKind.PASS);
+  return inTurn && { ...inTurn, kind: MoveKind.PLAY, cards };
+}

@@ -16,7 +16,16 @@ export function narrate(t: Translate, table: Table, { kind }: TableEvent): strin
   const name = kind.value && "seat" in kind.value ? nameOf(kind.value.seat ?? 0) : "";
   switch (kind.case) {
     case "playerJoined":
-      return t("said.joined", { name });
+      return t(kind.value.rejoined ? "said.autopilotOff" : "said.joined", { name });
+    case "playerRenamed":
+      return t("said.renamed", { n: kind.value.seat + 1, name });
+    case "connectionChanged":
+      if (kind.value.seat === table.you?.seat) return "";
+      return t(kind.value.connected ? "said.connected" : "said.disconnected", { name });
+    case "tablePaused":
+      return t("error.TABLE_PAUSED");
+    case "tableResumed":
+      return t("said.resumed");
     case "playerLeft":
       return t("said.left", { n: kind.value.seat + 1 });
     case "autopilotChanged":
@@ -57,19 +66,21 @@ export function narrate(t: Translate, table: Table, { kind }: TableEvent): strin
 export const whyVoid = (t: Translate, cause: VoidCause) => t.find(`void.${VoidCause[cause]}`) ?? "";
 
 /** Whether an event changes the deal in a way that the cards on the felt do not show. */
-export function isNotable({ kind }: TableEvent): boolean {
+export function isNotable({ kind }: TableEvent, { you }: Table): boolean {
+  if (kind.case === "playerJoined") return !!kind.value.rejoined && kind.value.seat !== you?.seat;
   const declared = kind.case === "moved" && kind.value.move?.kind === MoveKind.DECLARE_CONTRACT;
   return declared || kind.case === "sidesRevealed";
 }
 
 /** What the player can do now, if anything. */
-export function narrateChance(t: Translate, { you, toAct }: Table): string {
+export function narrateChance(t: Translate, { you, toAct, paused }: Table): string {
   const moves = you?.legalMoves ?? [];
   const interrupt = findMove(moves, MoveKind.INTERRUPT);
   return [
     interrupt && t("prompt.interruptKey", { cards: cardNames(t, ...interrupt.cards) }),
     findMove(moves, MoveKind.REVEAL) && `${t("prompt.reveal")}.`,
-    you && toAct === you.seat && `${t("prompt.turn")}.`,
+    you && toAct === you.seat && !paused && `${t("prompt.turn")}.`,
+    findMove(moves, MoveKind.CLAIM_REDEAL) && `${t("prompt.claim")}.`,
   ]
     .filter(Boolean)
     .join(" ");

@@ -7,7 +7,7 @@ import type { View } from "../view.js";
 import { roundButton } from "./parts.js";
 
 /** In a narrower bar they would run into the top seat. */
-const ROOM_FOR_TOOLS = 1060;
+const ROOM_FOR_TOOLS = 1160;
 
 export interface Tool {
   icon: Icon;
@@ -35,24 +35,30 @@ export function bar(view: View) {
 export const menuButton = ({ t, open }: View) =>
   roundButton("menu", t("action.menu"), () => open("menu"));
 
-export function setAutopilot({ visit, table }: View, enabled: boolean): void {
-  visit.attempt((player) => player.setAutopilot(table, enabled));
-}
-
 /** What the bar offers, or on a small screen the menu. */
 export function tools(view: View): Tool[] {
-  const { t, table, open } = view;
+  const { t, table, may, open, visit } = view;
   const seat = table.result ? undefined : table.you && table.seats[table.you.seat];
-  const autopilot = (pressed: boolean): Tool => ({
+  const autopilot: Tool = {
     icon: "autopilot",
     label: t("action.autopilot"),
-    pressed,
-    act: () => setAutopilot(view, !pressed),
-  });
+    pressed: seat?.autopilot,
+    act: () => visit.calls.make("autopilot", (it) => it.setAutopilot(table, !seat?.autopilot)),
+  };
+  const pause: Tool = {
+    icon: "pause",
+    label: t("action.pause"),
+    pressed: !!table.paused,
+    act: () =>
+      visit.calls.make("pause", (it) =>
+        table.paused ? it.resumeTable(table) : it.pauseTable(table),
+      ),
+  };
   return [
+    ...(may.pause && (table.dealNumber || table.paused) ? [pause] : []),
     { icon: "scores", label: t("action.scores"), act: () => open("scores") },
     { icon: "rules", label: t("action.rules"), act: () => open("rules") },
-    ...(seat ? [autopilot(seat.autopilot)] : []),
+    ...(seat ? [autopilot] : []),
     { icon: "leave", label: t("action.leave"), act: seat ? () => open("leave") : view.leave },
   ];
 }

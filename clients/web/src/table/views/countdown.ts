@@ -5,6 +5,11 @@ import { clamp } from "../layout/frame.js";
 
 const TICK_MS = 200;
 const URGENT_MS = 5000;
+const UNITS = [
+  ["day", 86_400],
+  ["hour", 3600],
+  ["minute", 60],
+] as const;
 
 /** A ring that empties as time runs out, with the seconds left. It ticks apart from the table. */
 class Countdown extends LitElement {
@@ -57,9 +62,17 @@ class Countdown extends LitElement {
           stroke-dasharray="1" stroke-dashoffset=${1 - left / (this.length || 1)} />
       </svg>
       <span part="seconds" role="timer" aria-label=${this.t?.("table.seconds", { n: seconds }) ?? ""}>
-        ${seconds}
+        ${figure(seconds, this.t?.language)}
       </span>`;
   }
+}
+
+/** A turn can last for days, and the ring has room for three digits. */
+function figure(seconds: number, language: string | undefined): string {
+  if (seconds < 1000) return `${seconds}`;
+  const [unit, length] = UNITS.find(([, each]) => seconds >= 2 * each) ?? UNITS[2];
+  const options = { style: "unit", unit, unitDisplay: "narrow" } as const;
+  return Math.floor(seconds / length).toLocaleString(language, options);
 }
 
 define("cardtable-countdown", Countdown);

@@ -3,8 +3,9 @@ import { html, nothing } from "lit";
 import { type Icon, icon } from "../../art/icons.js";
 import { findMove } from "../play/moves.js";
 import type { View } from "../view.js";
-import { menuButton, setAutopilot } from "./bar.js";
-import { button, roundButton } from "./parts.js";
+import { actions, onAutopilot } from "./actions.js";
+import { menuButton } from "./bar.js";
+import { roundButton, sentence } from "./parts.js";
 import { seat } from "./seat.js";
 
 /** The player's own seat, what is expected of them, and the buttons to do it with. */
@@ -13,9 +14,9 @@ export function dock(view: View) {
   const [text, picture] = prompt(view);
   const hints = inPlay && table.you && !table.managed && frame.size !== "watch";
   const noHint = !moves.length || !!controls.pending;
-  return html`<div class="dock ${moves.length ? "asked" : ""} ${inPlay ? "" : "idle"}">
-    ${seat(view, table.you?.seat ?? 0)}
-    <p class="prompt">${picture && icon(picture)}${text && html`<span class="said">${text}</span>`}</p>
+  return html`<div class="dock ${moves.length || table.paused ? "asked" : ""} ${inPlay ? "" : "idle"}">
+    ${seat(view, view.home)}
+    <p class="prompt">${picture && icon(picture)}${text && html`<span class="said">${sentence(text)}</span>`}</p>
     <div class="actions">
       ${inPlay ? actions(view) : nothing}
       ${hints ? roundButton("hint", t("action.hint"), () => controls.askForHint(), noHint) : nothing}
@@ -24,57 +25,35 @@ export function dock(view: View) {
   </div>`;
 }
 
-const onAutopilot = ({ table }: View) => !!table.you && !!table.seats[table.you.seat]?.autopilot;
-
 function prompt(view: View): [text: string, picture?: Icon] {
-  const { t, table, moves, controls, toAct, window, frame } = view;
+  const { t, table, moves, controls, window, frame, isMyTurn } = view;
   const brief = frame.size === "watch";
-  const choosing = table.king && !table.king.contract;
-  const name = toAct === undefined ? "" : view.nameInText(toAct);
-  const theirs = name && t(choosing && !brief ? "prompt.choosing" : "prompt.turnOf", { name });
-  if (!table.you) return [[t("table.watching"), theirs].filter(Boolean).join(" · "), "eye"];
+  if (table.paused && view.inPlay) {
+    return [t(view.may.pause || brief ? "prompt.paused" : "prompt.pausedByHost"), "pause"];
+  }
+  if (!table.you) {
+    if (view.may.rejoin) return [view.inPlay ? t("prompt.left") : ""];
+    return [[t("table.watching"), theirTurn(view)].filter(Boolean).join(" · "), "eye"];
+  }
   if (controls.pending && window) {
     const why = window.forReveal ? "prompt.heldForReveal" : "prompt.heldForInterrupt";
     return [t(brief ? "prompt.held" : why), "hourglass"];
   }
-  if (findMove(moves, MoveKind.INTERRUPT))
-    return [t(brief ? "move.INTERRUPT" : "prompt.interrupt")];
+  if (findMove(moves, MoveKind.INTERRUPT)) {
+    return [t(isMyTurn ? "prompt.turnOrInterrupt" : "prompt.interrupt")];
+  }
   if (!view.inPlay) return [""];
   if (onAutopilot(view)) return [t("prompt.autopilot"), "autopilot"];
-  if (findMove(moves, MoveKind.REVEAL) && !view.isMyTurn) return [t("prompt.reveal")];
-  if (!view.isMyTurn) return [theirs];
-  if (choosing) return [t("prompt.choose")];
-  return [
-    t(table.sasakki?.mustLead || table.king?.trick.length === 0 ? "prompt.lead" : "prompt.turn"),
-  ];
+  if (!isMyTurn) return [findMove(moves, MoveKind.REVEAL) ? t("prompt.reveal") : theirTurn(view)];
+  if (table.king && !table.king.contract) return [t("prompt.choose")];
+  const leads = table.sasakki?.mustLead || table.king?.trick.length === 0;
+  return [t(leads ? "prompt.lead" : "prompt.turn")];
 }
 
-function actions(view: View) {
-  const { t, table, moves, controls, frame } = view;
-  if (onAutopilot(view)) {
-    return button(t("action.takeOver"), () => setAutopilot(view, false), "primary");
-  }
-  const claim = findMove(moves, MoveKind.CLAIM_REDEAL);
-  if (controls.canMake(claim)) return button(t("move.CLAIM_REDEAL"), () => controls.make(claim));
-  if (!table.sasakki || !table.you?.hand.length) return nothing;
-  const { selected, pending } = controls;
-  const reveal = findMove(moves, MoveKind.REVEAL);
-  const pass = findMove(moves, MoveKind.PASS);
-  const play = findMove(moves, MoveKind.PLAY, selected);
-  const interrupt = play ? undefined : findMove(moves, MoveKind.INTERRUPT, selected);
-  const ready = controls.canMake(play ?? interrupt);
-  const revealButton = button(t("move.REVEAL"), () => controls.make(reveal), "reveal");
-  // A watch has room for the prompt or the buttons, not both.
-  if (frame.size === "watch" && (pending || !view.isMyTurn)) {
-    return controls.canMake(reveal) ? revealButton : nothing;
-  }
-  const passLook = controls.hint?.kind === MoveKind.PASS ? "primary" : "";
-  return html`
-    ${
-      controls.canMake(reveal)
-        ? revealButton
-        : button(t("move.PASS"), () => controls.pass(), passLook, !controls.canMake(pass))
-    }
-    <button class="button ${ready ? "primary" : ""}" aria-disabled=${!ready}
-      @click=${() => controls.play()}>${t(interrupt ? "move.INTERRUPT" : "move.PLAY")}</button>`;
+function theirTurn({ t, table, toAct, frame, nameInText }: View): string {
+  if (toAct === undefined) return "";
+  const name = nameInText(toAct);
+  if (frame.size === "watch") return t("prompt.turnOf", { name });
+  if (table.seats[toAct]?.connected === false) return t("prompt.turnOfAbsent", { name });
+  return t(table.king && !table.king.contract ? "prompt.choosing" : "prompt.turnOf", { name });
 }

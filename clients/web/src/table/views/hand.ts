@@ -6,7 +6,6 @@ import { repeat } from "lit/directives/repeat.js";
 import { face } from "../../art/card.js";
 import { icon } from "../../art/icons.js";
 import { cardNames } from "../../text/words.js";
-import { onHandKey } from "../input/keyboard.js";
 import { inHand, inPack, transform } from "../layout/spots.js";
 import { findMove, interruptFor } from "../play/moves.js";
 import type { View } from "../view.js";
@@ -50,15 +49,14 @@ export function hand(view: View) {
     </button>`;
   };
 
-  return html`<div class="hand" role="toolbar" aria-label=${t("table.hand")}
-    @keydown=${(event: KeyboardEvent) => onHandKey(event, controls)}>
+  return html`<div class="hand" role="toolbar" aria-label=${t("table.hand")}>
     ${repeat(cards, (card) => card, draw)}
   </div>`;
 }
 
 /** A spectator sees the bottom seat's cards from behind. */
-function watchedHand({ table, frame }: View) {
-  const count = table.seats[0]?.cardCount ?? 0;
+function watchedHand({ table, frame, home }: View) {
+  const count = table.seats[home]?.cardCount ?? 0;
   return Array.from({ length: count }, (_, index) => {
     const at = transform(frame, inHand(frame, index, count));
     return html`<div class="card back" .style="transform:${at}"></div>`;

@@ -3,21 +3,27 @@ import { html, nothing } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import type { Translate } from "../../text/translate.js";
 import { errorText } from "../../text/words.js";
+import { type Frame, hasGapAbovePlay } from "../layout/frame.js";
+import { ORIGINS_SETTING } from "../visit/origin.js";
 import type { Visit } from "../visit/visit.js";
-import { button, sheet } from "./parts.js";
+import { button, sentence, sheet } from "./parts.js";
 
 /** What shows while there is no table to draw. */
 export function connecting(t: Translate, failure: CardTableError | undefined, retry: () => void) {
-  const again = html`<div class="buttons">${button(t("action.retry"), retry, "primary")}</div>`;
+  const origin = failure?.metadata.origin;
+  const hint = origin && t("failure.origin", { origin, setting: ORIGINS_SETTING });
+  const again = html`${hint ? html`<p class="quiet">${hint}</p>` : nothing}
+    <div class="buttons">${button(t("action.retry"), retry, "primary")}</div>`;
   return html`<div class="bar"><div class="title"><slot name="corner"></slot></div></div>
     ${sheet("message", failure ? errorText(t, failure) : t("notice.connecting"), failure && again)}`;
 }
 
-export function notice(t: Translate, visit: Visit | undefined) {
-  const lost = visit?.session.state === "reconnecting";
-  const text = lost ? t("notice.reconnecting") : visit?.notice.text;
-  return html`<div class="notices" role="status">
-    ${text ? html`<p class="notice ${lost ? "lost" : ""}">${text}</p>` : nothing}
+export function notice(t: Translate, visit: Visit | undefined, frame: Frame) {
+  const lost = visit?.session.state === "reconnecting" ? "notice.reconnecting" : undefined;
+  const { text = "", warning = lost } = visit?.notice ?? {};
+  const shown = text || (warning && t(warning));
+  return html`<div class="notices ${hasGapAbovePlay(frame) ? "in-gap" : ""}" role="status">
+    ${shown ? html`<p class="notice ${text ? "" : "lost"}">${sentence(shown)}</p>` : nothing}
   </div>`;
 }
 

@@ -10,7 +10,8 @@ import { hand } from "./hand.js";
 import { seat } from "./seat.js";
 import { chooser } from "./sheets/chooser.js";
 import { standings } from "./sheets/standings.js";
-import { voided, waiting } from "./sheets/waiting.js";
+import { voided } from "./sheets/voided.js";
+import { waiting } from "./sheets/waiting.js";
 
 export function felt(view: View | undefined) {
   const bare = view?.inPlay && !view.scene.plays.length && !view.window;

@@ -1,11 +1,14 @@
 import {
   Actor,
+  type Bot,
   type CardTableError,
+  type DealVoided,
   MoveKind,
-  type Player,
+  Player,
   type Session,
   type SessionState,
   type Table,
+  type Token,
   timestampMs,
   type Update,
 } from "@cardtable/client";
@@ -18,31 +21,51 @@ import { Director } from "../play/director.js";
 import { isOutOfTurn } from "../play/moves.js";
 import { isNotable, narrate, narrateChance } from "../play/narration.js";
 import type { Scene } from "../play/scene.js";
+import { Sender } from "../play/sender.js";
+import { Bearer } from "./bearer.js";
+import { Calls } from "./calls.js";
 import { Notice } from "./notice.js";
+import { offersTo } from "./offers.js";
+import { refusalOfOrigin } from "./origin.js";
+import { Rematch } from "./rematch.js";
 
 const LINES_KEPT = 12;
+/** A first connection that takes longer is looked into. */
+const SLOW_START_MS = 1000;
 const lastTable = stored("sessionStorage", "cardtable.table");
 
 /** One stay at one table: its connection, what is shown of it, and what the player is told. */
 export class Visit {
   readonly host: Host;
-  readonly player: Player;
+  readonly bearer: Bearer;
   readonly session: Session;
   readonly director: Director;
   readonly notice: Notice;
   readonly controls: Controls;
+  readonly calls: Calls;
+  /** Present once the table has ended, for a player who may play again. */
+  rematch: Rematch | undefined;
+  /** The level that the player has chosen for the bots that they add. */
+  botLevel: Bot | undefined;
+  /** How the latest deal became void, if that was seen. */
+  voided: DealVoided | undefined;
   /** Why the connection has ended for good. */
   failure: CardTableError | undefined;
   /** For a screen reader: what has happened, and what the player can do now. */
   lines: { id: number; text: string }[] = [];
   chance = "";
+  readonly #player: Player;
+  readonly #sender: Sender;
+  readonly #startTimer: number;
   #windowTimer: number | undefined;
   #state: SessionState = "connecting";
   #shown: Table | undefined;
 
-  constructor(host: Host, player: Player, tableId: string) {
+  constructor(host: Host, server: string | URL, token: Token, tableId: string) {
     this.host = host;
-    this.player = player;
+    this.bearer = new Bearer(token);
+    const player = new Player({ server, token: this.bearer.token });
+    this.#player = player;
     this.notice = new Notice(host);
     this.director = new Director(
       (scene) => this.#show(scene),
@@ -53,23 +76,38 @@ export class Visit {
       onState: (state, error) => this.#enter(state, error),
     });
     const { session, director, notice } = this;
-    this.controls = new Controls({ host, player, session, director, notice });
+    const sender = new Sender({ host, session, notice });
+    this.#sender = sender;
+    this.controls = new Controls({ host, player, session, director, notice, sender });
+    this.calls = new Calls({ host, player, session, notice });
+    this.#startTimer = setTimeout(() => this.#checkOrigin(server), SLOW_START_MS);
   }
 
   close(): void {
     this.session.close();
     this.director.stop();
     this.notice.stop();
+    this.rematch?.close();
+    clearTimeout(this.#startTimer);
     clearTimeout(this.#windowTimer);
   }
 
-  /** Makes a call, and tells the player if it fails. */
-  async attempt(call: (player: Player) => Promise<unknown>): Promise<void> {
-    await call(this.player).catch((error) => this.notice.complain(error));
+  /** The client would take a refused origin for an outage, and go on trying for half a minute. */
+  async #checkOrigin(server: string | URL): Promise<void> {
+    if (this.#state !== "connecting") return;
+    const refusal = await refusalOfOrigin(server);
+    if (!refusal || this.#state !== "connecting") return;
+    console.error(refusal.message);
+    this.close();
+    this.#enter("closed", refusal);
   }
 
   #enter(state: SessionState, error: CardTableError | undefined): void {
-    if (state === "live" && this.#state === "reconnecting") this.notice.say("notice.reconnected");
+    if (state === "reconnecting") this.notice.tell("");
+    if (state === "live" && this.#state === "reconnecting") {
+      this.notice.say("notice.reconnected");
+      this.#sender.reconnected();
+    }
     if (state === "closed" && error) {
       this.failure = error;
       emitFor.failure(this.host, error);
@@ -80,11 +118,13 @@ export class Visit {
 
   #receive(update: Update): void {
     const { table } = update;
-    if (!this.director.scene) {
-      if (lastTable.get() === table.id && table.dealNumber) this.notice.say("notice.resumed");
-      lastTable.set(table.id);
+    const overtaken = this.#sender.settle(update);
+    if (!this.director.scene) this.#arrive(table);
+    if (table.result && offersTo(this.bearer, table).playAgain) {
+      this.rematch ??= new Rematch(this.host, this.#player, table);
     }
-    const overtaken = this.controls.settle(update);
+    this.controls.settle(update);
+    this.calls.settle(update);
     this.director.add(update);
     this.#explain(update, overtaken);
     clearTimeout(this.#windowTimer);
@@ -93,6 +133,12 @@ export class Visit {
       if (left > 0) this.#windowTimer = setTimeout(() => this.host.requestUpdate(), left + 20);
     }
     this.host.requestUpdate();
+  }
+
+  #arrive(table: Table): void {
+    if (lastTable.get() === table.id && table.dealNumber) this.notice.say("notice.resumed");
+    lastTable.set(table.id);
+    this.#sender.resume(table);
   }
 
   /** Says why something other than the player's own move happened. */
@@ -113,7 +159,9 @@ export class Visit {
     for (const event of scene.events) {
       const text = narrate(t, scene.table, event);
       if (text) this.lines.push({ id: (this.lines.at(-1)?.id ?? 0) + 1, text });
-      if (isNotable(event) && !this.notice.text) this.notice.tell(text);
+      if (isNotable(event, scene.table) && !this.notice.text) this.notice.tell(text);
+      if (event.kind.case === "dealVoided") this.voided = event.kind.value;
+      if (event.kind.case === "dealt") this.voided = undefined;
     }
     this.lines = this.lines.slice(-LINES_KEPT);
     this.chance = scene.ahead ? "" : narrateChance(t, scene.table);

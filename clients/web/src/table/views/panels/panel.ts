@@ -1,9 +1,12 @@
+import type { Table } from "@cardtable/client";
 import { html, nothing } from "lit";
 import { icon } from "../../../art/icons.js";
 import type { Key } from "../../../text/translate.js";
 import type { PanelName, View } from "../../view.js";
+import { peopleAt } from "../../visit/offers.js";
 import { type Tool, tools } from "../bar.js";
 import { button, roundButton } from "../parts.js";
+import { rename } from "./rename.js";
 import { rules } from "./rules.js";
 import { scores } from "./scores.js";
 
@@ -11,6 +14,7 @@ const PANELS: Record<PanelName, [title: Key, content: (view: View) => unknown]> 
   menu: ["action.menu", menu],
   scores: ["action.scores", scores],
   rules: ["action.rules", rules],
+  rename: ["action.rename", rename],
   leave: ["leave.title", leave],
 };
 
@@ -31,24 +35,34 @@ export function panel(view: View, name: PanelName) {
 }
 
 function menu(view: View) {
-  const { t, table, moves, controls, open } = view;
+  const { t, table, moves, controls, may, open } = view;
   const hint: Tool = { icon: "hint", label: t("action.hint"), act: () => controls.askForHint() };
-  const entry = ({ icon: name, label, act, pressed }: Tool) => {
+  const name: Tool = { icon: "pencil", label: t("action.rename"), act: () => open("rename") };
+  const entry = ({ icon: picture, label, act, pressed }: Tool) => {
     const choose = () => {
       open(undefined);
       act();
     };
     return html`<button class="button" aria-pressed=${pressed ?? nothing} @click=${choose}>
-      ${icon(name)}${label}
+      ${icon(picture)}${label}
     </button>`;
   };
-  return [...(moves.length && !table.managed ? [hint] : []), ...tools(view)].map(entry);
+  const entries = tools(view);
+  if (may.rename) entries.splice(-1, 0, name);
+  if (moves.length && !table.managed) entries.unshift(hint);
+  return entries.map(entry);
 }
 
 function leave({ t, table, open, leave }: View) {
-  return html`<p>${t(table.dealNumber ? "leave.forGood" : "leave.freeSeat")}</p>
+  return html`<p>${t(costOfLeaving(table))}</p>
     <div class="buttons">
       ${button(t("action.stay"), () => open(undefined))}
       ${button(t("action.leave"), leave, "primary")}
     </div>`;
+}
+
+function costOfLeaving(table: Table): Key {
+  if (peopleAt(table).length === 1) return "leave.endsIt";
+  if (!table.dealNumber) return "leave.freeSeat";
+  return table.managed ? "leave.forGood" : "leave.canReturn";
 }

@@ -1,7 +1,13 @@
 import { Combination, Contract, Game } from "@cardtable/client";
 import { html, nothing } from "lit";
 import type { Key } from "../../../text/translate.js";
-import { cardNames, combinationName, contractName, houseRules } from "../../../text/words.js";
+import {
+  cardNames,
+  combinationName,
+  contractName,
+  gameName,
+  houseRules,
+} from "../../../text/words.js";
 import type { View } from "../../view.js";
 import { smallCards } from "../parts.js";
 
@@ -23,26 +29,28 @@ export function rules(view: View) {
   const item = ([name, value]: (typeof house)[number]) =>
     html`<li>${t.find(`house.${name}`) ? t(`house.${name}` as Key, { n: Number(value) }) : name}</li>`;
   return html`
-    ${table.game === Game.KING ? king(view) : sasakki(view)}
     ${
       house.length
         ? html`<h3>${t("rules.house")}</h3>
-            <ul>${house.map(item)}</ul>`
+            <ul>${house.map(item)}</ul>
+            ${house.some(([name]) => name.startsWith("redeal")) ? html`<p>${t("rules.KING.redeals")}</p>` : nothing}
+            <h3>${gameName(t, table.game)}</h3>`
         : nothing
     }
+    ${table.game === Game.KING ? king(view) : sasakki(view)}
     <h3>${t("rules.keyboard")}</h3>
     <p>${t("rules.keys")}</p>
     ${t("translated") ? html`<p class="quiet">${t("translated")}</p>` : nothing}`;
 }
 
-function king({ t }: View) {
+function king({ t, table }: View) {
   const contracts = Object.values(Contract).filter((it): it is Contract => Number(it) > 0);
   const term = (contract: Contract) => html`<div>
     <dt>${contractName(t, { contract })}</dt>
     <dd>${t.find(`worth.${Contract[contract]}`)}</dd>
   </div>`;
   return html`<p>${t("rules.KING.aim")}</p>
-    <p>${t("rules.KING.declaring")}</p>
+    <p>${t(table.kingRules?.shortMatch ? "rules.KING.declaringShort" : "rules.KING.declaring")}</p>
     <dl>${contracts.map(term)}</dl>
     <p>${t("rules.KING.tricks")}</p>
     <p>${t("rules.KING.duties")}</p>`;

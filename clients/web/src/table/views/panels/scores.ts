@@ -32,6 +32,7 @@ function line({ t }: View, { dealNumber, scores, king, sasakki }: DealResult) {
     html`<span class="note" role="img" aria-label=${label} title=${label}>${picture}</span>`;
   const cell = (score: number, seat: number) => html`<td>
     ${king?.declarer === seat ? mark(t("seat.declarer"), icon("crown")) : nothing}
+    ${king?.madeKing === seat ? mark(t("scores.madeKing"), icon("trophy")) : nothing}
     ${sasakki?.redSeats.includes(seat) ? mark(t("seat.red"), suitIcon("H")) : nothing}
     ${signed(score)}
   </td>`;

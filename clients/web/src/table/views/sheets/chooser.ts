@@ -5,7 +5,7 @@ import { icon } from "../../../art/icons.js";
 import { contractName, suitLetter } from "../../../text/words.js";
 import { findMove } from "../../play/moves.js";
 import type { View } from "../../view.js";
-import { sheet, turnCountdown } from "../parts.js";
+import { sheet } from "../parts.js";
 
 const SUITS = [Suit.SPADES, Suit.HEARTS, Suit.CLUBS, Suit.DIAMONDS];
 
@@ -16,13 +16,10 @@ export function chooser(view: View) {
   if (!king || !you || !findMove(moves, MoveKind.DECLARE_CONTRACT)) return nothing;
   const penalties = king.penaltiesLeft[you.seat] ?? 0;
   const trumps = king.trumpsLeft[you.seat] ?? 0;
-  // On a screen this low, the chooser covers the clock on the avatar.
-  const covers = view.frame.size === "watch" || view.frame.size === "short";
-  const clock = (covers && turnCountdown(view)) || nothing;
   return sheet(
     "chooser",
     t("prompt.choose"),
-    html`<p class="quiet soon">${clock}${t("chooser.quota", { penalties, trumps })}</p>
+    html`<p class="quiet">${t("chooser.quota", { penalties, trumps })}</p>
       <div class="contracts">${king.contractsLeft.map((count) => penalty(view, count))}</div>
       <div class="trumps">
         <p><b>${t("contract.TRUMP")}</b><span class="quiet">${t("worth.TRUMP")}</span></p>
@@ -35,7 +32,7 @@ function penalty(view: View, { contract, count }: ContractCount) {
   const { t } = view;
   const content = html`<b>${contractName(t, { contract })}</b>
     <span class="quiet worth">${t.find(`worth.${Contract[contract]}`)}</span>
-    <span class="left">${t("chooser.left", { n: count })}</span>`;
+    <span class="left">${view.frame.size === "watch" ? `×${count}` : t("chooser.left", { n: count })}</span>`;
   return choice(view, (move) => move.contract === contract, content);
 }
 

@@ -1,78 +1,64 @@
 import { Bot, durationMs, timestampMs } from "@cardtable/client";
 import { html, nothing } from "lit";
-import { icon } from "../../../art/icons.js";
-import { whyVoid } from "../../play/narration.js";
+import { botLevel, listOf } from "../../../text/words.js";
 import type { View } from "../../view.js";
-import { button, countdown, sheet } from "../parts.js";
+import { isOpen } from "../../visit/offers.js";
+import { button, callButton, countdown, sentence, sheet } from "../parts.js";
+import { copyButton, invitation } from "./invitation.js";
+import { nextDeal } from "./next-deal.js";
+
+const LEVELS = Object.values(Bot).filter((level): level is Bot => Number(level) > 0);
 
 /** The table before its first deal. */
 export function waiting(view: View) {
-  const { t, table, visit } = view;
-  const open = table.seats.filter(({ playerId, bot }) => !playerId && !bot).length;
-  if (!open) return sheet("waiting", t("waiting.ready"), nextDeal(view));
-  const level = table.seats.find(({ bot }) => bot)?.bot ?? Bot.STEADY;
-  const join = table.you
-    ? button(t("action.addBot"), () => visit.attempt((player) => player.addBot(table, level)))
-    : button(t("action.sit"), () => visit.attempt((player) => player.joinTable(table)), "primary");
-  const invites = table.you && view.inviteUrl;
+  const { t, table, may } = view;
+  if (!table.seats.some(isOpen)) return sheet("waiting", t("waiting.ready"), nextDeal(view));
+  const kept = table.seats.flatMap(({ reservedFor }, seat) => (reservedFor ? [seat] : []));
+  const free = table.seats.filter(isOpen).length - kept.length;
+  const names = listOf(t, kept.map(view.nameInText));
+  const sit = () =>
+    callButton(view, "sit", t("action.sit"), "primary", (player) =>
+      player.joinTable(table, { displayName: view.playerName }),
+    );
   return sheet(
     "waiting",
     t("waiting.title"),
-    html`<p class="quiet">${t("waiting.seats", { n: open })}</p>
-      ${botsComing(view)}
-      ${
-        invites
-          ? html`<input class="invitation" readonly aria-label=${t("waiting.link")}
-              .value=${view.inviteUrl} />`
-          : nothing
-      }
+    html`${free ? html`<p class="quiet">${t("waiting.seats", { n: free })}</p>` : nothing}
+      ${kept.length ? html`<p class="quiet">${sentence(t("rematch.awaited", { names }))}</p>` : nothing}
+      ${botsComing(view)}${invitation(view)}
+      ${may.addBot ? addBot(view, free ? undefined : kept[0]) : nothing}
       <div class="buttons">
-        ${table.managed ? nothing : join}${invites ? copyButton(view) : nothing}
+        ${may.rename ? button(t("action.rename"), () => view.open("rename"), "spare") : nothing}
+        ${may.sit ? sit() : copyButton(view)}
       </div>`,
   );
 }
 
-/** The table after a void deal, which leaves the scores as they were. */
-export function voided(view: View) {
-  const { t, table } = view;
-  return sheet(
-    "waiting",
-    t("result.void", { n: table.dealNumber }),
-    html`<p class="quiet">${whyVoid(t, table.king?.voidCause ?? 0)}</p>${nextDeal(view)}`,
-  );
-}
-
-/** A countdown if the table deals by itself, or else a button for whoever may deal. */
-export function nextDeal(view: View) {
+/** With no other seat open, the bot gets one that was kept for somebody, and the button says so. */
+function addBot(view: View, keptSeat: number | undefined) {
   const { t, table, visit } = view;
-  const { nextDealTime, you, managed } = table;
-  if (nextDealTime || !you || managed) {
-    const clock = nextDealTime && countdown(view, timestampMs(nextDealTime), "autoDeal");
-    return html`<p class="soon">${clock}${t("waiting.deal")}</p>`;
-  }
-  const deal = () => visit.attempt((player) => player.deal(table));
-  return html`<div class="buttons">${button(t("action.deal"), deal, "primary")}</div>`;
+  const level =
+    visit.botLevel ?? view.botLevel ?? table.seats.find(({ bot }) => bot)?.bot ?? Bot.STEADY;
+  const choose = ({ target }: Event) => {
+    visit.botLevel = Number((target as HTMLSelectElement).value);
+    visit.host.requestUpdate();
+  };
+  const option = (each: Bot) =>
+    html`<option value=${each} .selected=${each === level}>${botLevel(t, each)}</option>`;
+  const label =
+    keptSeat === undefined
+      ? t("action.addBot")
+      : t("action.botInstead", { name: view.nameInText(keptSeat) });
+  return html`<div class="buttons">
+    <select aria-label=${t("waiting.level")} @change=${choose}>${LEVELS.map(option)}</select>
+    ${callButton(view, "addBot", label, "", (player) => player.addBot(table, level, { seat: keptSeat }))}
+  </div>`;
 }
 
 function botsComing(view: View) {
-  const { createTime, timing } = view.table;
+  const { createTime, timing, paused } = view.table;
+  if (paused) return html`<p class="soon">${view.t("error.TABLE_PAUSED")}</p>`;
   if (!createTime || !timing?.botFill) return nothing;
   const end = timestampMs(createTime) + durationMs(timing.botFill);
   return html`<p class="soon">${countdown(view, end, "botFill")}${view.t("waiting.bots")}</p>`;
-}
-
-function copyButton({ t, inviteUrl, visit }: View) {
-  const copy = async ({ currentTarget }: Event) => {
-    (currentTarget as HTMLElement).closest(".sheet")?.querySelector("input")?.select();
-    try {
-      await navigator.clipboard.writeText(inviteUrl);
-      visit.notice.say("notice.copied");
-    } catch {
-      // Only a secure page has a clipboard.
-      visit.notice.say("notice.copyYourself");
-    }
-  };
-  return html`<button class="button primary" @click=${copy}>
-    ${icon("link")}${t("action.invite")}
-  </button>`;
 }
