@@ -1,72 +1,164 @@
-"""CPU and delay for a move on every path, beside the peers, in interleaved rounds."""
+"""CPU, delay and bytes for a move on every path, beside the peers, in interleaved rounds."""
 
+import asyncio
 import contextlib
-from collections.abc import Collection
-from pathlib import Path
-from typing import Any
+import statistics
+import time
+import traceback
+from collections.abc import AsyncIterator, Callable
+from typing import Any, TypeAlias
 
-from bench.load import CardtableLoad, Load
-from bench.measure import STEADY_RATE, TABLES, Sample, measure, say, spread, summary
-from bench.peer_load import SERVERS, peer
-from bench.players import PLAYERS
-from bench.servers import cardtable
+import redis
 
-BASELINE = "boardgame.io"
-SASAKKI, SPREAD = "websocket_sasakki", "websocket_two_replicas"
-PATHS = (*SERVERS, *PLAYERS, SASAKKI, SPREAD)
+from bench.load.measure import STEADY_RATE, Sample, measure, say, spread, summary
+from bench.load.tables import CardtableLoad, Load
+from bench.paths import (
+    BASELINE,
+    COMPACT,
+    DISTANT,
+    MAIN_PATHS,
+    RECOMMENDED,
+    ROUTED,
+    STORING_PEER,
+    WAYS,
+    start,
+)
+from bench.plan import Plan
+from bench.rig.relay import counting
+from bench.rig.servers import HOST
 
 # At each table. The saturated stretch is about a deal, with its scoring and the next dealing.
-WARM_UP_MOVES, SATURATED_MOVES, STEADY_MOVES = 50, 53, 8
+WARM_UP_MOVES, SATURATED_MOVES, STEADY_MOVES = 50, 53, 6
+STORING_PEERS_MOVES = 6
+"""It is so much slower that a whole deal would take it longer than all the others together."""
+COUNTED_DEALS = 19
+STEP_LIMIT = 120
+PINGS = 200
+
+ByRound: TypeAlias = dict[int, Sample]
 
 
-async def compare(node: str, rounds: int, paths: Collection[str]) -> dict[str, Any]:
-    saturated: dict[str, list[Sample]] = {path: [] for path in paths}
-    steady: dict[str, list[Sample]] = {path: [] for path in paths}
+async def compare(plan: Plan, keep: Callable[[dict[str, Any]], None]) -> None:
+    """Gives `keep` the figures so far after every round. A path that fails is left out."""
+    comparison = Comparison(plan)
     async with contextlib.AsyncExitStack() as processes:
-        loads = {path: await _start(processes, node, path) for path in paths}
-        for load in loads.values():
-            await load.open(TABLES)
-            await measure(load, WARM_UP_MOVES)
-            await load.close()
-        for number in range(rounds):
-            for path in reversed(loads) if number % 2 else loads:
-                load = loads[path]
-                await load.open(TABLES)
-                await measure(load, 4)
-                saturated[path].append(flat_out := await measure(load, SATURATED_MOVES))
-                steady[path].append(paced := await measure(load, STEADY_MOVES, STEADY_RATE))
+        for path in plan.paths:
+            own = await processes.enter_async_context(contextlib.AsyncExitStack())
+            await comparison.start(path, own)
+        for number in range(plan.rounds):
+            for path in reversed(plan.paths) if number % 2 else plan.paths:
+                if path in MAIN_PATHS or number % 2 == 0:
+                    await comparison.take_turn(path, number)
+            keep(comparison.figures())
+
+
+class Comparison:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._processes: dict[str, contextlib.AsyncExitStack] = {}
+        self._loads: dict[str, Load] = {}
+        self._saturated: dict[str, ByRound] = {}
+        self._steady: dict[str, ByRound] = {}
+        self._bytes: dict[str, float] = {}
+        self._round_trips: dict[str, float] = {}
+        self._failures: dict[str, str] = {}
+
+    async def start(self, path: str, processes: contextlib.AsyncExitStack) -> None:
+        self._processes[path] = processes
+        async with self._surviving(path):
+            load = await processes.enter_async_context(start(path, self._plan.node))
+            self._bytes[path] = await bytes_a_move(load)
+            say(f"{path}: {self._bytes[path]:.0f} bytes")
+            if isinstance(load, CardtableLoad) and path in (COMPACT, DISTANT):
+                self._round_trips[path] = _round_trip_ms(load.stack.redis_port)
+            # Node compiles what it has run often. For the others, the counted match is enough.
+            if path not in WAYS and path != STORING_PEER:
+                await load.open(self._plan.tables)
+                await measure(load, WARM_UP_MOVES)
                 await load.close()
-                say(f"Round {number + 1}, {path}: {flat_out.cpu_us:.0f} and {paced.cpu_us:.0f} µs")
+            self._loads[path] = load
 
-    results: dict[str, Any] = {
-        "saturated": {path: summary(samples) for path, samples in saturated.items()},
-        "steady": {path: summary(samples) for path, samples in steady.items()},
-    }
-    medians = {path: figures["cpu_us"]["median"] for path, figures in results["saturated"].items()}
-    results["cpu_us_per_move"] = {p: medians[p] for p in (*SERVERS, *PLAYERS) if p in medians}
-    if BASELINE in paths:
-        results["times_boardgame.io"] = {
-            path: ratio(saturated[path], saturated[BASELINE]) for path in paths
+    async def take_turn(self, path: str, number: int) -> None:
+        if (load := self._loads.get(path)) is None:
+            return
+        stores_late = path == STORING_PEER
+        async with self._surviving(path):
+            await load.open(self._plan.tables)
+            await measure(load, 2)
+            flat_out = await measure(load, STORING_PEERS_MOVES if stores_late else SATURATED_MOVES)
+            await asyncio.sleep(1 if stores_late else 0)
+            paced = await measure(load, STEADY_MOVES, STEADY_RATE)
+            await load.close()
+            self._saturated.setdefault(path, {})[number] = flat_out
+            self._steady.setdefault(path, {})[number] = paced
+            say(f"Round {number + 1}, {path}: {flat_out.cpu_us:.0f} and {paced.cpu_us:.0f} µs")
+
+    def figures(self) -> dict[str, Any]:
+        in_order = [path for path in self._plan.paths if path in self._saturated]
+        saturated = {path: summary(self._saturated[path].values()) for path in in_order}
+        return {
+            "rounds": max(map(len, self._saturated.values()), default=0),
+            "saturated": saturated,
+            "steady": {path: summary(self._steady[path].values()) for path in in_order},
+            "cpu_us_per_move": {path: saturated[path]["cpu_us"]["median"] for path in in_order},
+            "bytes_per_move": self._bytes,
+            "times_boardgame.io": _against(self._saturated, BASELINE),
+            "steady_times_boardgame.io": _against(self._steady, BASELINE),
+            "times_boardgame.io_postgresql": _against(self._saturated, STORING_PEER),
+            "steady_times_boardgame.io_postgresql": _against(self._steady, STORING_PEER),
+            "two_replicas_to_one": _against(self._saturated, "websocket").get(
+                "websocket_two_replicas"
+            ),
+            "steady_routed_to_compact": _against(self._steady, COMPACT).get(ROUTED),
+            "steady_haproxy_to_compact": _against(self._steady, COMPACT).get(RECOMMENDED),
+            "distant_redis_moves_a_second_to_loopback": _against(
+                self._saturated, COMPACT, "moves_a_second"
+            ).get(DISTANT),
+            "redis_round_trip_ms": self._round_trips,
+            "failed_paths": self._failures,
         }
-    if SPREAD in paths and "websocket" in paths:
-        results["two_replicas_to_one"] = ratio(saturated[SPREAD], saturated["websocket"])
-    return results
+
+    @contextlib.asynccontextmanager
+    async def _surviving(self, path: str) -> AsyncIterator[None]:
+        try:
+            async with asyncio.timeout(STEP_LIMIT):
+                yield
+        except Exception as error:
+            say(f"{path} failed:\n{traceback.format_exc()}")
+            self._failures[path] = repr(error)
+            self._loads.pop(path, None)
+            await self._processes[path].aclose()
 
 
-def ratio(samples: list[Sample], baseline: list[Sample]) -> dict[str, float]:
-    """Of CPU a move, round by round."""
-    return spread(a.cpu_us / b.cpu_us for a, b in zip(samples, baseline, strict=True))
+async def bytes_a_move(load: Load, deals: int = COUNTED_DEALS) -> float:
+    """All that the server sends to one table's players, through a relay, for each move of each."""
+    with contextlib.ExitStack() as running:
+        relays = {port: running.enter_context(counting(port)) for port in load.ports}
+        await load.open(1, {port: relay.port for port, relay in relays.items()})
+        before = sum(relay.reply_bytes for relay in relays.values())
+        moves = await load.play_until_deal(deals + 1)
+        sent = sum(relay.reply_bytes for relay in relays.values()) - before
+        await load.close()
+    return round(sent / moves / 4, 1)
 
 
-async def _start(processes: contextlib.AsyncExitStack, node: str, path: str) -> Load:
-    if path in SERVERS:
-        return await processes.enter_async_context(peer(path, node))
-    return await start_ours(processes, path)
+def _against(
+    samples: dict[str, ByRound], baseline: str, figure: str = "cpu_us"
+) -> dict[str, dict[str, float]]:
+    """Each path's ratio to the baseline, over the rounds that both were in."""
+    theirs = samples.get(baseline, {})
+    return {
+        path: spread(getattr(ours[n], figure) / getattr(theirs[n], figure) for n in shared)
+        for path, ours in samples.items()
+        if (shared := ours.keys() & theirs.keys())
+    }
 
 
-async def start_ours(
-    processes: contextlib.AsyncExitStack, path: str, python: Path | None = None
-) -> Load:
-    stack = await processes.enter_async_context(cardtable(2 if path == SPREAD else 1, python))
-    game = "sasakki" if path == SASAKKI else "king"
-    return CardtableLoad(stack, path if path in PLAYERS else "websocket", game)
+def _round_trip_ms(port: int) -> float:
+    times = []
+    with redis.Redis(HOST, port) as client:
+        for _ in range(PINGS):
+            began = time.perf_counter()
+            client.ping()
+            times.append(time.perf_counter() - began)
+    return round(1000 * statistics.median(times), 2)

@@ -5,10 +5,11 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from bench import bare_http
-from bench.load import as_portal
-from bench.measure import spread
-from bench.servers import Replica, Stack, cardtable
+from bench.load import bare_http
+from bench.load.measure import spread
+from bench.load.tables import as_portal
+from bench.plan import Plan
+from bench.rig.servers import Replica, Stack, cardtable
 
 PAGE = 25
 LIST = f"/v1/tables?status=finished&pageSize={PAGE}"
@@ -20,12 +21,12 @@ BOTS_ALONE = {
 WARM_REPEATS = 40
 
 
-async def finished_pages(rounds: int) -> dict[str, Any]:
+async def finished_pages(plan: Plan) -> dict[str, Any]:
     """In milliseconds of delay at an idle replica, since CPU is counted too coarsely for one call.
 
     Each round has two replicas that have read none of the tables, for the first reading.
     """
-    async with cardtable(1 + 2 * rounds) as stack:
+    async with cardtable(1 + 2 * plan.fewer_rounds) as stack:
         first, *unused = stack.replicas
         await as_portal(
             stack, PAGE, lambda portal: portal.request("POST", "/v1/tables", BOTS_ALONE)

@@ -9,25 +9,27 @@ from typing import Any
 import redis
 
 from bench.history.matches import Match, copies, play_a_match, queue_for_packing, store_in_redis
-from bench.history.postgres import Postgres, postgres
-from bench.load import CardtableLoad
-from bench.measure import PLAY_LIMIT, STEADY_RATE, TABLES, measure, say, spread
-from bench.servers import HOST, Stack, cardtable, cpu_seconds
+from bench.load.measure import PLAY_LIMIT, STEADY_RATE, measure, say, spread
+from bench.load.tables import CardtableLoad
+from bench.paths import COMPACT
+from bench.plan import Plan
+from bench.rig.postgres import Postgres, postgres
+from bench.rig.servers import HOST, Stack, cardtable, cpu_seconds
 from cardtable.store.keys import SHARD_KEYS
 
 SIZED_MATCHES = 200
 MOVES = 6
 
 
-async def archiving(rounds: int, backlog: int) -> dict[str, Any]:
-    """`backlog` is the matches that each round has to archive. It should outlast the round."""
+async def archiving(plan: Plan) -> dict[str, Any]:
+    """The plan's backlog is the matches that each round archives. It should outlast the round."""
     match = play_a_match("bench")
     async with cardtable(ARCHIVE_AFTER="0s") as stack:
-        figures = await _sizes_in_redis(stack, match, min(backlog, SIZED_MATCHES))
+        figures = await _sizes_in_redis(stack, match, min(plan.backlog, SIZED_MATCHES))
     with postgres() as database:
         url = database.new_database("archive")
         async with cardtable(ARCHIVE_AFTER="0s", ARCHIVE_URL=url) as stack:
-            figures |= await _beside_people(stack, database, match, rounds, backlog)
+            figures |= await _beside_people(stack, database, match, plan)
         figures["database_kb_per_match"] = _kilobytes_a_match(database)
     return {"moves_in_the_match": match.table.turn_number - len(match.table.results)} | figures
 
@@ -49,10 +51,11 @@ async def _sizes_in_redis(stack: Stack, match: Match, count: int) -> dict[str, A
 
 
 async def _beside_people(
-    stack: Stack, database: Postgres, match: Match, rounds: int, backlog: int
+    stack: Stack, database: Postgres, match: Match, plan: Plan
 ) -> dict[str, Any]:
-    people = CardtableLoad(stack, "websocket")
-    await people.open(TABLES)
+    backlog = plan.backlog
+    people = CardtableLoad(stack, COMPACT)
+    await people.open(plan.tables)
     await measure(people, 4)
     alone, beside, rates, service_ms, store_ms = [], [], [], [], []
     with redis.Redis(HOST, stack.redis_port) as client, database.connect("archive") as connection:
@@ -65,7 +68,7 @@ async def _beside_people(
         def archived() -> int:
             return int(connection.execute("SELECT count(*) FROM matches").fetchall()[0][0])
 
-        for number in range(rounds):
+        for number in range(plan.fewer_rounds):
             table_ids = _stock(client, match, backlog)
             await asyncio.sleep(1)
             alone.append((await measure(people, MOVES, STEADY_RATE)).p99_ms)
@@ -93,6 +96,7 @@ async def _beside_people(
                 f"Round {number + 1}: p99 {alone[-1]:.1f} ms, and {beside[-1]:.1f} beside "
                 f"{rates[-1]:.0f} matches a second"
             )
+    await people.close()
     return {
         "packing_process_cpu_ms_per_match": spread(service_ms),
         "redis_and_database_cpu_ms_per_match": spread(store_ms),

@@ -9,11 +9,12 @@ from collections.abc import Callable, Iterator
 from itertools import cycle, islice
 from typing import Any, NamedTuple
 
-from bench import bare_http
 from bench.history.matches import Match, copies, new_players, play_a_match
-from bench.history.postgres import Postgres, postgres
-from bench.measure import say, spread
-from bench.servers import cardtable
+from bench.load import bare_http
+from bench.load.measure import say, spread
+from bench.plan import Plan
+from bench.rig.postgres import Postgres, postgres
+from bench.rig.servers import cardtable
 from cardtable.runtime.commit import index_entries
 from cardtable.runtime.history.packed_receipts import pack_receipts
 from cardtable.wire.formats.schemas import NEWEST_FORMAT
@@ -39,8 +40,8 @@ READS: dict[str, Callable[[Archive], str]] = {
 }
 
 
-async def reading(rounds: int, matches: int) -> dict[str, Any]:
-    match, sizes = play_a_match("bench"), (matches // 10, matches)
+async def reading(plan: Plan) -> dict[str, Any]:
+    match, sizes = play_a_match("bench"), (plan.archived // 10, plan.archived)
     async with contextlib.AsyncExitStack() as stacks:
         database = stacks.enter_context(postgres())
         archives = []
@@ -61,7 +62,7 @@ async def reading(rounds: int, matches: int) -> dict[str, Any]:
         figures: dict[str, Any] = {"matches": sizes}
         for name, path in READS.items():
             await _median_ms(small, large, path)
-            times = [await _median_ms(small, large, path) for _ in range(rounds)]
+            times = [await _median_ms(small, large, path) for _ in range(plan.fewer_rounds)]
             figures[f"{name}_ms"] = spread(many for _, many in times)
             figures[f"{name}_large_to_small"] = spread(many / few for few, many in times)
     return figures

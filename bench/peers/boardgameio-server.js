@@ -1,5 +1,6 @@
 // boardgame.io at its cheapest: in memory, no undo history, whole states rather than patches (which
 // cost it more), and one turn for the whole match, so that no move pays for a change of turn.
+// Given a PostgreSQL URL after the port, it keeps its games there, through bgio-postgres.
 
 import { INVALID_MOVE } from "boardgame.io/dist/cjs/core.js";
 import { Server } from "boardgame.io/dist/cjs/server.js";
@@ -43,6 +44,10 @@ const game = {
   },
 };
 
-Server({ games: [game], origins: false }).run({
+const databaseUrl = process.argv[3];
+const store = databaseUrl && (await import("bgio-postgres"));
+const db = store && new store.PostgresStore(databaseUrl, { logging: false });
+
+Server({ games: [game], origins: false, db }).run({
   port: { host: "127.0.0.1", port: Number(process.argv[2]) },
 });

@@ -1,11 +1,11 @@
-// The load on a peer, as ../load.py puts it on cardtable. It takes one JSON command a line, and
+// The load on a peer, as ../load/tables.py puts it on cardtable. It takes one JSON command a line, and
 // answers each with one line.
 
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { SEAT_PLAYERS } from "./players.js";
 
-const [peer, url] = process.argv.slice(2);
+const peer = process.argv[2];
 const OPENED_AT_ONCE = 10;
 let tables = [];
 
@@ -14,7 +14,7 @@ class Table {
   legalMoves = [[], [], [], []];
   awaited = 0;
 
-  async open() {
+  async open(url) {
     const everyoneHasIt = this.whenAllHaveIt();
     this.players = await SEAT_PLAYERS[peer](url, (seat, turn, legalMoves) => {
       this.turns[seat] = turn;
@@ -43,10 +43,10 @@ class Table {
 }
 
 const commands = {
-  async open({ count }) {
+  async open({ count, url }) {
     for (let left = count; left > 0; left -= OPENED_AT_ONCE) {
       const length = Math.min(left, OPENED_AT_ONCE);
-      tables.push(...(await Promise.all(Array.from({ length }, () => new Table().open()))));
+      tables.push(...(await Promise.all(Array.from({ length }, () => new Table().open(url)))));
     }
   },
 

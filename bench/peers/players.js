@@ -15,11 +15,15 @@ async function post(url, body) {
 /** Speaks boardgame.io's protocol directly, since its client would cost more than its server. */
 async function boardgameio(url, saw) {
   const { matchID } = await post(`${url}/games/tricks/create`, { numPlayers: 4 });
-  const players = [];
+  // All join before any connects. With a database, connecting can overwrite another's joining.
+  const joined = [];
   for (const seat of SEATS) {
+    const joining = { playerID: String(seat), playerName: `Player ${seat}` };
+    joined.push(await post(`${url}/games/tricks/${matchID}/join`, joining));
+  }
+  const players = [];
+  for (const [seat, { playerCredentials }] of joined.entries()) {
     const playerID = String(seat);
-    const joining = { playerID, playerName: `Player ${seat}` };
-    const { playerCredentials } = await post(`${url}/games/tricks/${matchID}/join`, joining);
     const socket = io(`${url}/tricks`, { transports: ["websocket"], forceNew: true });
     let stateID;
     const take = (state) => {

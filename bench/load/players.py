@@ -1,6 +1,7 @@
-"""A player on each of cardtable's four paths. Each sends `requestId` and `turnNumber`."""
+"""A player on each of cardtable's transports. Each sends `requestId` and `turnNumber`."""
 
 import asyncio
+import secrets
 import uuid
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, NamedTuple, Protocol
@@ -8,8 +9,8 @@ from typing import Any, NamedTuple, Protocol
 import grpc
 import picows
 
-from bench import bare_http
-from bench.servers import HOST, Replica
+from bench.load import bare_http
+from bench.rig.servers import HOST, Door
 from cardtable.wire.gen import move_pb2, service_pb2, session_pb2
 
 SERVICE = "/cardtable.v1.CardTableService/"
@@ -28,14 +29,18 @@ class View(NamedTuple):
 
 
 class Seat(NamedTuple):
-    replica: Replica
+    door: Door
     table_id: str
     token: str
     saw: Callable[[View], None]
 
-    def show(self, table: Any) -> None:
-        to_act = table.to_act if table.HasField("to_act") else None
-        self.saw(View(table.deal_number, table.turn_number, to_act, table.you.legal_moves))
+    def show(self, update: Any) -> None:
+        self.saw(_view(update.table))
+
+
+def _view(table: Any) -> View:
+    to_act = table.to_act if table.HasField("to_act") else None
+    return View(table.deal_number, table.turn_number, to_act, table.you.legal_moves)
 
 
 class Player(Protocol):
@@ -47,43 +52,73 @@ class Player(Protocol):
 
 
 def _session_move(move: Any, turn_number: int) -> bytes:
+    # The id comes back in the update, so it is as long as those that the client libraries make.
     message = session_pb2.SessionMove(
-        move=move, request_id=str(uuid.uuid4()), turn_number=turn_number
+        move=move, request_id=secrets.token_urlsafe(12), turn_number=turn_number
     )
     return session_pb2.SessionRequest(move=message).SerializeToString()
 
 
-def _session_start(seat: Seat) -> bytes:
-    start = session_pb2.SessionStart(table_id=seat.table_id, credential=seat.token)
+def _session_start(seat: Seat, *, compact: bool = False) -> bytes:
+    start = session_pb2.SessionStart(table_id=seat.table_id, credential=seat.token, compact=compact)
     return session_pb2.SessionRequest(start=start).SerializeToString()
 
 
-def _take_session_message(seat: Seat, data: bytes) -> None:
+def _take_session_message(data: bytes, take_update: Callable[[Any], None]) -> None:
     message = session_pb2.SessionResponse.FromString(data)
     if message.HasField("update"):
-        seat.show(message.update.table)
+        take_update(message.update)
     elif not message.HasField("heartbeat"):
         raise RuntimeError(str(message))
 
 
 class WebSocketPlayer(picows.WSListener):
+    is_compact = False
+
     def __init__(self, seat: Seat) -> None:
         self._seat = seat
 
     async def connect(self) -> None:
-        url = f"ws://{HOST}:{self._seat.replica.http_port}/v1/session"
+        seat = self._seat
+        url = f"ws://{HOST}:{seat.door.http_port}/v1/session?table={seat.table_id}"
         self._socket, _ = await picows.ws_connect(lambda: self, url, websocket_handshake_timeout=60)
-        self._socket.send(picows.WSMsgType.BINARY, _session_start(self._seat))
+        self._socket.send(picows.WSMsgType.BINARY, _session_start(seat, compact=self.is_compact))
 
     def on_ws_frame(self, transport: picows.WSTransport, frame: picows.WSFrame) -> None:
         if frame.msg_type == picows.WSMsgType.BINARY:
-            _take_session_message(self._seat, frame.get_payload_as_bytes())
+            _take_session_message(frame.get_payload_as_bytes(), self.take)
+
+    def take(self, update: Any) -> None:
+        self._seat.show(update)
 
     def send(self, move: Any, turn_number: int) -> None:
         self._socket.send(picows.WSMsgType.BINARY, _session_move(move, turn_number))
 
     async def close(self) -> None:
         self._socket.disconnect()
+
+
+class CompactPlayer(WebSocketPlayer):
+    """Keeps only the fields that it plays by. Whole tables would take CPU from the server."""
+
+    is_compact = True
+    _held: View
+
+    def take(self, update: Any) -> None:
+        if update.HasField("table"):
+            view = _view(update.table)
+        else:
+            held, changed, cleared = self._held, _view(update.changes), list(update.cleared)
+            to_act = None if "toAct" in cleared else held.to_act
+            moves = () if "you.legalMoves" in cleared else held.legal_moves
+            view = View(
+                changed.deal_number or held.deal_number,
+                changed.turn or held.turn,
+                to_act if changed.to_act is None else changed.to_act,
+                changed.legal_moves or moves,
+            )
+        self._held = view
+        self._seat.saw(view)
 
 
 class RestPlayer:
@@ -93,8 +128,8 @@ class RestPlayer:
 
     async def connect(self) -> None:
         seat = self._seat
-        self._calls = await bare_http.connect(seat.replica.http_port, seat.token)
-        self._stream = await bare_http.connect(seat.replica.http_port, seat.token)
+        self._calls = await bare_http.connect(seat.door.http_port, seat.token)
+        self._stream = await bare_http.connect(seat.door.http_port, seat.token)
         self._stream.follow(self._path + "watch", self._take)
 
     def _take(self, update: dict[str, Any]) -> None:
@@ -120,7 +155,7 @@ class GrpcPlayer:
     def __init__(self, seat: Seat) -> None:
         self._seat = seat
         self._channel = grpc.aio.insecure_channel(
-            f"{HOST}:{seat.replica.grpc_port}", [("grpc.use_local_subchannel_pool", 1)]
+            f"{HOST}:{seat.door.grpc_port}", [("grpc.use_local_subchannel_pool", 1)]
         )
         self._metadata = (("authorization", f"Bearer {seat.token}"),)
 
@@ -141,7 +176,7 @@ class GrpcSessionPlayer(GrpcPlayer):
         session: Any = self._channel.stream_stream(SERVICE + "Session")
         self._stream = session()
         await self._stream.write(_session_start(self._seat))
-        self._read(self._stream, lambda data: _take_session_message(self._seat, data))
+        self._read(self._stream, lambda data: _take_session_message(data, self._seat.show))
 
     def send(self, move: Any, turn_number: int) -> Any:
         return self._stream.write(_session_move(move, turn_number))
@@ -157,7 +192,7 @@ class GrpcUnaryPlayer(GrpcPlayer):
         }
 
     def _take(self, data: bytes) -> None:
-        self._seat.show(service_pb2.WatchTableResponse.FromString(data).table)
+        self._seat.show(service_pb2.WatchTableResponse.FromString(data))
 
     def send(self, move: Any, turn_number: int) -> Any:
         rpc, kind = CALLS[move.kind]
@@ -172,6 +207,7 @@ class GrpcUnaryPlayer(GrpcPlayer):
 
 PLAYERS: dict[str, Callable[[Seat], Player]] = {
     "websocket": WebSocketPlayer,
+    "websocket_compact": CompactPlayer,
     "rest": RestPlayer,
     "grpc_session": GrpcSessionPlayer,
     "grpc_unary": GrpcUnaryPlayer,

@@ -12,11 +12,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import click
 import psutil
 import psycopg
 
-from bench.servers import HOST, START_LIMIT, free_port
+from bench.rig.servers import HOST, START_LIMIT, free_port
 
 NOBODY = 65534
 
@@ -47,7 +46,7 @@ class Postgres:
 
 
 @contextlib.contextmanager
-def postgres() -> Iterator[Postgres]:
+def postgres(*options: str) -> Iterator[Postgres]:
     programs, port = _programs(), free_port()
     with tempfile.TemporaryDirectory() as folder:
         how: dict[str, Any] = {"cwd": folder, "stdout": subprocess.DEVNULL}
@@ -57,7 +56,7 @@ def postgres() -> Iterator[Postgres]:
         made = ["--no-sync", "--auth=trust", "--username=bench", "--no-locale", "-EUTF8", "data"]
         subprocess.run([str(programs / "initdb"), *made], check=True, **how)
         flags = ["-D", "data", "-h", HOST, "-p", str(port), "-k", "", "--log_min_messages=panic"]
-        with subprocess.Popen([str(programs / "postgres"), *flags], **how) as process:
+        with subprocess.Popen([str(programs / "postgres"), *flags, *options], **how) as process:
             try:
                 server = Postgres(psutil.Process(process.pid), port)
                 give_up = time.monotonic() + START_LIMIT
@@ -74,7 +73,7 @@ def _programs() -> Path:
     debian = sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin")), reverse=True)
     if found := shutil.which("initdb", path=os.pathsep.join([*debian, os.environ["PATH"]])):
         return Path(found).parent
-    raise click.ClickException("The history parts need PostgreSQL: apt or brew install postgresql")
+    raise RuntimeError("This needs PostgreSQL: apt or brew install postgresql")
 
 
 def _answers(server: Postgres) -> bool:

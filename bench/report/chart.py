@@ -2,18 +2,11 @@
 
 from typing import Any
 
-LABELS = {
-    "colyseus": "Colyseus (stores nothing)",
-    "boardgame.io": "boardgame.io (stores nothing)",
-    "websocket": "cardtable, WebSocket",
-    "websocket_sasakki": "cardtable, WebSocket, Sasakki",
-    "websocket_two_replicas": "cardtable, WebSocket, two replicas",
-    "rest": "cardtable, REST and SSE",
-    "grpc_session": "cardtable, gRPC session",
-    "grpc_unary": "cardtable, gRPC calls and streams",
-}
-WIDTH, LEFT, LONGEST_BAR, TOP, ROW = 760, 250, 440, 64, 30
-PEER, SERVER, REDIS = "#9aa3ab", "#1f7a55", "#c8402f"
+from bench.paths import WAYS
+from bench.report.tables import LABELS
+
+WIDTH, LEFT, LONGEST_BAR, TOP, ROW = 860, 350, 440, 64, 30
+PEER, SERVER, STORE, BALANCER = "#9aa3ab", "#1f7a55", "#c8402f", "#2f62c8"
 
 
 def chart(saturated: dict[str, Any]) -> str:
@@ -27,16 +20,19 @@ def chart(saturated: dict[str, Any]) -> str:
         '<text x="12" y="24" font-size="16" font-weight="bold">Microseconds of CPU a move, '
         "saturated</text>",
         '<text x="12" y="44">Median of the rounds; the line is their range. '
-        f'<tspan fill="{REDIS}">Red is Redis.</tspan></text>',
+        f'<tspan fill="{STORE}">Red is the store.</tspan> '
+        f'<tspan fill="{BALANCER}">Blue is the balancer.</tspan></text>',
     ]
     for row, path in enumerate(paths):
-        cpu, redis = saturated[path]["cpu_us"], saturated[path]["redis_us"]["median"]
+        cpu = saturated[path]["cpu_us"]
+        store, balancer = (saturated[path][part]["median"] for part in ("redis_us", "balancer_us"))
         y = TOP + ROW * row
         least, most = (LEFT + scale * cpu[end] for end in ("min", "max"))
         parts += [
             f'<text x="{LEFT - 10}" y="{y + 15}" text-anchor="end">{LABELS[path]}</text>',
-            _bar(y, scale * cpu["median"], SERVER if redis else PEER),
-            _bar(y, scale * redis, REDIS),
+            _bar(y, scale * cpu["median"], SERVER if path in WAYS else PEER),
+            _bar(y, scale * (store + balancer), BALANCER),
+            _bar(y, scale * store, STORE),
             f'<path d="M{least:.0f} {y + 10}H{most:.0f}" stroke="#222" stroke-width="1.5"/>',
             f'<text x="{most + 8:.0f}" y="{y + 15}">{cpu["median"]:,.0f}</text>',
         ]

@@ -7,7 +7,7 @@ from typing import Any, cast
 import httptools
 import msgspec
 
-from bench.servers import HOST
+from bench.rig.servers import HOST
 
 
 class Connection(asyncio.Protocol):

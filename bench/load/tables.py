@@ -4,15 +4,16 @@ import asyncio
 import random
 import time
 import uuid
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import psutil
 
-from bench import bare_http
-from bench.players import PLAYERS, Player, Seat, View
-from bench.servers import Stack
+from bench.load import bare_http
+from bench.load.players import PLAYERS, Player, Seat, View
+from bench.rig.servers import Door, Stack, cpu_seconds
 
 CALLS_AT_ONCE = 10
 # The turn clock runs, but no table times out while it waits for its round. Windows would only wait.
@@ -20,15 +21,33 @@ TIMING = {"autoDeal": "0s", "turnTimeout": "3600s", "interruptWindow": "0s", "re
 DEALS = {"king": 20, "sasakki": 64}
 
 
+Detours: TypeAlias = Mapping[int, int]
+"""For some of a server's ports, the port that players use in its place."""
+
+
+class Cpu(NamedTuple):
+    """Seconds so far."""
+
+    servers: float
+    store: float
+    balancer: float
+
+
 class Load(Protocol):
     @property
     def servers(self) -> list[psutil.Process]: ...
 
     @property
-    def stores(self) -> list[psutil.Process]: ...
+    def ports(self) -> set[int]:
+        """Those that players connect to."""
 
-    async def open(self, count: int) -> None:
+    def cpu(self) -> Cpu: ...
+
+    async def open(self, count: int, detours: Detours | None = None) -> None:
         """Add this many tables."""
+
+    async def play_until_deal(self, number: int) -> int:
+        """Returns how many moves that took."""
 
     async def play(self, moves: int, rate: int = 0) -> list[float]:
         """Make this many moves at each table, flat out or at a total rate. Returns their delays."""
@@ -37,8 +56,9 @@ class Load(Protocol):
 
 
 class Table:
-    def __init__(self, table_id: str, tokens: list[str]) -> None:
+    def __init__(self, table_id: str, tokens: list[str], doors: list[Door]) -> None:
         self.id = table_id
+        self._doors = doors
         self._tokens = tokens
         self._players: list[Player] = []
         self._turns = [-1] * 4
@@ -47,12 +67,11 @@ class Table:
         self._awaited = 0
         self._arrived = asyncio.Event()
 
-    async def connect(self, stack: Stack, path: str) -> None:
+    async def connect(self, path: str) -> None:
         self._turns = [-1] * 4
         self._arrived.clear()
-        for seat, token in enumerate(self._tokens):
-            replica = stack.replicas[seat % len(stack.replicas)]
-            player = PLAYERS[path](Seat(replica, self.id, token, partial(self._saw, seat)))
+        for seat, (token, door) in enumerate(zip(self._tokens, self._doors, strict=True)):
+            player = PLAYERS[path](Seat(door, self.id, token, partial(self._saw, seat)))
             self._players.append(player)
             await player.connect()
         await self._until_playable()
@@ -92,7 +111,10 @@ class Table:
 
 
 async def as_portal(
-    stack: Stack, count: int, job: Callable[[bare_http.Connection], Awaitable[object]]
+    stack: Stack,
+    count: int,
+    job: Callable[[bare_http.Connection], Awaitable[object]],
+    at_once: int = CALLS_AT_ONCE,
 ) -> None:
     """Do the job this many times, a few at once."""
     numbers = iter(range(count))
@@ -103,7 +125,7 @@ async def as_portal(
             await job(portal)
         portal.close()
 
-    await asyncio.gather(*(work() for _ in range(CALLS_AT_ONCE)))
+    await asyncio.gather(*(work() for _ in range(at_once)))
 
 
 def new_seats() -> list[dict[str, str]]:
@@ -112,19 +134,40 @@ def new_seats() -> list[dict[str, str]]:
 
 class CardtableLoad:
     def __init__(
-        self, stack: Stack, path: str, game: str = "king", *, in_order: bool = False
+        self,
+        stack: Stack,
+        path: str,
+        game: str = "king",
+        *,
+        in_order: bool = False,
+        spread: bool = False,
     ) -> None:
-        """`in_order` makes the first legal move instead of any."""
+        """`in_order` makes the first legal move instead of any.
+
+        The tables take turns over the replicas, or with `spread` each table's seats do.
+        """
         self.stack = stack
         self.servers = stack.servers
-        self.stores = [stack.redis]
+        self._doors: Sequence[Door] = [stack.balancer] if stack.balancer else stack.replicas
+        self.ports = {port for door in self._doors for port in (door.http_port, door.grpc_port)}
+        self._spread = spread
         self.tables: list[Table] = []
         self._path = path
         self._game = game
         self._in_order = in_order
 
-    async def open(self, count: int) -> None:
-        await as_portal(self.stack, count, self._open_one)
+    def cpu(self) -> Cpu:
+        balancers = [self.stack.balancer.process] if self.stack.balancer else []
+        return Cpu(*map(cpu_seconds, (self.servers, [self.stack.redis], balancers)))
+
+    async def open(self, count: int, detours: Detours | None = None) -> None:
+        doors = self._doors
+        if detours:
+            doors = [
+                replace(door, http_port=detours[door.http_port], grpc_port=detours[door.grpc_port])
+                for door in doors
+            ]
+        await as_portal(self.stack, count, partial(self._open_one, doors))
 
     async def play(self, moves: int, rate: int = 0) -> list[float]:
         delays: list[float] = []
@@ -140,17 +183,24 @@ class CardtableLoad:
         await asyncio.gather(*(keep_playing(*entry) for entry in enumerate(self.tables)))
         return delays
 
-    async def play_until_deal(self, number: int) -> None:
-        async def keep_playing(table: Table) -> None:
+    async def play_until_deal(self, number: int) -> int:
+        async def keep_playing(table: Table) -> int:
+            moves = 0
             while await table.deal_number() < number:
                 await table.move(in_order=self._in_order)
+                moves += 1
+            return moves
 
-        await asyncio.gather(*map(keep_playing, self.tables))
+        return sum(await asyncio.gather(*map(keep_playing, self.tables)))
+
+    async def disconnect(self) -> None:
+        for table in self.tables:
+            await table.disconnect()
 
     async def switch_to(self, path: str) -> None:
         for table in self.tables:
             await table.disconnect()
-            await table.connect(self.stack, path)
+            await table.connect(path)
 
     async def close(self) -> None:
         async def close_one(portal: bare_http.Connection) -> None:
@@ -161,11 +211,12 @@ class CardtableLoad:
 
         await as_portal(self.stack, len(self.tables), close_one)
 
-    async def _open_one(self, portal: bare_http.Connection) -> None:
+    async def _open_one(self, doors: Sequence[Door], portal: bare_http.Connection) -> None:
         seats = new_seats()
         settings = {"game": self._game, "dealCount": DEALS[self._game], "timing": TIMING}
         created = await portal.request("POST", "/v1/tables", settings | {"seats": seats})
         tokens = [(await portal.request("POST", "/v1/tokens", seat))["token"] for seat in seats]
-        table = Table(created["table"]["id"], tokens)
+        places = range(4) if self._spread else [len(self.tables)] * 4
+        table = Table(created["table"]["id"], tokens, [doors[n % len(doors)] for n in places])
         self.tables.append(table)
-        await table.connect(self.stack, self._path)
+        await table.connect(self._path)

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import os
 import secrets
+import shutil
 import socket
 import subprocess
 import sys
@@ -17,15 +18,21 @@ import psutil
 from cardtable.cli.dev_redis.local_redis import find_server
 
 HOST = "127.0.0.1"
-PEERS = Path(__file__).parent / "peers"
+ROOT = Path(__file__).parents[2]
 START_LIMIT = 60
 
 
 @dataclass
-class Replica:
+class Door:
+    """A process that players can connect to."""
+
     process: psutil.Process
     http_port: int
     grpc_port: int
+
+
+@dataclass
+class Replica(Door):
     metrics_port: int
 
 
@@ -36,7 +43,9 @@ class Stack:
     replicas: list[Replica]
     redis: psutil.Process
     redis_port: int
+    """As the replicas reach it."""
     api_key: str
+    balancer: Door | None = None
 
     @property
     def servers(self) -> list[psutil.Process]:
@@ -83,7 +92,7 @@ async def running(
 
 @contextlib.asynccontextmanager
 async def cardtable(
-    replicas: int = 1, python: Path | None = None, /, **more_settings: str
+    replicas: int = 1, python: Path | None = None, redis_delay: float = 0, /, **more_settings: str
 ) -> AsyncIterator[Stack]:
     """With credentials, metrics and default logging, and a Redis that keeps an append-only file."""
     async with contextlib.AsyncExitStack() as processes:
@@ -91,12 +100,17 @@ async def cardtable(
         port = free_port()
         options = ["--bind", HOST, "--port", str(port), "--dir", folder]
         command = [str(find_server()), *options, "--appendonly", "yes", "--save", ""]
-        stack = Stack(
-            [],
-            await processes.enter_async_context(running(command, port)),
-            port,
-            secrets.token_hex(16),
-        )
+        redis = await processes.enter_async_context(running(command, port))
+        if redis_delay:
+            near, port = port, free_port()
+            relay = [
+                sys.executable,
+                "-I",
+                str(Path(__file__).with_name("relay.py")),
+                *map(str, (port, near, redis_delay)),
+            ]
+            await processes.enter_async_context(running(relay, port))
+        stack = Stack([], redis, port, secrets.token_hex(16))
         token_secret = secrets.token_hex(16)
         for _ in range(replicas):
             http, grpc, metrics = free_port(), free_port(), free_port()
@@ -114,6 +128,22 @@ async def cardtable(
             process = await processes.enter_async_context(running(serve, grpc, settings))
             stack.replicas.append(Replica(process, http, grpc, metrics))
         yield stack
+
+
+@contextlib.asynccontextmanager
+async def balancer(replicas: Sequence[Replica]) -> AsyncIterator[Door]:
+    """HAProxy, with the file that deployments use."""
+    haproxy = shutil.which("haproxy") or shutil.which("haproxy", path="/usr/sbin:/usr/local/sbin")
+    if haproxy is None:
+        raise RuntimeError("This needs HAProxy 2.6 or later: apt or brew install haproxy")
+    port = free_port()
+    variables = {"LISTEN": f"{HOST}:{port}", "ROUTING": "on"}
+    for number, replica in enumerate(replicas, 1):
+        variables[f"REPLICA_{number}_HTTP"] = f"{HOST}:{replica.http_port}"
+        variables[f"REPLICA_{number}_GRPC"] = f"{HOST}:{replica.grpc_port}"
+    command = [haproxy, "-db", "-f", str(ROOT / "deploy" / "haproxy.cfg")]
+    async with running(command, port, variables) as process:
+        yield Door(process, port, port)
 
 
 def _is_listening(port: int) -> bool:

@@ -1,0 +1,1 @@
+"""What runs during a measurement: replicas, their stores, a balancer and relays."""
