@@ -25,7 +25,11 @@ def test_without_the_go_plugins_nothing_is_written(tmp_path, arguments, env, plu
     for name in ("proto", "service/proto", "scripts"):
         shutil.copytree(ROOT / name, clone / name)
     tools.mkdir()
-    programs = {"npm": "", "protoc-gen-go-grpc": "protoc-gen-go-grpc 1.0", "protoc-gen-go": plugin_says}
+    programs = {
+        "npm": "",
+        "protoc-gen-go-grpc": "protoc-gen-go-grpc 1.0",
+        "protoc-gen-go": plugin_says,
+    }
     for name, says in programs.items():
         if says is not None:
             (tools / name).write_text(f"#!/bin/sh\necho {says}\n")
