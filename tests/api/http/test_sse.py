@@ -1,7 +1,10 @@
 """The framing of Server-Sent Events. `test_sessions.py` waits for their heartbeat."""
 
+import asyncio
 import json
 
+from cardtable.api.http.server import Listener
+from cardtable.api.options import ApiOptions
 from tests.api import raw
 from tests.support.positions import king_lead
 from tests.support.tables import kinds, new_table
@@ -68,3 +71,30 @@ def test_so_does_hanging_up_with_another_request_queued(shared_redis, replica, r
         wait_until(lambda: raw.is_watched(shared_redis, table))
     wait_until(lambda: raw.churn(table, 2) and not raw.is_watched(shared_redis, table))
     assert "sse.py" not in replica.logs()
+
+
+async def test_a_stream_may_begin_just_after_its_reader_has_gone():
+    """Its first update can be ready before its task has heard of the hang-up."""
+    outcome = asyncio.get_running_loop().create_future()
+
+    async def app(scope, receive, send):
+        connection = scope["connection"]
+        connection.identified()
+        client.close()
+        while (await receive())["type"] != "http.disconnect":
+            pass
+        try:
+            writer = connection.event_writer()
+            writer.write(b"too late")
+            await writer.drain()
+            outcome.set_result(writer.writable)
+        except Exception as error:
+            outcome.set_exception(error)
+
+    listener = Listener("test", app, ApiOptions("127.0.0.1", 0, 0), 0)
+    _, client = await asyncio.open_connection("127.0.0.1", await listener.start())
+    client.write(raw.head("GET /"))
+    try:
+        assert await outcome is False
+    finally:
+        await listener.stop(0)

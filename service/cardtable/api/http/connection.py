@@ -141,10 +141,9 @@ class HttpConnection(HttpToolsProtocol):
 
     def event_writer(self) -> EventWriter:
         """For the reply that is about to begin."""
-        cycle = self._answering
-        assert cycle is not None
-        chunked = cycle.scope["http_version"] == "1.1"
-        if not chunked:  # HTTP/1.0 has no chunks. The reply ends when the connection does.
+        cycle = self._answering  # None if the reader has just gone, and then nothing is written.
+        chunked = cycle is None or cycle.scope["http_version"] == "1.1"
+        if cycle and not chunked:  # HTTP/1.0 has no chunks: the reply ends with the connection.
             cycle.chunked_encoding = cycle.keep_alive = False
         return EventWriter(self.transport, self.flow, chunked=chunked)
 
