@@ -15,7 +15,7 @@ from tests.chaos.play.clients import CALL_LIMIT, PASSING, Client, back_off
 from tests.chaos.play.pace import Pace
 from tests.chaos.play.tables import ABSENT, PLAYERS, random_table
 from tests.chaos.transports.base import Route
-from tests.chaos.transports.calls import GrpcCalls, Rest
+from tests.chaos.transports.calls import GrpcCalls
 from tests.chaos.transports.http_client import Connection, Failure
 from tests.chaos.transports.kinds import RELEASED, TRANSPORTS, mixture
 from tests.chaos.transports.sessions import JsonWebSocket, WebSocket
@@ -60,6 +60,8 @@ class Match:
     def add(self, seat=None, kind=None, route=None, credential=None, *, compact=False, plays=True):
         kind = kind or self.crowd.next_transport()
         credential = credential or api_key()
+        # The release refuses a parameter that it does not know, where binary skips the field.
+        compact = compact and (self.crowd.is_migrated or not kind.is_json)
         transport = kind(route or self.route, self.table_id, credential, compact=compact)
         client = Client(self, transport, seat, plays=plays)
         self.journal.streams.append(client.stream)
@@ -73,7 +75,7 @@ class Match:
             for seat, who in enumerate(self.request["seats"])
             if (token := tokens.get(who.get("playerId")))
         ]
-        for kind in (WebSocket, JsonWebSocket if self.crowd.is_migrated else Rest):
+        for kind in (WebSocket, JsonWebSocket):
             alike = [client for client in clients if client.transport.is_json == kind.is_json]
             if alike and all(client.transport.compact for client in alike):
                 twin = random.choice(alike)
