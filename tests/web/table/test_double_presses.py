@@ -3,19 +3,20 @@
 import pytest
 
 from tests.support.positions import king_lead, sasakki_lead
-from tests.support.tables import KING, STEADY, new_table, of_kind
+from tests.support.tables import KING, STEADY, new_table
 from tests.support.waiting import wait_until
 from tests.web.browser import PHONE
 from tests.web.screen import PLAYABLE
 
-# With time standing still, the second press is quick however slow the machine is.
-STOP_TIME_AND_COUNT = """{
-  const later = setTimeout, send = WebSocket.prototype.send, call = fetch;
+COUNT_WHAT_IS_SENT = """{
+  const send = WebSocket.prototype.send, call = fetch;
   globalThis.sent = 0;
-  globalThis.setTimeout = (action) => later(action, 1e9);
   WebSocket.prototype.send = function (data) { sent++; send.call(this, data); };
   globalThis.fetch = (url, init) => { sent += init?.method === "POST"; return call(url, init); };
 }"""
+# With time standing still, the second press is quick however slow the machine is.
+STOP_TIME = "{ const later = setTimeout; globalThis.setTimeout = (act) => later(act, 1e9); }"
+STOP_TIME_AND_COUNT = STOP_TIME + COUNT_WHAT_IS_SENT
 
 
 def sent(screen):
@@ -70,7 +71,6 @@ def _ended(portal):
 @pytest.mark.parametrize(
     ("position", "button", "outcome", "calls"),
     [
-        (_full, "Deal", ".hand .card", 1),
         (_with_open_seats, "Add a bot", ".seat.right .hue-1", 1),
         (_alone, "Pause", ".actions .primary", 1),
         (_alone, "Autopilot", ".chip.away", 1),
@@ -92,27 +92,26 @@ def test_a_button(position, button, outcome, calls, server, portal, screen):
 
 def test_a_card_is_selected_once_and_its_neighbour_can_follow_at_once(server, portal, screen):
     screen.show(server, sasakki_lead(portal), "ann")
-    screen.page.evaluate(STOP_TIME_AND_COUNT)
+    screen.page.evaluate(STOP_TIME)
     screen.page.mouse().dblclick(*screen.point_on("5C"))
     screen.tap("5D")
     assert screen.cards(".hand .selected") == ["5C", "5D"]
 
 
-def test_a_button_is_busy_for_as_long_as_the_server_takes(server, servers, portal, screen):
+@pytest.mark.parametrize(("position", "button"), [(_full, "Deal"), (_with_open_seats, "Add a bot")])
+def test_a_button_waits_for_a_slow_server(position, button, server, servers, portal, screen):
     proxy = servers.proxy(server.http_port)
-    table = _with_open_seats(portal)
-    screen.show_through(proxy, table, "ann")
-    point = centre(screen.button("Add a bot"))
+    screen.show_through(proxy, position(portal), "ann")
+    point = centre(screen.button(button))
+    screen.page.evaluate(COUNT_WHAT_IS_SENT)
     proxy.stall()
-    screen.page.mouse().click(*point)
-    screen.wait_for("[aria-busy='true']")
+    screen.page.mouse().dblclick(*point)
     screen.wait_gone(".shield")
-    screen.page.evaluate(STOP_TIME_AND_COUNT)
     screen.page.mouse().click(*point)
-    assert sent(screen) == 0
+    assert (sent(screen), screen.count("[aria-busy='true']")) == (1, 1)
     proxy.mend()
     screen.wait_gone("[aria-busy='true']")
-    assert [each["seat"] for each in of_kind("playerJoined", table.events())] == [0, 1]
+    assert screen.texts(".notice") == []
 
 
 def test_two_friends_who_both_press_deal_see_no_error(server, servers, portal, screen):

@@ -44,7 +44,7 @@ _FAULTS = """(async ([notices, advice]) => {
     const notice = Object.assign(document.createElement("p"), { className: "notice" });
     notice.textContent = (root.querySelector(".sheet") ? notices : advice)[language];
     root.querySelector(".notices").prepend(notice);
-    for (const it of shown("button, .avatar, .sheet, .panel, .caption, .notice")) {
+    for (const it of shown("button, .avatar, .chip, .sheet, .panel, .caption, .notice")) {
       const { left, right, top } = it.getBoundingClientRect();
       if (left < -1 || right > innerWidth + 1 || top < -1) fault(it, "is off the screen");
     }

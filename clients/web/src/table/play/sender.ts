@@ -15,7 +15,7 @@ interface Parts {
   notice: Notice;
 }
 
-const newRequestId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+const newRequestId = () => crypto.getRandomValues(new BigUint64Array(1)).toString();
 
 /** Takes a move to the server. Whatever stops it on the way, the player is told. */
 export class Sender {
