@@ -45,15 +45,16 @@ class SetResult:
 class Contest(NamedTuple):
     game: Game
     deals: int
-    bot: Bot
-    against: Bot
+    bot: Bot | Player
+    against: Bot | Player
     random_seed: int
     clock: Callable[[], float]
 
     def play_set(self, number: int) -> SetResult:
         """Play the same cards four times, with the bot in each seat in turn."""
-        if Bot.EXPERT in (self.bot, self.against):
-            warm_up()  # Or its first move would be charged for the loading.
+        for level in (self.bot, self.against):
+            if isinstance(level, Bot):
+                warm_up(level)  # Or its first move would be charged for the loading.
         cards = Random(f"cards {self.random_seed} {number}")
         shuffle_seeds = [cards.randbytes(SEED_SIZE) for _ in range(self.deals)]
         outcome = SetResult()
@@ -83,10 +84,10 @@ class Contest(NamedTuple):
                 return end.board.result
             entropy += "again"
 
-    def _timed(self, bot: Bot, rng: Random, effort: Effort) -> Player:
+    def _timed(self, bot: Bot | Player, rng: Random, effort: Effort) -> Player:
         def player(knowledge: Knowledge) -> Move | None:
             start = self.clock()
-            move = choose(bot, knowledge, rng)
+            move = choose(bot, knowledge, rng) if isinstance(bot, Bot) else bot(knowledge)
             spent = self.clock() - start
             effort.add(Effort(1, spent, spent))
             return move

@@ -37,7 +37,10 @@ def choose(
         # A redeal takes everyone's time, so even this bot claims one only with reason.
         claims = repertoire.steady(*knowledge) == CLAIM_REDEAL
         return rng.choice([move for move in options if (move == CLAIM_REDEAL) == claims])
-    if bot in (Bot.STEADY, Bot.STRONG):
+    if bot is Bot.STRONG and repertoire.strong:
+        judge: Callable[..., Move | None] = import_module(repertoire.strong).strong_move
+        return judge(*knowledge)
+    if bot is not Bot.EXPERT:
         return repertoire.steady(*knowledge)
     search: Callable[..., Move | None] = import_module(repertoire.expert).expert_move
     return search(*knowledge, rng.getrandbits(64), enough or (lambda: False))
@@ -45,6 +48,6 @@ def choose(
 
 def warm_up(bot: Bot = Bot.EXPERT) -> None:
     """Load the bot and build its tables, which its first move would otherwise wait for."""
-    if bot is Bot.EXPERT:
-        for repertoire in REPERTOIRES.values():
-            import_module(repertoire.expert)
+    for repertoire in REPERTOIRES.values():
+        if module := {Bot.EXPERT: repertoire.expert, Bot.STRONG: repertoire.strong}.get(bot):
+            import_module(module)

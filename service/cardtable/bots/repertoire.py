@@ -19,3 +19,5 @@ class Repertoire(NamedTuple):
     """The module that has `expert_move`. It is imported when first needed, as it takes a while."""
     arena_deals: int
     """How many deals the arena scores together: a whole match, if a deal depends on the others."""
+    strong: str | None = None
+    """The module that has `strong_move`, also imported late. Without one, steady stands in."""

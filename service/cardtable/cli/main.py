@@ -1,5 +1,6 @@
 """The `cardtable` command."""
 
+import os
 import sys
 from importlib import import_module
 
@@ -28,6 +29,8 @@ def cardtable() -> None:
 
 
 def main() -> None:
+    # The bots' matrices are too small for threads, of which NumPy would start one for each core.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     try:
         sys.exit(cardtable.main(prog_name="cardtable", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:

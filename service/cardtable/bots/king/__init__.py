@@ -7,5 +7,11 @@ from cardtable.games.king.game import King
 from cardtable.games.king.rules import KingRules
 
 REPERTOIRE = Repertoire(
-    King, KingRules, KingBoard, steady_move, f"{__name__}.expert", King.default_deal_count
+    King,
+    KingRules,
+    KingBoard,
+    steady_move,
+    f"{__name__}.expert",
+    arena_deals=King.default_deal_count,
+    strong=f"{__name__}.strong.player",
 )

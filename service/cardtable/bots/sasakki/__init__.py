@@ -7,5 +7,11 @@ from cardtable.games.sasakki.game import Sasakki
 from cardtable.games.sasakki.rules import SasakkiRules
 
 REPERTOIRE = Repertoire(
-    Sasakki, SasakkiRules, SasakkiBoard, steady_move, f"{__name__}.expert", arena_deals=1
+    Sasakki,
+    SasakkiRules,
+    SasakkiBoard,
+    steady_move,
+    f"{__name__}.expert",
+    arena_deals=1,
+    strong=f"{__name__}.strong.player",
 )

@@ -1,0 +1,1 @@
+"""The strong bot at King."""

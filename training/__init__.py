@@ -1,0 +1,1 @@
+"""Trains the strong bot, by self-play. docs/training.md explains how."""
