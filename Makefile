@@ -13,7 +13,7 @@ NODE_MODULES := $(if $(shell command -v npm),node_modules/.package-lock.json)
 
 FAST_TESTS := $(addprefix tests/,games tables bots wire records seeding runtime test_text_files.py)
 
-.PHONY: run test test-fast lint format generate lock cluster chaos chaos-long soak bench
+.PHONY: run test test-fast lint format generate lock cluster chaos chaos-long soak bench train
 
 run: $(VENV)/.run
 	@exec $(BIN)/cardtable dev
@@ -58,6 +58,9 @@ soak: $(VENV)/.dev
 bench: $(VENV)/.dev
 	folder=$$(bench/node22.sh) && export PATH="$$folder:$$PATH" && \
 		npm ci --prefix bench/peers && $(BIN)/python -m bench $(ARGS)
+
+train: $(VENV)/.run
+	$(BIN)/python -m training $(ARGS)
 
 lock:
 	$(LOCK) --output-file requirements.lock
