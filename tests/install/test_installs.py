@@ -100,4 +100,7 @@ def test_dev_works_outside_the_checkout_with_no_redis_installed(servers, tmp_pat
     # A list needs the archive's tables, and so the migrations.
     key = {"authorization": f"Bearer {(tmp_path / '.cardtable' / 'api-key').read_text().strip()}"}
     wait_until(lambda: httpx.get(f"{url}/v1/tables", headers=key, trust_env=False).is_success)
+    # The strong bot needs the weights of every game, which are not Python files.
+    arena = [cardtable, "arena", "sasakki", "--bot", "strong", "--sets", "3"]
+    assert "Score: " in run(*arena, cwd=tmp_path)
     assert dev.stop() == 0
