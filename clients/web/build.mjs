@@ -26,7 +26,7 @@ const styleSheets = {
 async function built() {
   const { outputFiles } = await build({
     absWorkingDir: HERE,
-    entryPoints: { "cardtable-table": "src/table/element.ts", page: "src/page/element.ts" },
+    entryPoints: { "cardtable-table": "src/embed.ts", page: "src/page/element.ts" },
     outdir: OUT,
     bundle: true,
     minify: true,

@@ -1,12 +1,38 @@
 // Playwright, driven by browser.py: a line of JSON for each call, and one for its outcome.
+import { once } from "node:events";
+import { createServer } from "node:net";
 import { createInterface } from "node:readline";
 import axe from "axe-core";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
-const browser = await chromium.launch({
-  executablePath: process.argv[2],
-  args: ["--disable-gpu", "--disable-quic"],
-});
+const LAUNCHERS = {
+  chromium: (executablePath) =>
+    chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] }),
+
+  /**
+   * A stock Firefox, over WebDriver BiDi. It looks up no name, and reaches only loopback.
+   * Playwright is pinned for its sake: from 1.65 it sends a command that Firefox 153 does not know.
+   */
+  async firefox(executablePath) {
+    const deadEnd = createServer((socket) => socket.destroy()).unref();
+    await once(deadEnd.listen(0, "127.0.0.1"), "listening");
+    const firefoxUserPrefs = {
+      "network.dns.disabled": true,
+      "network.trr.mode": 5,
+      "network.proxy.type": 1,
+      "network.proxy.socks": "127.0.0.1",
+      "network.proxy.socks_port": deadEnd.address().port,
+      "network.proxy.socks5_remote_dns": true,
+      "network.proxy.failover_direct": false,
+      "network.proxy.allow_bypass": false,
+      "dom.ipc.processPrelaunch.enabled": false,
+      "ui.prefersReducedMotion": 1,
+    };
+    return firefox.launch({ channel: "moz-firefox", executablePath, firefoxUserPrefs });
+  },
+};
+
+const browser = await LAUNCHERS[process.argv[2]](process.argv[3]);
 
 const root = {
   /** A page with storage of its own, which notes its errors and every origin that it calls. */

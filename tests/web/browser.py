@@ -17,12 +17,13 @@ DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 360, "height": 640}, "hasTouch": True}
 WATCH = {"viewport": {"width": 200, "height": 200}, "hasTouch": True}
 SIZES = {"desktop": DESKTOP, "phone": PHONE, "watch": WATCH}
+PROGRAMS = {"chromium": "chromium", "firefox": "firefox-esr"}
 
 
 class Browser:
-    def __init__(self):
+    def __init__(self, kind="chromium"):
         command = [require_program("node"), Path(__file__).with_suffix(".mjs")]
-        command.append(require_program("chromium"))
+        command += [kind, require_program(PROGRAMS[kind])]
         if not (ROOT / "node_modules/playwright-core").exists():
             pytest.skip("needs playwright-core: run npm ci")
         # It closes the browser when its input ends, so neither outlives this process.

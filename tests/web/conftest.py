@@ -6,6 +6,7 @@ from tests.support.ports import free_port
 from tests.support.replica import TENANT, Endpoint, environment
 from tests.support.waiting import PATIENCE, wait_until
 from tests.web.browser import Browser
+from tests.web.guests import Guest
 from tests.web.screen import Screen
 
 
@@ -60,3 +61,8 @@ def new_screen(browser):
 @pytest.fixture
 def screen(new_screen):
     return new_screen()
+
+
+@pytest.fixture
+def guest(server, screen):
+    return Guest(server, screen)

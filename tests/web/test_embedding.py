@@ -1,4 +1,4 @@
-"""The example in docs/web.md, on a portal's own origin and under its strict policy."""
+"""The examples in the docs, on a portal's own origin and under its strict policy."""
 
 import json
 import re
@@ -11,9 +11,9 @@ from tests.support.web_server import WebServer
 from tests.web.browser import ROOT
 from tests.web.screen import TABLE
 
-EVENTS = ("turn", "deal-end", "match-end", "leave", "play-again", "table-change", "error")
+EVENTS = "turn deal-end match-end leave play-again table-change deal-change error"
 LISTEN = f"""heard = [];
-for (const name of {list(EVENTS)}) {{
+for (const name of {EVENTS.split()}) {{
   addEventListener(`cardtable-${{name}}`, (event) => heard.push([name, event.detail]));
 }}"""
 
@@ -30,8 +30,8 @@ def server(module_servers, shared_redis, site):
 
 @pytest.fixture
 def embed(site, server, portal, screen):
-    def example(language):
-        text = (ROOT / "docs/web.md").read_text()
+    def example(language, page="web.md"):
+        text = (ROOT / "docs" / page).read_text("utf-8")
         return re.search(f"```{language}\n(.*?)```", text, re.DOTALL)[1]
 
     def serve(path, media_type, make):
@@ -43,10 +43,10 @@ def embed(site, server, portal, screen):
         headers = {"content-type": media_type, "content-security-policy": policy}
         site.routes[path] = lambda _: (200, headers, make().encode())
 
-    def show(table_id, player="ann", ttl="600s"):
-        markup = example("html").replace("https://cards.example.com", server.http_url)
+    def show(table_id, player="ann", ttl="600s", page="web.md"):
+        markup = example("html", page).replace("https://cards.example.com", server.http_url)
         serve("/", "text/html", lambda: "<!doctype html>" + markup.replace("TABLE_ID", table_id))
-        serve("/portal.js", "text/javascript", lambda: example("js"))
+        serve("/portal.js", "text/javascript", lambda: example("js", page))
         serve("/portal.css", "text/css", lambda: example("css"))
         serve("/card-token", "text/plain", lambda: portal.with_token(player, ttl=ttl).credential)
         screen.page.addInitScript(LISTEN)
@@ -107,3 +107,54 @@ def test_a_table_that_cannot_be_shown_says_why(portal, embed):
     assert [detail["reason"] for detail in heard(screen, "error")] == ["TABLE_NOT_FOUND"]
     screen.page.evaluate(f"{TABLE}.server = 'ftp://nowhere'")
     wait_until(lambda: heard(screen, "error")[-1]["reason"] == "INVALID_REQUEST")
+
+
+@pytest.mark.parametrize(("page", "element"), [("web.md", "table"), ("web-replay.md", "replay")])
+def test_the_docs_token_function_throws_on_a_502_and_the_element_outlasts_it(
+    site, portal, embed, page, element
+):
+    table = king_lead(portal)
+    table.call(None, "CloseTable")
+    screen = embed(table.id, page=page)
+    screen.wait_for(".plate")
+    working = site.routes["/card-token"]
+    site.routes["/card-token"] = lambda _: (502, {}, b"Bad Gateway")
+    call = f"document.querySelector('cardtable-{element}').token().catch((it) => it.message)"
+    assert "502" in screen.page.evaluate(call)
+
+    asked = len(site.requests_to("/card-token"))
+    screen.page.reload()
+    wait_until(lambda: len(site.requests_to("/card-token")) >= asked + 2)
+    site.routes["/card-token"] = working
+    screen.wait_for(".plate")
+    assert heard(screen, "error") == []
+    assert all("502" in error for error in screen.page.takeErrors())
+
+
+def test_a_portal_embeds_themes_and_steers_a_replay(portal, embed):
+    table = king_lead(portal)
+    table.play_deal()
+    screen = embed(table.id, page="web-replay.md")
+    screen.wait_for(".hand .card")
+    felt = "getComputedStyle(replay.shadowRoot.querySelector('.felt')).backgroundColor"
+    screen.page.evaluate("void (window.replay = document.querySelector('cardtable-replay'))")
+    assert screen.page.evaluate(felt) == "rgb(29, 79, 124)"
+
+    table.deal()
+    table.call(None, "CloseTable")
+    screen.page.evaluate("replay.setAttribute('deal-number', 2); replay.lang = 'tr'")
+    screen.wait_for(".said", "Masa burada kapandı.")
+    screen.page.getByRole("combobox").selectOption({"index": 0})
+    assert heard(screen, "deal-change") == [{"tableId": table.id, "dealNumber": 1, "attempt": 1}]
+    assert heard(screen, "error") == []
+
+
+def test_a_replay_at_an_origin_that_is_not_allowed_names_the_setting(site, replicas, screen):
+    markup = f"""<script type="module" src="{replicas[0].http_url}/cardtable-table.js"></script>
+      <cardtable-replay table-id="any" token="a.b.c">"""
+    site.routes["/elsewhere"] = lambda _: (200, {"content-type": "text/html"}, markup.encode())
+    screen.page.goto(f"{site.url}/elsewhere")
+    screen.wait_for(".message", f"add {site.url} to the server's CARDTABLE_ALLOWED_ORIGINS")
+    # The browser itself reports each call that it blocked.
+    screen.page.goto("about:blank")
+    screen.page.takeErrors()

@@ -1,8 +1,10 @@
 import { CardTableError, Player } from "@cardtable/client";
 import { stored } from "../stored.js";
+import { safeName } from "../text/names.js";
 
+const PATIENCE_MS = 10_000;
 const secret = stored("localStorage", "cardtable.secret");
-export const chosenName = stored("localStorage", "cardtable.name");
+const chosenName = stored("localStorage", "cardtable.name");
 
 /** The page is at the server's root, which a proxy may have given a path. */
 export const SERVER = new URL(".", location.href).href;
@@ -16,7 +18,8 @@ export interface SeedListing {
 
 /** Calls one of the page's own routes, and fails as the client's calls do. */
 async function call<Reply>(path: string, init?: RequestInit): Promise<Reply> {
-  const response = await fetch(`${SERVER}page/${path}`, init).catch((cause) => {
+  const signal = AbortSignal.timeout(PATIENCE_MS);
+  const response = await fetch(`${SERVER}page/${path}`, { ...init, signal }).catch((cause) => {
     throw new CardTableError("UNREACHABLE", `Cannot reach ${SERVER}`, { cause });
   });
   const body = await response.json().catch(() => undefined);
@@ -25,17 +28,14 @@ async function call<Reply>(path: string, init?: RequestInit): Promise<Reply> {
   throw new CardTableError(reason, detail, { metadata });
 }
 
-/** The person at this browser, under one name. They stay the same player under any. */
+/**
+ * The person at this browser. Their tokens carry no name, since only such a token may rename its
+ * player. So each call that takes a seat passes `name`.
+ */
 export class Guest {
-  id = "";
-  readonly player: Player;
-  readonly #name: string;
+  #id = "";
   #signingIn: Promise<string> | undefined;
-
-  constructor(name: string) {
-    this.#name = name;
-    this.player = new Player({ server: SERVER, token: this.token, timeoutMs: 10_000 });
-  }
+  #renaming: Promise<unknown> = Promise.resolve();
 
   /** A fresh token. Calls that overlap share one sign-in, so that a first visit makes one guest. */
   readonly token = (): Promise<string> => {
@@ -45,18 +45,43 @@ export class Guest {
     return this.#signingIn;
   };
 
-  async openSeed(name: string): Promise<string> {
-    const init = { method: "POST", headers: { authorization: `Bearer ${await this.token()}` } };
-    return (await call<{ tableId: string }>(`seeds/${encodeURIComponent(name)}`, init)).tableId;
+  readonly player = new Player({ server: SERVER, token: this.token, timeoutMs: PATIENCE_MS });
+
+  get name(): string {
+    return safeName(chosenName.get());
   }
 
-  async #signIn(): Promise<string> {
+  /** For the seats that they take from now on. */
+  set name(name: string) {
+    chosenName.set(name.replace(/\s+/g, " "));
+  }
+
+  async id(): Promise<string> {
+    if (!this.#id) await this.token();
+    return this.#id;
+  }
+
+  /** Puts `name` on the seats that they have. One call waits for another, so the last name stays. */
+  async renameSeats(): Promise<void> {
+    const rename = () => this.player.rename(this.name);
+    this.#renaming = this.#renaming.then(rename, rename);
+    await this.#renaming;
+  }
+
+  async openSeed(seed: string): Promise<string> {
+    await this.id();
+    const headers = { authorization: `Bearer ${await this.#signIn(this.name)}` };
+    const path = `seeds/${encodeURIComponent(seed)}`;
+    return (await call<{ tableId: string }>(path, { method: "POST", headers })).tableId;
+  }
+
+  async #signIn(displayName = ""): Promise<string> {
     const kept = /^[0-9a-f]{64}$/.test(secret.get()) ? secret.get() : "";
-    const body = JSON.stringify({ secret: kept, displayName: this.#name });
+    const body = JSON.stringify({ secret: kept, displayName });
     const init = { method: "POST", headers: { "content-type": "application/json" }, body };
     const reply = await call<{ playerId: string; secret: string; token: string }>("guest", init);
     secret.set(reply.secret);
-    this.id = reply.playerId;
+    this.#id = reply.playerId;
     return reply.token;
   }
 }
