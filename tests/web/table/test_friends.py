@@ -146,9 +146,10 @@ def test_a_player_changes_their_name_unless_the_token_has_one(server, portal, ne
     assert screen.page.evaluate("heard") == {"tableId": table.id, "displayName": "Pihi"}
 
 
-def test_names_that_an_earlier_release_stored_turn_nothing_and_are_seen(server, portal, screen):
+def test_names_that_an_earlier_release_stored_turn_nothing_and_are_seen(server, portal, new_screen):
     names = {"ann": "Ann<turn>", "bob": "<none>", "cem": "", "dua": ""}
     table = king_lead(portal, seats=[{"playerId": p, "displayName": n} for p, n in names.items()])
+    screen = new_screen()
     screen.page.addInitScript(OLD_NAMES)
     screen.show(server, table, "cem").hurry()
     table.play(0, "2C")

@@ -4,9 +4,8 @@ import json
 
 import pytest
 
-from tests.support.waiting import wait_until
 from tests.web.browser import ROOT, SIZES
-from tests.web.screen import TABLE
+from tests.web.screen import TABLE, Screen
 from tests.web.table.screens import SCREENS, seats_named
 
 NAME = '<script>alert("&amp;")</script><b onclick=f()>{name}\u202e'.ljust(64, "W")
@@ -25,6 +24,8 @@ def longest(*prefixes):
     return {code: max((each[code] for each in texts), key=len) for code in texts[0]}
 
 
+# Painting without a graphics card is most of the cost, and only axe needs the colours.
+_PAINT = "document.body.style.opacity = %d"
 # A notice can come on any screen, so the longest one is put where the element would put it.
 # Advice about selected cards comes only while there is no sheet.
 _FAULTS = """(async ([notices, advice]) => {
@@ -71,22 +72,35 @@ _FAULTS = """(async ([notices, advice]) => {
 })(%s)"""
 
 
-def faults_in_each_layout(screen, with_axe):
+def check_each_layout(screen, with_axe):
     texts = json.dumps([longest("notice."), longest("notice.", "advice.")])
     faults = {}
     for layout, viewport in LAYOUTS.items():
         screen.page.setViewportSize(viewport)
-        width = f"{TABLE}.shadowRoot.querySelector('.root.{layout}')?.offsetWidth"
-        wait_until(lambda width=width: screen.page.evaluate(width), layout)
+        screen.wait_for(f".root.{layout}")
         faults[layout] = screen.page.evaluate(_FAULTS % (TABLE, texts))
         if layout in with_axe:
+            screen.page.evaluate(_PAINT % 1)
             screen.check_accessible()
-    return {layout: found for layout, found in faults.items() if found}
+            screen.page.evaluate(_PAINT % 0)
+    assert {layout: found for layout, found in faults.items() if found} == {}
+
+
+@pytest.fixture
+def screen(shared_page):
+    """The page stays loaded from one test to the next, with axe in it."""
+    yield Screen(shared_page)
+    assert shared_page.takeErrors() == []
 
 
 @pytest.fixture
 def show(server, screen):
-    return lambda table, player: screen.show(server, table, player).hurry()
+    def show(table, player):
+        screen.show(server, table, player).hurry().page.evaluate(_PAINT % 0)
+        screen.wait_for(f"cardtable-table[table-id='{table.id}'] .dock")
+        return screen
+
+    return show
 
 
 @pytest.mark.parametrize("name", SCREENS)
@@ -95,16 +109,17 @@ def test_everything_fits_and_no_overlay_hides_what_is_needed(name, show, portal,
     assert NAME.replace("\u202e", "") in screen.texts(".plate bdi")
     assert screen.count("cardtable-table script, cardtable-table [onclick]") == 0
     # An upright phone has a desktop's markup with less on it, and a watch has its own.
-    assert faults_in_each_layout(screen, with_axe={"wide", "watch"}) == {}
+    check_each_layout(screen, with_axe={"wide", "watch"})
 
 
-@pytest.mark.parametrize("panel", ["Score sheet", "Rules", "Change your name", "Leave"])
-def test_a_panel_fits_and_closes(panel, show, portal, screen):
-    screen.page.setViewportSize(LAYOUTS["tall"])
+def test_each_panel_fits_and_closes(show, portal, screen):
     SCREENS["after_a_deal_of_sasakki"](show, portal, SEATS)
-    screen.press("Menu")
-    screen.press(panel)
-    screen.wait_for(".panel:not(.menu)")
-    assert faults_in_each_layout(screen, with_axe={"tall"}) == {}
-    screen.keys("Escape")
-    screen.wait_gone(".panel")
+    for panel in ("Score sheet", "Rules", "Change your name", "Leave"):
+        screen.page.setViewportSize(LAYOUTS["watch"])
+        screen.wait_for(".root.watch")
+        screen.press("Menu")
+        screen.press(panel)
+        screen.wait_for(".panel:not(.menu)")
+        check_each_layout(screen, with_axe={"tall"})
+        screen.keys("Escape")
+        screen.wait_gone(".panel")
