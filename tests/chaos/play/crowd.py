@@ -52,6 +52,8 @@ class Match:
         self.is_damaged = False
         self.turn_number = 0
         self.moved_time = time.time()
+        self._version, self._is_paused, self._paused_time = 0, False, 0.0
+        """Until that time its director had it paused, which is no stall."""
         self.tasks = {}
         """Each client's."""
         self.troubles = deque(maxlen=40)
@@ -90,10 +92,14 @@ class Match:
 
     def saw(self, view):
         self.crowd.resets += view.update.reset
+        if view.update.version > self._version:
+            if self._is_paused:
+                self._paused_time = view.update.time
+            self._version, self._is_paused = view.update.version, view.is_paused
         if view.turn_number > self.turn_number or view.update.reset:
             now, crowd = view.update.time, self.crowd
             if self in crowd.in_play:
-                crowd.note_stall(self, now - self.moved_time)
+                crowd.note_stall(self, now - max(self.moved_time, self._paused_time))
             self.turn_number, self.moved_time = view.turn_number, now
 
     @property

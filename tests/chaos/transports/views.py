@@ -20,6 +20,7 @@ class View(NamedTuple):
     deal_number: int
     legal_moves: Sequence
     has_ended: bool
+    is_paused: bool
 
 
 class Views:
@@ -65,7 +66,7 @@ def _view(table, events, reset=False, picture=None):
         picture,
     )
     ended = table.HasField("result")
-    return View(update, table.turn_number, table.deal_number, you.legal_moves, ended)
+    return View(update, table.turn_number, table.deal_number, you.legal_moves, ended, table.paused)
 
 
 def _json_view(table, events, reset=False, picture=None):
@@ -90,7 +91,12 @@ def _json_view(table, events, reset=False, picture=None):
         for move in you.get("legalMoves", ())
     ]
     return View(
-        update, table.get("turnNumber", 0), table.get("dealNumber", 0), moves, "result" in table
+        update,
+        table.get("turnNumber", 0),
+        table.get("dealNumber", 0),
+        moves,
+        "result" in table,
+        table.get("paused", False),
     )
 
 
