@@ -29,8 +29,8 @@ from bench.rig.servers import HOST
 
 # At each table. The saturated stretch is about a deal, with its scoring and the next dealing.
 WARM_UP_MOVES, SATURATED_MOVES, STEADY_MOVES = 50, 53, 6
-STORING_PEERS_MOVES = 6
-"""It is so much slower that a whole deal would take it longer than all the others together."""
+STORING_PEERS_MOVES = 8
+"""With a quarter of the tables. The usual load would take it longer than all the others together."""
 COUNTED_DEALS = 19
 STEP_LIMIT = 120
 PINGS = 200
@@ -81,14 +81,18 @@ class Comparison:
     async def take_turn(self, path: str, number: int) -> None:
         if (load := self._loads.get(path)) is None:
             return
-        stores_late = path == STORING_PEER
+        tables, moves, settling_seconds = self._plan.tables, SATURATED_MOVES, 0.0
+        if path == STORING_PEER:
+            # It goes on writing after it has told the players.
+            tables, moves, settling_seconds = tables // 4, STORING_PEERS_MOVES, 0.7
         async with self._surviving(path):
-            await load.open(self._plan.tables)
+            await load.open(tables)
             await measure(load, 2)
-            flat_out = await measure(load, STORING_PEERS_MOVES if stores_late else SATURATED_MOVES)
-            await asyncio.sleep(1 if stores_late else 0)
+            flat_out = await measure(load, moves)
+            await asyncio.sleep(settling_seconds)
             paced = await measure(load, STEADY_MOVES, STEADY_RATE)
             await load.close()
+            await asyncio.sleep(settling_seconds)
             self._saturated.setdefault(path, {})[number] = flat_out
             self._steady.setdefault(path, {})[number] = paced
             say(f"Round {number + 1}, {path}: {flat_out.cpu_us:.0f} and {paced.cpu_us:.0f} µs")

@@ -1,18 +1,22 @@
 """How the costs grow: with the length of a match, with connected tables and with stored ones."""
 
 import asyncio
+from itertools import islice
 from typing import Any
 
+import redis
+
+from bench.history.matches import copies, play_a_match, store_in_redis
 from bench.load import bare_http
 from bench.load.measure import Sample, measure, ratio, say, spread
 from bench.load.peers import SERVERS, peer
-from bench.load.tables import CardtableLoad, Load, as_portal, new_seats
+from bench.load.tables import CardtableLoad, Load, as_portal
 from bench.plan import Plan
-from bench.rig.servers import Stack, cardtable, cpu_seconds
+from bench.rig.servers import HOST, Stack, cardtable, cpu_seconds
 
 # As multiples of the usual 200 tables: 2,000 connected, and 1,000 and 100,000 stored.
 MANY_CONNECTED, FEW_STORED, MANY_STORED = 10, 5, 500
-PAGES_A_ROUND = 100
+PAGE, PAGES_A_ROUND = 50, 100
 IDLE_SECONDS = 10
 
 
@@ -67,7 +71,7 @@ async def stored_tables(plan: Plan) -> dict[str, Any]:
         for stack, times in ((small, FEW_STORED), (large, MANY_STORED)):
             count = times * plan.tables
             say(f"Storing {count:,} tables")
-            await as_portal(stack, count, _store_one, at_once=100)
+            await _store(stack, count)
         await asyncio.sleep(2)
         before = cpu_seconds(large.servers)
         await asyncio.sleep(IDLE_SECONDS)
@@ -90,8 +94,20 @@ async def _kilobytes_a_table(load: Load, tables: int) -> float:
     return round((resident[1] - resident[0]) / added / 1000, 1)
 
 
-async def _store_one(portal: bare_http.Connection) -> None:
-    await portal.request("POST", "/v1/tables", {"game": "king", "seats": new_seats()})
+async def _store(stack: Stack, count: int) -> None:
+    """Copies of a full table that waits for its first deal. CreateTable would take far longer."""
+    portal = await bare_http.connect(stack.replicas[0].http_port, stack.api_key)
+    # An empty Redis gets the newest stored format, so the replica must have seen it empty.
+    await portal.request("POST", "/v1/tables", {"game": "king"})
+    portal.close()
+    tables = islice(copies(play_a_match("bench", only_seated=True)), count - 1)
+    with redis.Redis(HOST, stack.redis_port) as client:
+        await asyncio.to_thread(store_in_redis, client, tables)
+    portal = await bare_http.connect(stack.replicas[0].http_port, stack.api_key)
+    page = await portal.request("GET", "/v1/tables")
+    portal.close()
+    if len(page["tables"]) < min(count, PAGE):
+        raise RuntimeError("The replica does not list the tables that were stored")
 
 
 async def _page_ms(stack: Stack) -> float:

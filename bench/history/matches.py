@@ -1,10 +1,10 @@
-"""Finished King matches by the thousand: one is played by the real rules, and then copied."""
+"""King matches by the thousand: one is played by the real rules, and then copied."""
 
 import random
 import secrets
 import time
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 import redis
@@ -28,6 +28,7 @@ from cardtable.wire.outbound.events import encode_events
 
 HOUR = 3_600_000
 MEAN_PAUSE = 3_000
+CALLS_A_PIPELINE = 100
 
 Step: TypeAlias = Callable[[Table, int], Change]
 
@@ -48,10 +49,10 @@ def new_players() -> list[str]:
     return [secrets.token_hex(16) for _ in range(4)]
 
 
-def play_a_match(tenant: str) -> Match:
+def play_a_match(tenant: str, *, only_seated: bool = False) -> Match:
     """Four people play twenty whole deals, with a requestId for each call and pauses of 3 s."""
     chance = random.Random(0)
-    now = int(time.time() * 1000) - 2 * HOUR
+    now = int(time.time() * 1000) - (0 if only_seated else 2 * HOUR)
     game = GAMES["king"]()
     labels = (("room", "lobby"), ("stake", "10"))
     settings = Settings(game, 20, labels=labels, id=new_table_id(0), tenant=tenant, create_time=now)
@@ -66,7 +67,7 @@ def play_a_match(tenant: str) -> Match:
         receipts[key.id] = key.receipt(len(log), len(change.events))
         log += [revision + event for event in encode_events(game, change.events, len(log), now)]
         table = change.stamped(now, Lifetimes())
-        if table.ending:
+        if table.ending or only_seated:
             return Match(
                 table, revision, stored.dump(stored.prepare(table, revision)), log, receipts
             )
@@ -82,21 +83,23 @@ def copies(match: Match, players: Callable[[], Sequence[str]] = new_players) -> 
         yield _copy(match, new_table_id(random.choice(SHARDS)), players())
 
 
-def store_in_redis(client: redis.Redis, matches: Sequence[Match]) -> None:
+def store_in_redis(client: redis.Redis, matches: Iterable[Match]) -> None:
     """As their commits would have left them, except that they are not yet in the packing queue."""
-    for match in matches:
-        shard, table, log, _ = table_keys(match.id)
-        keys, claim = SHARD_KEYS[shard], secrets.token_bytes(16)
-        entries = index_entries.entries(match.table, NEWEST_FORMAT)
-        fields = (b"revision", match.revision, b"state", match.state, b"claims", claim)
-        receipts = (part for receipt in match.receipts.items() for part in receipt)
-        with client.pipeline(transaction=False) as calls:
+    with client.pipeline(transaction=False) as calls:
+        for match in matches:
+            shard, table, log, _ = table_keys(match.id)
+            keys, claim = SHARD_KEYS[shard], secrets.token_bytes(16)
+            entries = index_entries.entries(match.table, NEWEST_FORMAT)
+            fields = (b"revision", match.revision, b"state", match.state, b"claims", claim)
+            receipts = (part for receipt in match.receipts.items() for part in receipt)
             calls.execute_command("HSET", table, *fields, b"index", b"".join(entries), *receipts)  # type: ignore[no-untyped-call]
             calls.rpush(log, *match.log)
             calls.zadd(keys.lists, dict.fromkeys(entries, 0))
             calls.zadd(keys.timers, {match.id: match.table.expire_time})
             calls.hset(keys.claims, claim, match.id)
-            calls.execute()
+            if len(calls) >= CALLS_A_PIPELINE:
+                calls.execute()
+        calls.execute()
 
 
 def queue_for_packing(client: redis.Redis, table_ids: Sequence[str]) -> None:

@@ -111,10 +111,7 @@ class Table:
 
 
 async def as_portal(
-    stack: Stack,
-    count: int,
-    job: Callable[[bare_http.Connection], Awaitable[object]],
-    at_once: int = CALLS_AT_ONCE,
+    stack: Stack, count: int, job: Callable[[bare_http.Connection], Awaitable[object]]
 ) -> None:
     """Do the job this many times, a few at once."""
     numbers = iter(range(count))
@@ -125,7 +122,7 @@ async def as_portal(
             await job(portal)
         portal.close()
 
-    await asyncio.gather(*(work() for _ in range(at_once)))
+    await asyncio.gather(*(work() for _ in range(CALLS_AT_ONCE)))
 
 
 def new_seats() -> list[dict[str, str]]:
