@@ -62,12 +62,12 @@ def test_reshuffling_the_cards_that_it_cannot_see_does_not_change_its_move(game)
 
 
 @both_games
-def test_with_no_time_it_moves_as_steady_does_and_with_little_it_still_moves(game):
+def test_with_no_time_it_moves_as_strong_does_and_with_little_it_still_moves(game):
     rng = Random(1)
     for deal, seat in decisions(game, rng, 4):
         knowledge = deal.knowledge(seat)
-        steady = choose(Bot.STEADY, knowledge, rng)
-        assert choose(Bot.EXPERT, knowledge, rng, enough=lambda: True) == steady
+        strong = choose(Bot.STRONG, knowledge, rng)
+        assert choose(Bot.EXPERT, knowledge, rng, enough=lambda: True) == strong
         for checks in (1, 2, 30, 60):
             enough = (asked >= checks for asked in count()).__next__
             assert choose(Bot.EXPERT, knowledge, rng, enough=enough) in knowledge.legal_moves()

@@ -69,7 +69,8 @@ def test_imagined_deals_allow_every_card_played_and_the_real_deal_is_possible(co
         board, seat, hand = turns[-1].knowledge(turns[-1].board.to_act)
         possible = possible_cards(board, seat, hand)
         assert not any(held & ~may for held, may in zip(turns[-1].hands, possible, strict=True))
-        for hands in guess(board, seat, hand, np.random.default_rng(0), 5).hands.T.tolist():
+        guesses = guess(board, seat, hand, np.random.default_rng(0), (5,))
+        for hands in guesses.hands.T.tolist():
             assert (hands[seat], sum(hands)) == (hand, FULL_PACK & ~board.played)
             assert [h.bit_count() for h in hands] == [h.bit_count() for h in turns[-1].hands]
             for deal, after in pairwise(turns):
@@ -90,7 +91,7 @@ def test_a_queen_that_did_not_fall_is_not_there():
 def test_the_declarer_is_taken_to_be_long_in_trumps():
     hand = "2C 3C 4C 5C 2D 3D 4D 2H 3H 4H 2S 3S 4S"
     turn = king_turn(Contract.TRUMP, hand, "AC", Suit.SPADES)
-    hands, surprise = guess(*turn, np.random.default_rng(0), 500)
+    hands, weights, _ = guess(*turn, np.random.default_rng(0), (500,))
     trumps = np.bitwise_count(hands & OF_SUIT[Suit.SPADES])
-    declarers, _, others, _ = np.average(trumps, axis=1, weights=np.exp(-surprise))
+    declarers, _, others, _ = np.average(trumps, axis=1, weights=weights)
     assert declarers > others + 0.5

@@ -13,7 +13,7 @@ from cardtable.bots.sasakki import plans
 from cardtable.bots.sasakki.habits import BOMBS_OVER, PLAIN_OVER, usual_moves
 from cardtable.bots.sasakki.model import INTERRUPT, Deals, encode
 from cardtable.bots.sasakki.planning import BOMB_COST, plan
-from cardtable.bots.sasakki.reading import guess, imagine_hands
+from cardtable.bots.sasakki.reading import guess, possible_cards
 from cardtable.bots.sasakki.tallies import (
     BLACK_PIG,
     BOMBS,
@@ -25,6 +25,7 @@ from cardtable.bots.sasakki.tallies import (
     tallies,
     tally,
 )
+from cardtable.bots.search.dealing import imagine
 from cardtable.games.cards import ACE, SEVEN, TEN, by_suit, named, set_of
 from cardtable.games.moves import PASS, REVEAL, Move, MoveKind
 from cardtable.games.sasakki.combinations import RED_TENS, Combination, Shape
@@ -162,7 +163,10 @@ def test_imagined_deals_keep_the_card_counts_and_the_revealed_sides():
         players = (lambda knowledge: choose(Bot.RANDOM, knowledge, rng),) * 4
         for turn in list(positions(deal.after(red, REVEAL)[0], players))[:-1:8]:
             board, seat, hand = knowledge = turn.knowledge(rng.randrange(4))
-            for hands in imagine_hands(*knowledge, np.random.default_rng(0), 3).T.tolist():
+            possible = possible_cards(*knowledge)
+            for hands in imagine(
+                possible, board.card_counts, 3, np.random.default_rng(0)
+            ).T.tolist():
                 assert (hands[seat], sum(hands)) == (hand, sum(turn.hands))
                 assert tuple(held.bit_count() for held in hands) == board.card_counts
                 for imagined, real in zip(hands, turn.hands, strict=True):
@@ -170,8 +174,8 @@ def test_imagined_deals_keep_the_card_counts_and_the_revealed_sides():
 
 
 def chance_of_holding(knowledge, rank, count):
-    hands, surprise = guess(*knowledge, np.random.default_rng(0), 1000)
-    return np.average(hands // one(rank) % 16 == count, axis=1, weights=np.exp(-surprise))
+    hands, weights, _ = guess(*knowledge, np.random.default_rng(0), (1000,))
+    return np.average(hands // one(rank) % 16 == count, axis=1, weights=weights)
 
 
 def test_a_pass_and_a_missed_interrupt_make_the_cards_for_them_less_likely():

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from math import sqrt
 from random import Random
 from statistics import fmean, stdev
 from typing import NamedTuple
 
 from cardtable.bots.levels import Bot, choose, warm_up
+from cardtable.bots.standing import Standing
 from cardtable.games.game import Deal, DealResult, Game, Knowledge, next_deal
 from cardtable.games.moves import Move
 from cardtable.games.seats import SEATS, BySeat, onward
@@ -60,11 +62,12 @@ class Contest(NamedTuple):
         outcome = SetResult()
         for seat in SEATS:
             rng = Random(f"bots {self.random_seed} {number} {seat}")
-            bot = self._timed(self.bot, rng, outcome.bot)
-            other = self._timed(self.against, rng, outcome.against)
-            players = tuple(bot if s == seat else other for s in SEATS)
             results: list[DealResult] = []
             for shuffle_seed in shuffle_seeds:
+                standing = Standing.after(results, self.deals)
+                bot = self._timed(self.bot, rng, outcome.bot, standing)
+                other = self._timed(self.against, rng, outcome.against, standing)
+                players = tuple(bot if s == seat else other for s in SEATS)
                 results.append(self._play_deal(shuffle_seed, results, players))
                 if self.game.is_decided(results):
                     break
@@ -84,10 +87,12 @@ class Contest(NamedTuple):
                 return end.board.result
             entropy += "again"
 
-    def _timed(self, bot: Bot | Player, rng: Random, effort: Effort) -> Player:
+    def _timed(self, bot: Bot | Player, rng: Random, effort: Effort, standing: Standing) -> Player:
+        ask = partial(choose, bot, rng=rng, standing=standing) if isinstance(bot, Bot) else bot
+
         def player(knowledge: Knowledge) -> Move | None:
             start = self.clock()
-            move = choose(bot, knowledge, rng) if isinstance(bot, Bot) else bot(knowledge)
+            move = ask(knowledge)
             spent = self.clock() - start
             effort.add(Effort(1, spent, spent))
             return move

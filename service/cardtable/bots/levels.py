@@ -6,6 +6,7 @@ from importlib import import_module
 from random import Random
 
 from cardtable.bots.registry import BY_BOARD, REPERTOIRES
+from cardtable.bots.standing import Standing
 from cardtable.games.game import Knowledge
 from cardtable.games.moves import CLAIM_REDEAL, Move
 
@@ -18,12 +19,18 @@ class Bot(Enum):
 
 
 def choose(
-    bot: Bot, knowledge: Knowledge, rng: Random, *, enough: Callable[[], bool] | None = None
+    bot: Bot,
+    knowledge: Knowledge,
+    rng: Random,
+    *,
+    enough: Callable[[], bool] | None = None,
+    standing: Standing | None = None,
 ) -> Move | None:
     """The bot's move. Out of turn it may decline, with None; in turn it always moves.
 
     The expert does a fixed amount of work, unless `enough()` turns true first. It then makes its
-    best move so far, which to begin with is the steady bot's.
+    best move so far, which to begin with is the strong bot's. Given the `standing`, it plays
+    King's last deals for its place in the match.
     """
     options: tuple[Move | None, ...] = knowledge.legal_moves()
     if knowledge.board.to_act != knowledge.seat:
@@ -43,7 +50,7 @@ def choose(
     if bot is not Bot.EXPERT:
         return repertoire.steady(*knowledge)
     search: Callable[..., Move | None] = import_module(repertoire.expert).expert_move
-    return search(*knowledge, rng.getrandbits(64), enough or (lambda: False))
+    return search(*knowledge, rng.getrandbits(64), enough or (lambda: False), standing)
 
 
 def warm_up(bot: Bot = Bot.EXPERT) -> None:

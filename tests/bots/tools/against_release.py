@@ -5,7 +5,6 @@ Run `python -m tests.bots.tools.against_release --help` in a clone that has the 
 
 import sys
 import time
-from functools import cache
 from types import ModuleType
 
 import click
@@ -19,7 +18,6 @@ from tests.upgrades import release
 MODULES = {"king": ("judgement", "declaring", "steady"), "sasakki": ("planning", "sides", "steady")}
 
 
-@cache
 def released_steady(key):
     for name in MODULES[key]:
         source = release.page(f"service/cardtable/bots/{key}/{name}.py")
@@ -30,11 +28,6 @@ def released_steady(key):
     return lambda knowledge: module.steady_move(*knowledge)
 
 
-class AgainstRelease(Contest):
-    def _timed(self, bot, rng, effort):
-        return super()._timed(bot, rng, effort) if bot else released_steady(self.game.name.lower())
-
-
 @click.command()
 @click.argument("key", type=click.Choice(list(MODULES)))
 @click.option("--bot", type=click.Choice(Bot, case_sensitive=False), default="steady")
@@ -43,7 +36,7 @@ class AgainstRelease(Contest):
 def main(key, bot, sets, random_seed):
     repertoire = REPERTOIRES[key]
     game, deals = repertoire.game(repertoire.rules()), repertoire.arena_deals
-    contest = AgainstRelease(game, deals, bot, None, random_seed, time.process_time)
+    contest = Contest(game, deals, bot, released_steady(key), random_seed, time.process_time)
     mean, margin = mean_and_margin([contest.play_set(number).score for number in range(sets)])
     click.echo(f"Score: {mean:+.3f} ± {margin:.3f} (95% interval)")
 

@@ -9,14 +9,15 @@ from cardtable.bots.king import judgement
 from cardtable.bots.king.judgement import MOST_AT_STAKE, OTHERS, Lead
 from cardtable.bots.king.model import Deals
 from cardtable.bots.king.steady import EARLY_TRICKS, ENOUGH_TO_FOLLOW, FREE_TRICKS
-from cardtable.bots.search.masks import Array, either, highest, lowest
-from cardtable.games.cards import FULL_PACK, OF_SUIT
+from cardtable.bots.search.masks import Array, either, highest, lowest, where
+from cardtable.games.cards import ACE, FULL_PACK, OF_RANK, OF_SUIT, TWO
 from cardtable.games.king.contracts import TRICKS
 from cardtable.games.moves import Contract
 
 SUITS = np.array(OF_SUIT)[:, None]
 COUNTS = 14
 VOIDS = OTHERS + 1
+ACES = OF_RANK[ACE]
 count = np.bitwise_count
 
 
@@ -33,12 +34,16 @@ def _tabulated(weigh: Callable[..., int], *sizes: int) -> Array:
 
 
 DANGER = _tabulated(judgement.danger, 2)
-SAFETY = _tabulated(judgement.safety_of_leading, VOIDS, MOST_AT_STAKE + 1)
-PROMISE = _tabulated(judgement.promise_of_leading, VOIDS, len(Lead))
+SAFETY = _tabulated(judgement.safety_of_leading, MOST_AT_STAKE + 1, VOIDS)
+PROMISE = _tabulated(judgement.promise_of_leading, len(Lead), VOIDS)
 
 
 def usual_cards(deals: Deals) -> Array:
-    legal, hand = deals.legal(), deals.hand
+    return usual_of(deals, deals.legal())
+
+
+def usual_of(deals: Deals, legal: Array) -> Array:
+    hand = deals.hand
     unseen = deals.unplayed ^ hand
     if deals.trumps:
         if not deals.place:
@@ -74,10 +79,11 @@ def _weights(table: Array, cards: Array, unseen: Array, length: Array, last: Arr
 
 
 def _safest_lead(deals: Deals, legal: Array, hand: Array, unseen: Array) -> Array:
-    cards, unseen, case = lowest(legal & SUITS), unseen & SUITS, count(deals.voids & SUITS)
+    cards, unseen = lowest(legal & SUITS), unseen & SUITS
+    case = count(deals.voids & SUITS) * (MOST_AT_STAKE + 1)
     if deals.penalties:
         at_stake = count((unseen & cards - 1 | cards) & deals.penalties)
-        case += VOIDS * np.minimum(at_stake, MOST_AT_STAKE)
+        case = case + np.minimum(at_stake, MOST_AT_STAKE)
     return _best(cards, _weights(SAFETY, cards, unseen, count(hand & SUITS), case))
 
 
@@ -96,11 +102,11 @@ def _follow_to_duck(deals: Deals, legal: Array, unseen: Array) -> Array:
     cards = either(legal & ~penalties, legal) if penalties else legal
     if deals.place < 3:
         cheapest = lowest(cards)
-        cards = np.where(unseen & deals.led > cheapest, cheapest, cards)
+        cards = where(unseen & deals.led > cheapest, cheapest, cards)
     cards = either(ducks, cards)
     if deals.contract is not Contract.NO_TRICKS and deals.tricks < TRICKS - 2:
         spare = _spare_cards(deals, legal, unseen)
-        cards = np.where(spare != 0, spare | ducks, cards)
+        cards = where(spare != 0, spare | ducks, cards)
     return highest(either(ducks & penalties, cards) if penalties else cards)
 
 
@@ -109,19 +115,28 @@ def _spare_cards(deals: Deals, legal: Array, unseen: Array) -> Array:
     cards, safe = legal & ~penalties, deals.trick & penalties == 0
     if penalties and deals.place < 3:
         rest = unseen & deals.led
-        safe &= (count(rest) >= ENOUGH_TO_FOLLOW[deals.place]) & (deals.voids & deals.led == 0)
+        safe &= deals.voids & deals.led == 0
+        safe = safe & (count(rest) >= ENOUGH_TO_FOLLOW[deals.place])
         cards &= lowest(rest & penalties) - 1
     if deals.tricks >= EARLY_TRICKS:
-        own = lowest(deals.hand & SUITS)
-        safe &= ((own != 0) & (own < lowest(unseen & SUITS))).any(axis=0)
+        live = deals.unplayed | ACES  # So that no borrow crosses into the next suit.
+        bottoms = live & ~(live - OF_RANK[TWO]) & deals.hand
+        safe = safe & (_suits_in(bottoms) & _suits_in(unseen) != 0)
     spare: Array = cards * safe
     return spare
+
+
+def _suits_in(cards: Array) -> Array:
+    """The ace of each. Any lower card, added to all the lower cards, carries into the ace."""
+    lower = FULL_PACK ^ ACES
+    aces: Array = ((cards & lower) + lower | cards) & ACES
+    return aces
 
 
 def _lead_to_take(deals: Deals, legal: Array, hand: Array, unseen: Array) -> Array:
     side = unseen & deals.trumps != 0
     lead = np.where(deals.trumps == SUITS, np.uint8(Lead.TRUMP), side)
-    case = count(deals.voids & SUITS) + VOIDS * lead
+    case = count(deals.voids & SUITS) * len(Lead) + lead
     legal, unseen, length = legal & SUITS, unseen & SUITS, count(hand & SUITS)
     ends = lowest(legal), highest(legal)
     weights = [_weights(PROMISE, cards, unseen, length, case) for cards in ends]
@@ -135,8 +150,8 @@ def _follow_to_take(deals: Deals, legal: Array, unseen: Array) -> Array:
         return cheapest
     following = winners & deals.led
     if deals.place == 1:
-        cheapest = np.where(following != 0, lowest(legal), cheapest)
-    return np.where(following > unseen & deals.led, highest(following), cheapest)
+        cheapest = where(following != 0, lowest(legal), cheapest)
+    return where(following > unseen & deals.led, highest(following), cheapest)
 
 
 def _least_useful(legal: Array, unseen: Array) -> Array:

@@ -25,7 +25,7 @@ def danger(lower: int, higher: int, guards: int, catches_penalty: int) -> int:
     return 100 * lower // (lower + higher) - 12 * guards + 40 * catches_penalty
 
 
-def safety_of_leading(lower: int, higher: int, length: int, voids: int, at_stake: int) -> int:
+def safety_of_leading(lower: int, higher: int, length: int, at_stake: int, voids: int = 0) -> int:
     """For a penalty deal. `at_stake` counts the penalty cards that could fall if the card wins."""
     if not lower + higher:
         return -999  # It keeps the lead, while the others throw away all that they fear.
@@ -33,7 +33,7 @@ def safety_of_leading(lower: int, higher: int, length: int, voids: int, at_stake
     return -round(cost * _chance_of_winning(lower, higher, voids)) - 20 * length
 
 
-def promise_of_leading(lower: int, higher: int, length: int, voids: int, lead: int) -> int:
+def promise_of_leading(lower: int, higher: int, length: int, lead: int, voids: int = 0) -> int:
     """For a trump deal."""
     if lead == Lead.TRUMP:
         if not 0 < lower + higher < 2 * length:

@@ -1,10 +1,13 @@
 """The rules of King on bit masks, for thousands of deals that are all at the same turn."""
 
+from copy import copy
+from typing import Self
+
 import numpy as np
 
 from cardtable.bots.king.declaring import MAKING_KING
 from cardtable.bots.king.steady import voids_shown
-from cardtable.bots.search.masks import Array, either, lowest, position
+from cardtable.bots.search.masks import Array, either, lowest, position, where
 from cardtable.games.cards import ACE, FULL_PACK, KING, OF_RANK, OF_SUIT, Cards, suit_of
 from cardtable.games.king.board import KingBoard
 from cardtable.games.king.contracts import (
@@ -41,13 +44,12 @@ class Deals:
         self.hands = hands[list(onward(board.leader))]
         """In the order in which they play to this trick."""
         self.own_place = np.full(count, (seat - board.leader) % 4)
-        self.score = np.full(count, board.points[seat])
         self.unplayed = np.full(count, FULL_PACK & ~board.played)
         self.tricks = len(board.tricks)
         self._king_tricks = board.rules.make_king_tricks if self.trumps else 0
-        won = board.tricks_won
-        self._won = np.full(count, sum(won[s] << 4 * at for at, s in enumerate(onward(seat))))
-        """Four bits for each seat's tricks, its own lowest. Kept up only if King can be made."""
+        won = [board.points[each] // POINTS[board.contract] for each in onward(seat)]
+        self._won = np.full(count, sum(taken << 4 * at for at, taken in enumerate(won)))
+        """Four bits for each seat's tricks or cards that score, its own lowest."""
         shown = sum((1 << voids_shown(board, suit)) - 1 << 13 * suit for suit in range(4))
         self.voids = np.full(count, shown)
         """In each suit's bits, one for each player who did not follow when it was last led."""
@@ -69,13 +71,36 @@ class Deals:
         return not self.place and not (self.unplayed & (self.penalties or FULL_PACK)).any()
 
     @property
+    def score(self) -> Array:
+        return np.asarray((self._won & 15) * POINTS[self.contract])
+
+    @property
+    def points(self) -> Array:
+        """By seat, from its own onward, and deal."""
+        return np.asarray((self._won >> 4 * PLACES & 15) * POINTS[self.contract])
+
+    @property
+    def made_king(self) -> Array:
+        """Likewise."""
+        return np.asarray(self._won >> 4 * PLACES & 15 >= (self._king_tricks or TRICKS + 1))
+
+    @property
     def worth(self) -> Array:
         """The score, with what it means to the seat that it or another has made King."""
         if not self._king_tricks:
             return self.score
-        made = self._won >> 4 * PLACES & 15 >= self._king_tricks
+        made = self.made_king
         worth: Array = self.score + MAKING_KING * made[0] - MAKING_KING // 3 * made[1:].any(axis=0)
         return worth
+
+    def taken(self, rows: Array) -> Self:
+        """A copy that has only these deals, of which some may come twice."""
+        deals = copy(self)
+        for name, values in vars(self).items():
+            if isinstance(values, np.ndarray) and values is not self._beating:
+                setattr(deals, name, values.take(rows, axis=-1))
+        deals._columns = np.arange(len(rows))
+        return deals
 
     def legal(self) -> Array:
         hand = self.hand
@@ -93,12 +118,12 @@ class Deals:
     def play(self, cards: Array) -> None:
         kept = ~cards
         self.hands[self.place] &= kept
-        self.unplayed &= kept
+        self.unplayed = self.unplayed & kept
         numbers = position(cards)
         if self.place:
             wins = cards & self.beating != 0
-            self.beating = np.where(wins, self._beating[numbers], self.beating)
-            self.winner = np.where(wins, self.place, self.winner)
+            self.beating = where(wins, self._beating[numbers], self.beating)
+            self.winner = np.maximum(self.winner, wins * self.place)
             self.trick = self.trick | cards
         else:
             self.beating, self.led = self._beating[numbers], SUIT_OF[numbers]
@@ -110,16 +135,12 @@ class Deals:
     def _take_trick(self) -> None:
         self.tricks += 1
         first = lowest(self.led)
-        self.voids |= (first << np.bitwise_count(self.trick & ~self.led)) - first
-        taken = self.winner == self.own_place
-        if self.penalties:
-            taken = taken * np.bitwise_count(self.trick & self.penalties)
+        self.voids = self.voids | (first << np.bitwise_count(self.trick & ~self.led)) - first
         if self.contract is not Contract.NO_LAST_TWO or self.tricks > TRICKS - 2:
-            self.score += taken * np.int64(POINTS[self.contract])
-        if self._king_tricks:
-            self._won += 1 << 4 * (self.winner - self.own_place & 3)
+            taken = np.bitwise_count(self.trick & self.penalties) if self.penalties else 1
+            self._won += taken << 4 * (self.winner - self.own_place & 3)
         self.own_place = self.own_place - self.winner & 3
-        self.hands = self.hands.take((self.winner + PLACES & 3) * len(taken) + self._columns)
+        self.hands = self.hands.take((self.winner + PLACES & 3) * len(first) + self._columns)
 
     def _leads(self, hand: Array) -> Array:
         if self.contract is Contract.NO_KING and not self.rules.no_king_hearts_break:
@@ -130,7 +151,7 @@ class Deals:
             suit = self.trumps
         else:
             return hand
-        return np.where(self.unplayed & suit == suit, either(hand & ~suit, hand), hand)
+        return where(self.unplayed & suit == suit, either(hand & ~suit, hand), hand)
 
     def _forced_cards(self) -> tuple[Cards, tuple[Cards, ...]]:
         """The cards that must fall under a higher one, and those that a void player must play."""

@@ -1,24 +1,44 @@
 """Reading the others' hands from how they have played."""
 
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from copy import copy
 
 import numpy as np
+from msgspec.structs import replace
 
 from cardtable.bots.king.certainties import plays_so_far, possible_cards
-from cardtable.bots.king.declaring import KEY_SUIT, PLAIN_SUIT, Worth, par, worth
-from cardtable.bots.king.habits import usual_cards
+from cardtable.bots.king.declaring import Worth, par, worth
+from cardtable.bots.king.habits import usual_of
 from cardtable.bots.king.model import Deals
-from cardtable.bots.search.dealing import imagine
+from cardtable.bots.king.strong.features import ALL_DECLARATIONS
+from cardtable.bots.king.strong.player import judge
+from cardtable.bots.king.strong.view import WatchedDeals
+from cardtable.bots.search.dealing import Dealer
+from cardtable.bots.search.guessing import after_second_look, guesses
 from cardtable.bots.search.masks import Array
 from cardtable.bots.search.rounds import Guesses, Step
-from cardtable.games.cards import OF_SUIT, Cards, Suit
+from cardtable.bots.search.styles import SENSIBLE, Evidence, chances_of, no_evidence
+from cardtable.bots.strong.options import place_of_highest
+from cardtable.games.cards import OF_SUIT, Cards, Suit, set_of
 from cardtable.games.king.board import KingBoard
 from cardtable.games.king.contracts import TRICKS
+from cardtable.games.seats import SEATS
 
-# A card that the steady bot would not have played makes a deal less likely, never impossible.
-ODD_CARD = 1.0
-# So does each point by which another contract suits the declarer's hand better than the one named.
+# The habits are the steady bot's exactly, so a card that differs all but rules that style out.
+INEXACT = 0.003
+# How much less a sensible declarer likes a contract for each point by which another suits better.
 ODD_POINT = 0.03
+
+
+def _by_holding(worth: Worth) -> Array:
+    """`worth.of`, for every holding in one suit."""
+    held = np.arange(1 << 13)[:, None] >> np.arange(13) & 1
+    by_length = np.take(worth.lengths, held.sum(axis=1), mode="clip")
+    return np.asarray(held @ worth.ranks + by_length, np.float32)
+
+
+# By suit, holding and declaration.
+WORTHS = [np.stack([_by_holding(worth(move, s)) for move in ALL_DECLARATIONS], 1) for s in Suit]
 
 
 def guess(
@@ -26,53 +46,94 @@ def guess(
     seat: int,
     hand: Cards,
     rng: np.random.Generator,
-    count: int,
+    counts: Sequence[int],
     step: Step = lambda: None,
 ) -> Guesses:
-    gone = [0, 0, 0, 0]
-    for player, card, _ in plays_so_far(board):
-        gone[player] |= 1 << card
-    sizes = tuple(TRICKS - cards.bit_count() for cards in gone)
-    hands = imagine(possible_cards(board, seat, hand), sizes, count, rng)
-    return Guesses(hands, _surprise(board, seat, hands | np.array(gone)[:, None], step))
-
-
-def _surprise(board: KingBoard, seat: int, dealt: Array, step: Step) -> Array:
-    surprise = np.zeros(dealt.shape[1])
     if board.contract is None:
-        return surprise
-    if seat != board.declarer:
-        surprise += ODD_POINT * _regret(board, dealt[board.declarer])
-
-    start = KingBoard(board.rules, board.quotas, board.declarer, board.contract, board.trump_suit)
-    replay = Deals(start, dealt, seat)
-    for player, card, _ in plays_so_far(board):
-        step()
-        if player != seat:
-            surprise += ODD_CARD * (usual_cards(replay) != 1 << card)
-        replay.play(np.full(len(surprise), 1 << card))
-    return surprise
+        dealer = Dealer(possible_cards(board, seat, hand), (TRICKS,) * 4)
+        return guesses(dealer, no_evidence, seat, counts, rng)
+    past = _Past(board, seat, step)
+    sizes = tuple(TRICKS - cards.bit_count() for cards in past.gone)
+    dealer = Dealer(possible_cards(board, seat, hand), sizes)
+    return after_second_look(guesses(dealer, past.read, seat, counts, rng), past.judge, rng)
 
 
-def _regret(board: KingBoard, hands: Array) -> Array:
-    """By how much the best contract that the declarer could have named beats the one named."""
-    assert board.contract is not None
-    quotas = board.quotas.before(board.declarer, board.contract)
-    before = KingBoard(board.rules, quotas, board.declarer)
-    holdings = {suit: hands >> 13 * suit & OF_SUIT[0] for suit in Suit}
-    gains = {}
-    for move in before.legal_moves(board.declarer, 0):
-        assert move.contract is not None
-        score = sum(_by_holding(worth(move, suit))[holdings[suit]] for suit in Suit)
-        gains[move.contract, move.trump_suit] = score - par(before, move.contract)
-    return np.asarray(
-        np.max(list(gains.values()), axis=0) - gains[board.contract, board.trump_suit]
-    )
+class _Past:
+    """The other seats' turns so far, ready to be tried with any hands."""
+
+    def __init__(self, board: KingBoard, seat: int, step: Step) -> None:
+        self._board, self._seat, self._step = board, seat, step
+        self._naming = _Naming(board)
+        self.gone = [0, 0, 0, 0]
+        self._turns: list[tuple[int, Cards, Cards, Deals]] = []
+        start = KingBoard(
+            board.rules, board.quotas, board.declarer, board.contract, board.trump_suit
+        )
+        replay = Deals(start, np.zeros((4, 1), np.int64), seat)
+        for player, card, _ in plays_so_far(board):
+            if player != seat:
+                self._turns.append((player, self.gone[player], 1 << card, copy(replay)))
+            self.gone[player] |= 1 << card
+            replay.play(np.array([1 << card]))
+
+    def read(self, hands: Array) -> Evidence:
+        dealt, declarer = hands | np.array(self.gone)[:, None], self._board.declarer
+        is_usual = np.empty((len(self._turns), hands.shape[1]), bool)
+        options = np.empty(is_usual.shape, np.uint8)
+        for number, (player, gone, card, turn) in enumerate(self._turns):
+            self._step()
+            turn.hands = np.broadcast_to(dealt[player] ^ gone, dealt.shape)
+            legal = turn.legal()
+            is_usual[number] = usual_of(turn, legal) == card
+            options[number] = np.bitwise_count(legal)
+        seats, chances = [turn[0] for turn in self._turns], chances_of(is_usual, options, INEXACT)
+        if declarer != self._seat:
+            seats.append(declarer)
+            named = self._naming.chances(dealt[declarer])
+            chances = np.hstack((chances, named[:, None]))
+        return Evidence(np.array(seats), chances)
+
+    def judge(self, hands: Array, seats: list[int]) -> Iterator[tuple[int, Array]]:
+        """The strong bot's view of this trick and the one before."""
+        earlier = self._board.tricks[:-1]
+        latest = list(plays_so_far(self._board))[4 * len(earlier) :]
+        since = [set_of(card for by, card, _ in latest if by == seat) for seat in SEATS]
+        then = replace(
+            self._board, tricks=earlier, trick=(), played=self._board.played ^ sum(since)
+        )
+        replay = WatchedDeals(then, hands | np.array(since)[:, None], self._seat)
+        for player, card, _ in latest:
+            self._step()
+            if player in seats:
+                judged = judge(replay.view())
+                # Of a run of cards that are as good as each other, its option is the lowest.
+                made = place_of_highest(judged.counts, judged.moves * (judged.moves <= 1 << card))
+                yield player, np.exp(judged.log_chances()[made])
+            replay.play(np.full(hands.shape[1], 1 << card))
 
 
-@lru_cache(maxsize=len(PLAIN_SUIT) + len(KEY_SUIT))
-def _by_holding(worth: Worth) -> Array:
-    """`worth.of`, for every holding in one suit."""
-    held = np.arange(1 << 13)[:, None] >> np.arange(13) & 1
-    by_length = np.take(worth.lengths, held.sum(axis=1), mode="clip")
-    return np.asarray((held * worth.ranks).sum(axis=1) + by_length)
+class _Naming:
+    """The declarer's choice among the contracts that were open."""
+
+    def __init__(self, board: KingBoard) -> None:
+        assert board.contract is not None
+        quotas = board.quotas.before(board.declarer, board.contract)
+        before = KingBoard(board.rules, quotas, board.declarer)
+        moves = before.legal_moves(board.declarer, 0)
+        self._open = [ALL_DECLARATIONS.index(move) for move in moves]
+        self._pars = np.array(
+            [[par(before, move.contract)] for move in moves if move.contract is not None],
+            np.float32,
+        )
+        named = [(move.contract, move.trump_suit) for move in moves]
+        self._named = named.index((board.contract, board.trump_suit))
+
+    def chances(self, hands: Array) -> Array:
+        """By style and hand: that it would have named the contract that it did."""
+        worths = [WORTHS[suit].take(hands >> 13 * suit & OF_SUIT[0], axis=0) for suit in Suit]
+        gains = np.add.reduce(worths).T[self._open] - self._pars
+        regrets = gains.max(axis=0) - gains
+        liking = np.exp(-ODD_POINT * regrets)
+        chances = chances_of(regrets[self._named] == 0, np.array([len(gains)]), INEXACT)
+        chances[SENSIBLE] = liking[self._named] / liking.sum(axis=0)
+        return chances

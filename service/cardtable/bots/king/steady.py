@@ -66,10 +66,8 @@ class _Player:
     def voids(self, card: Card) -> int:
         return voids_shown(self.board, suit_of(card))
 
-    def outlook(self, card: Card) -> tuple[int, int, int, int]:
-        """What every lead is judged by: its rivals, its suit's length, and the voids shown."""
-        length = (self.hand & OF_SUIT[suit_of(card)]).bit_count()
-        return *self.rivals(card), length, self.voids(card)
+    def length(self, card: Card) -> int:
+        return (self.hand & OF_SUIT[suit_of(card)]).bit_count()
 
     def rivals(self, card: Card) -> tuple[int, int]:
         """How many cards of its suit the others hold below it, and how many above."""
@@ -138,7 +136,9 @@ class _Ducker(_Player):
     def safety_of_leading(self, card: Card) -> int:
         falling = (self.unseen & _below(card) | 1 << card) & self.penalties
         at_stake = min(falling.bit_count(), MOST_AT_STAKE)
-        return judgement.safety_of_leading(*self.outlook(card), at_stake)
+        return judgement.safety_of_leading(
+            *self.rivals(card), self.length(card), at_stake, self.voids(card)
+        )
 
 
 class _Taker(_Player):
@@ -169,4 +169,6 @@ class _Taker(_Player):
             lead = Lead.TRUMP
         else:
             lead = Lead.SIDE_SUIT_AGAINST_TRUMPS if self.unseen & self.trumps else Lead.SIDE_SUIT
-        return judgement.promise_of_leading(*self.outlook(card), lead)
+        return judgement.promise_of_leading(
+            *self.rivals(card), self.length(card), lead, self.voids(card)
+        )

@@ -17,7 +17,7 @@ from cardtable.bots.sasakki.tallies import (
     one,
     tally,
 )
-from cardtable.bots.search.masks import Array, either
+from cardtable.bots.search.masks import Array, either, where
 from cardtable.games.cards import TEN
 from cardtable.games.moves import Move, MoveKind
 from cardtable.games.sasakki.board import REVEALED_MULTIPLIER, SasakkiBoard
@@ -53,6 +53,7 @@ def _outcomes() -> tuple[Array, Array]:
 OVER, SCORES = _outcomes()
 INTERRUPT = by_number([_interrupt_on(shape) for shape in SHAPES])
 IS_INTERRUPT = by_number([shape in INTERRUPTS for shape in SHAPES]).astype(bool)
+TO_BEAT = np.arange(len(IS_INTERRUPT)) * ~IS_INTERRUPT
 IS_SINGLE = by_number([shape.combination is Combination.SINGLE for shape in SHAPES]).astype(bool)
 OF_ITS_RANK = by_number([15 * one(shape.rank) for shape in SHAPES])
 SINGLE_TEN = NUMBER[Shape(Combination.SINGLE, TEN, 1)]
@@ -102,7 +103,7 @@ class Deals:
 
     def to_beat(self) -> Array:
         """Zero where the player to act leads."""
-        return np.where(IS_INTERRUPT[self.top], 0, self.top)
+        return TO_BEAT.take(self.top)
 
     def offers(self) -> tuple[Array, Array]:
         """The deals in which somebody may interrupt, and who: only one seat can have the cards."""
@@ -129,12 +130,12 @@ class Deals:
         self.out |= bits * (left == 0)
         self.first_out = either(self.first_out, self.out)
 
-        self.top_seat = np.where(plays, seats, self.top_seat)
+        self.top_seat = where(plays, seats, self.top_seat)
         self.passes = (self.passes + 1) * ~plays
         won = self.passes + np.bitwise_count(self.out | 1 << self.top_seat) == len(SEATS)
         won |= (shapes == BLACK_PIG) & (self.top == RED_PIG)
         self.top = either(shapes, self.top) * ~won
-        start = np.where(won | IS_INTERRUPT[shapes], self.top_seat, seats + 1 & 3)
+        start = where(won | IS_INTERRUPT[shapes], self.top_seat, seats + 1 & 3)
         self.to_act = FIRST_WITH_CARDS[4 * self.out + start]
 
     def are_over(self) -> Array:

@@ -1,7 +1,5 @@
 """Sasakki as a sensible club player plays it: to a plan, and with an eye on the others' cards."""
 
-from math import inf
-
 from cardtable.bots.sasakki.planning import plan
 from cardtable.bots.sasakki.sides import known_partners
 from cardtable.games.cards import OF_RANK, Cards
@@ -21,6 +19,7 @@ from cardtable.games.seats import SEATS, onward
 
 # All in the units of a plan's cost, where a low single is about 12.
 STRONG_HAND = 18
+NEVER = -128
 WORTH_OF_BEATING_A_PARTNER = -3
 WORTH_OF_PLAYING = 4
 WORTH_OF_THE_LEAD = 10
@@ -31,6 +30,19 @@ NEARLY_OUT = 4
 
 def steady_move(board: SasakkiBoard, seat: int, hand: Cards) -> Move | None:
     return _Player(board, seat, hand).move()
+
+
+def worth_of_beating(
+    is_rival: bool, is_nearly_out: bool, made_the_play: bool, leads_to_the_end: bool
+) -> int:
+    """The greatest loss to accept. The first three are about the seat that would get the lead."""
+    if is_rival and is_nearly_out:
+        return WORTH_OF_STOPPING
+    if leads_to_the_end:
+        return WORTH_OF_THE_LEAD
+    if is_rival:
+        return WORTH_OF_PLAYING
+    return NEVER if is_nearly_out and made_the_play else WORTH_OF_BEATING_A_PARTNER
 
 
 def _shape(cards: Cards) -> Shape:
@@ -128,7 +140,7 @@ class _Player:
                 return high
         # Of plays that cost the same, the first is the weakest.
         best = min(plays, key=self.loss)
-        return best if self.loss(best) <= self.worth_of_beating(top, best) else PASS
+        return best if self.pays_to_beat(top, best) else PASS
 
     def spares_bombs(self, move: Move) -> bool:
         bombs = sum(cards for cards in self.plan if _shape(cards).combination in POWER)
@@ -144,15 +156,12 @@ class _Player:
         is_next = self.first_with_cards(self.seat + 1) in self.holding(1) & self.rivals
         return is_next and top.shape.size == 1 and not self.is_master(top.cards)
 
-    def worth_of_beating(self, top: Pile, move: Move) -> float:
-        """The greatest loss that it accepts."""
+    def pays_to_beat(self, top: Pile, move: Move) -> bool:
         # If the top play's own seat is out, the lead goes to the next with cards.
         gainer = self.first_with_cards(top.seat)
-        is_nearly_out = self.board.card_counts[gainer] <= NEARLY_OUT
-        if gainer in self.rivals and is_nearly_out:
-            return WORTH_OF_STOPPING
-        if len(self.plan) <= 2 and self.is_master(move.cards):
-            return WORTH_OF_THE_LEAD
-        if gainer in self.rivals:
-            return WORTH_OF_PLAYING
-        return -inf if is_nearly_out and gainer == top.seat else WORTH_OF_BEATING_A_PARTNER
+        return self.loss(move) <= worth_of_beating(
+            is_rival=gainer in self.rivals,
+            is_nearly_out=self.board.card_counts[gainer] <= NEARLY_OUT,
+            made_the_play=gainer == top.seat,
+            leads_to_the_end=len(self.plan) <= 2 and self.is_master(move.cards),
+        )

@@ -1,6 +1,6 @@
-"""Trying every option on the same imagined deals, and keeping the best third after each round."""
+"""Trying the options on the same guesses, in rounds, and dropping those that fall behind."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import NamedTuple, TypeAlias, TypeVar
 
@@ -12,6 +12,9 @@ Option = TypeVar("Option")
 Step: TypeAlias = Callable[[], None]
 """To be called for each move that is played out or replayed. It may break off the search."""
 
+# An option is dropped when it is this many standard errors behind the best.
+OUT_OF_REACH = 1.5
+
 
 class _OutOfTime(Exception):
     pass
@@ -20,49 +23,87 @@ class _OutOfTime(Exception):
 class Work(NamedTuple):
     """How much a search does. It is fixed, so that the same randomness gives the same move."""
 
-    deals: int
-    rounds: int
-    play_outs: int
-    """In each round, shared among the options that are left."""
+    deals: tuple[int, ...]
+    """How many to imagine, batch by batch."""
+    rounds: tuple[int, ...]
+    """On how many of them to try the options that are left, round by round."""
+    trust: float = 0
+    """What a unit of an option's leaning is worth, in standard deviations of its play-outs."""
 
 
 class Guesses(NamedTuple):
     hands: Array
     """By seat and deal."""
-    surprise: Array
-    """For each deal, minus the logarithm of how well it explains the others' moves."""
+    weights: Array
+    """For each deal, its share of the belief."""
+    styles: Array
+    """By seat and style: how likely it is that the seat plays so."""
+
+    def taken(self, rows: Array) -> "Guesses":
+        return Guesses(self.hands.take(rows, axis=1), self.weights[rows], self.styles)
+
+    def thinned(self, count: int, rng: np.random.Generator) -> "Guesses":
+        """At most so many, in a random order, which stand for all of them.
+
+        The heaviest are kept as they are. Of the rest, each is drawn in proportion to its weight.
+        """
+        heavy = np.sort(self.weights)[::-1]
+        if len(heavy) <= count:
+            return self.taken(rng.permutation(len(heavy)))
+        # With the first n kept, this is the weight that each of the others would stand for.
+        shares = heavy[::-1].cumsum()[::-1][:count] / np.arange(count, 0, -1)
+        share = shares[np.argmax(heavy[:count] <= shares)]
+        ends = np.minimum(self.weights, share).cumsum()
+        rows = ends.searchsorted((np.arange(count) + rng.random()) * ends[-1] / count)
+        rows = rng.permutation(rows)
+        return self.taken(rows)._replace(weights=np.maximum(self.weights[rows], share))
 
 
 def best_option(
-    options: Sequence[Option],
-    guess: Callable[[int, Step], Guesses],
-    play_out: Callable[[list[Option], Array, Step], Array],
+    leanings: Mapping[Option, float],
+    guess: Callable[[tuple[int, ...], Step], Guesses],
+    play_out: Callable[[list[Option], Guesses, Step], Array],
     work: Work,
+    rng: np.random.Generator,
     enough: Callable[[], bool],
 ) -> Option:
     """The option that scores best. A tie goes to the first, and so does having no time at all.
 
-    `play_out` is given options and hands, and returns the scores by option and deal.
+    `play_out` is given options and guesses, and returns the scores by option and guess.
     """
-    if len(options) == 1 or enough():
-        return options[0]
+    left = list(leanings)
+    if len(left) == 1 or enough():
+        return left[0]
 
     def step() -> None:
         if enough():
             raise _OutOfTime
 
-    totals = np.zeros(len(options))
-    left = list(range(len(options)))
     with suppress(_OutOfTime):
-        hands, surprise = guess(work.deals, step)
-        likeliest = np.argsort(surprise, kind="stable")
-        weights = np.exp(surprise.min() - surprise)
-        for _ in range(work.rounds):
-            if not likeliest.size:
-                break
-            deals, likeliest = np.split(likeliest, [work.play_outs // len(left)])
-            scores = play_out([options[index] for index in left], hands.take(deals, axis=1), step)
-            totals[left] += (scores * weights[deals]).sum(axis=1)
-            left.sort(key=lambda index: -totals[index])
-            del left[max(2, (len(left) + 2) // 3) :]
-    return options[left[0]]
+        guesses = guess(work.deals, step).thinned(sum(work.rounds), rng)
+        count = len(guesses.weights)
+        scores = np.empty((len(left), 0))
+        # With few guesses, a round costs more than it can save.
+        for end in np.cumsum(work.rounds) if count > 2 * work.rounds[0] else [count]:
+            if len(left) > 1 and (rows := np.arange(scores.shape[1], min(end, count))).size:
+                scores = np.hstack((scores, play_out(left, guesses.taken(rows), step)))
+                pulls = work.trust * np.array([leanings[option] for option in left])
+                kept = _contenders(scores, guesses.weights[: scores.shape[1]], pulls)
+                left, scores = [left[index] for index in kept], scores[kept]
+    return left[0]
+
+
+def _contenders(scores: Array, weights: Array, pulls: Array) -> Array:
+    """The options that may yet be best, from the best down."""
+    weights = weights / weights.sum()
+    means = scores @ weights
+    luck = scores - means[:, None]
+    # By pair of options: how far the difference between them varies from guess to guess.
+    squares = (luck[:, None] - luck) ** 2
+    spreads, errors = np.sqrt(squares @ weights), np.sqrt(squares @ weights**2)
+    merits = (means + pulls * spreads.sum() / (len(means) * (len(means) - 1))).round(6)
+    order = np.argsort(-merits, kind="stable")
+    behind = merits[order[0]] - merits[order]
+    return np.asarray(
+        order[(behind < OUT_OF_REACH * errors[order[0], order]) | (order == order[0])]
+    )

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from cachetools import TTLCache
 
 from cardtable.bots.levels import Bot, choose
+from cardtable.bots.standing import Standing
 from cardtable.games.game import Knowledge
 from cardtable.games.moves import CLAIM_REDEAL, Move
 from cardtable.runtime.bot_turns.search_pool import SearchPool
@@ -120,9 +121,9 @@ class BotMoves:
             return search
         if by <= self._clock.now():
             return None
-        searches[seat] = Search(
-            knowledge, self._pool.search(knowledge, self._clock.seconds_until(by))
-        )
+        standing = Standing.after(table.results, table.settings.deal_count)
+        result = self._pool.search(knowledge, standing, self._clock.seconds_until(by))
+        searches[seat] = Search(knowledge, result)
         self._begun[table.settings.id] = searches
         return searches[seat]
 

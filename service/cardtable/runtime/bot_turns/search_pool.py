@@ -6,6 +6,7 @@ import multiprocessing
 import time
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 
+from cardtable.bots.standing import Standing
 from cardtable.games.game import Knowledge
 from cardtable.games.moves import Move
 from cardtable.runtime.bot_turns import search_process
@@ -31,7 +32,9 @@ class SearchPool:
             )
             self._executor.submit(int)
 
-    def search(self, knowledge: Knowledge, seconds: float) -> asyncio.Future[Move | None] | None:
+    def search(
+        self, knowledge: Knowledge, standing: Standing, seconds: float
+    ) -> asyncio.Future[Move | None] | None:
         """A search that ends within about this long, or None if there is no room for one."""
         self.start()
         self._searches = [search for search in self._searches if not search.done()]
@@ -39,7 +42,7 @@ class SearchPool:
             return None
         give_up = time.monotonic() + seconds
         try:
-            search = self._executor.submit(search_process.search, knowledge, give_up)
+            search = self._executor.submit(search_process.search, knowledge, standing, give_up)
         except BrokenExecutor as error:
             log.error("A search process died, and the pool is being started again")
             self.close()

@@ -10,6 +10,7 @@ import time
 from random import Random
 
 from cardtable.bots.levels import Bot, choose, warm_up
+from cardtable.bots.standing import Standing
 from cardtable.games.game import Knowledge
 from cardtable.games.moves import Move
 
@@ -32,7 +33,7 @@ def prepare() -> None:
             os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
 
-def search(knowledge: Knowledge, give_up: float) -> Move | None:
+def search(knowledge: Knowledge, standing: Standing, give_up: float) -> Move | None:
     """`give_up` is a time of the machine's monotonic clock, after which nobody waits for this."""
     if time.monotonic() > give_up:
         raise TimeoutError
@@ -46,7 +47,7 @@ def search(knowledge: Knowledge, give_up: float) -> Move | None:
             next_nap = time.monotonic() + SECONDS_BETWEEN_NAPS
         return time.process_time() > spent or time.monotonic() > give_up
 
-    return choose(Bot.EXPERT, knowledge, Random(), enough=enough)
+    return choose(Bot.EXPERT, knowledge, Random(), enough=enough, standing=standing)
 
 
 def _end_with_parent() -> None:

@@ -106,11 +106,16 @@ def of_turn(view: View) -> Features:
 
 
 def options_in(view: View) -> Options:
+    live = view.hand | view.unseen | view.trick
+    return distinct_cards(view.legal, live, PENALTY_CARDS.get(view.contract, 0))
+
+
+def distinct_cards(legal: Array, live: Array, penalties: Cards) -> Options:
     """The legal cards, but of a run of cards that are as good as each other only the lowest."""
-    penalties, not_twos = PENALTY_CARDS.get(view.contract, 0), ~OF_RANK[TWO]
-    gaps = ~(view.hand | view.unseen | view.trick) & not_twos
-    cards = view.legal
-    for alike in (view.legal & penalties, view.legal & ~penalties):
+    not_twos = ~OF_RANK[TWO]
+    gaps = ~live & not_twos
+    cards = legal
+    for alike in (legal & penalties, legal & ~penalties):
         # The carry runs through the cards that are gone, to the next one that is not.
         cards = cards & ~((gaps + (alike << 1 & not_twos)) & alike & not_twos)
     counts = count(cards).astype(np.intp)
