@@ -30,7 +30,7 @@ from bench.rig.servers import HOST
 # At each table. The saturated stretch is about a deal, with its scoring and the next dealing.
 WARM_UP_MOVES, SATURATED_MOVES, STEADY_MOVES = 50, 53, 6
 STORING_PEERS_MOVES = 8
-"""With a quarter of the tables. The usual load would take it longer than all the others together."""
+"""With a quarter of the tables. The usual load would take it longer than all the others do."""
 COUNTED_DEALS = 19
 STEP_LIMIT = 120
 PINGS = 200

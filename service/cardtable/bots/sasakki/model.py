@@ -103,7 +103,7 @@ class Deals:
 
     def to_beat(self) -> Array:
         """Zero where the player to act leads."""
-        return TO_BEAT.take(self.top)
+        return np.asarray(TO_BEAT.take(self.top))
 
     def offers(self) -> tuple[Array, Array]:
         """The deals in which somebody may interrupt, and who: only one seat can have the cards."""

@@ -82,7 +82,7 @@ class Dealer:
         return self.biased(-np.log(self._ways)) if (self._ways > 1).any() else self.even
 
     def draw(self, bias: Bias, count: int, rng: np.random.Generator | None = None) -> Array:
-        """Splits by lot and deal. With no `rng`, the deals are evenly spaced among all there are."""
+        """Splits by lot and deal. With no `rng`, the deals are evenly spaced among them all."""
         points = (np.arange(count) + 0.5) / count
         states = np.zeros(count, np.intp)
         splits = np.empty((len(self._lots), count), np.intp)

@@ -35,7 +35,8 @@ def guesses(
         hands = dealer.hands(splits)
         return _weighed(hands, styles.by_seat(read(hands)), 1 / _odds(each_once, splits), seat)
 
-    biases, batches = [dealer.even], []
+    biases = [dealer.even]
+    batches: list[tuple[Array, Array, Array]] = []
     while True:
         splits = dealer.draw(biases[-1], counts[len(batches)], rng)
         hands = dealer.hands(splits)
@@ -46,7 +47,7 @@ def guesses(
                 np.concatenate(part, -1) for part in zip(*batches, strict=True)
             )
             # A deal that the biases made likelier to be drawn counts for that much less.
-            drawn = sum(n * _odds(bias, every) for n, bias in zip(counts, biases, strict=False))
+            drawn = np.dot(counts[: len(biases)], [_odds(bias, every) for bias in biases])
             found = _weighed(hands, chances, 1 / drawn, seat)
             if len(batches) == len(counts) or found.weights @ found.weights < 1 / PLENTY:
                 return found

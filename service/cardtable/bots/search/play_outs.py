@@ -94,7 +94,7 @@ class PlayOut:
 
     def _slip(self, futures: Futures, moves: Array, luck: Array) -> None:
         slipping = np.zeros(len(luck), bool)
-        for seat in np.flatnonzero(self._slips):
+        for seat in np.flatnonzero(self._slips).tolist():
             slipping |= futures.turn_of(seat, moves) & (luck >> 56 & 255 < 256 * self._slips[seat])
         if (rows := np.flatnonzero(slipping)).size:
             counts, options = futures.options(rows)
