@@ -61,6 +61,8 @@ def perform(stage, run):
         for error in errors.exceptions:
             kind = "stuck" if isinstance(error, Stuck) else "no effect"
             outcome.findings.append(Finding(kind, "", f"{stage.doing}: {error}"))
+        # The run ended before its audit, and one of these may be why.
+        outcome.findings += [Finding("error", *each) for _, *each in stage.crowd.surprises]
     except* (Failure, TimeoutError) as errors:
         for error in errors.exceptions:
             outcome.findings.append(Finding("error", "", f"{stage.doing}: a call got {error!r}"))

@@ -106,6 +106,10 @@ class Match:
     def is_over(self):
         return all(task.done() for task in self.tasks.values())
 
+    async def dealt(self):
+        """Until the first deal, a player who leaves gives up the seat and cannot rejoin."""
+        await until(lambda: self.turn_number or self.is_over, "the first deal", interval=0.01)
+
     async def wait(self):
         while not self.is_over:
             await asyncio.wait(self.tasks.values())
@@ -278,6 +282,7 @@ class Crowd:
                 match.add(compact=random.random() < SHARE_COMPACT)
             self.in_play.add(match)
             if is_directed:
+                await match.dealt()
                 await director.direct(match)
             await match.wait()
             self.in_play.remove(match)
