@@ -73,7 +73,9 @@ def test_dealing_with_a_bias_gives_the_same_belief_as_listing_every_deal(game):
         if sum(BATCHES) < len(every.weights) < 40_000:
             compared += 1
             exact = holdings(game, every.hands, every.weights)
-            assert np.abs(holdings(game, some.hands, some.weights) - exact).max() < 0.2
+            # Where a few guesses have all the weight, their mean is that much less sure.
+            noise = 0.05 + 1.5 * np.sqrt(some.weights @ some.weights)
+            assert np.abs(holdings(game, some.hands, some.weights) - exact).max() < noise
     assert compared >= 2
 
 

@@ -8,21 +8,21 @@ import pytest
 from msgspec.structs import replace
 
 from cardtable.bots.king.expert import after_playing
-from cardtable.bots.king.steady import steady_move
-from cardtable.bots.levels import Bot
+from cardtable.bots.levels import Bot, choose
 from cardtable.bots.sasakki.expert import after_moving
 from cardtable.bots.sasakki.tallies import tallies
 from cardtable.bots.search import styles
 from cardtable.bots.search.rounds import Guesses
 from cardtable.games.cards import by_suit, set_of
+from cardtable.games.game import Knowledge
 from cardtable.games.king.game import King
 from tests.bots.support import KINGS, dealt, played_by, sasakki_ending
 
 WIDE = 100_000
 
 
-def guesses(hands, style=styles.STEADY):
-    return Guesses(hands, np.full(hands.shape[1], 1 / hands.shape[1]), np.eye(3)[[style] * 4])
+def guesses(hands, by_seat=(styles.STEADY,) * 4):
+    return Guesses(hands, np.full(hands.shape[1], 1 / hands.shape[1]), np.eye(3)[list(by_seat)])
 
 
 def best_total(deals, seat):
@@ -35,7 +35,7 @@ def best_total(deals, seat):
         return max(best_total([deal.after(seat, m)[0] for deal in deals], seat) for m in moves)
     by_move = defaultdict(list)
     for deal in deals:
-        move = steady_move(*deal.knowledge(board.to_act))
+        move = choose(Bot.STEADY, deal.knowledge(board.to_act), Random())
         by_move[move].append(deal.after(board.to_act, move)[0])
     return sum(best_total(alike, seat) for alike in by_move.values())
 
@@ -73,7 +73,7 @@ def test_a_king_endgame_is_exact_and_uses_no_card_that_the_seat_has_not_seen():
 @pytest.mark.parametrize(
     "hands",
     [
-        ["4S 6H QD KD", "3C 5D 7H 9S JS", "8C", "5C AS"],
+        ["4S 6H QD AD", "3C 5D 7H 9S JS", "8C", "5C KS"],
         ["3D 6S 9S", "4C 4D", "7H KS", "8D QC AH"],
         ["5C 6D 7H JD", "3C 8D 9H", "4S QS", "KC 4H"],
     ],
@@ -97,11 +97,12 @@ def test_players_who_seem_to_play_at_random_are_played_out_so():
         rng.shuffle(rest)
         others = iter(set_of(rest[at::3]) for at in range(3))
         hands.append([own if s == seat else next(others) for s in range(4)])
-    moves = [steady_move(board, seat, own)]
+    moves = [choose(Bot.STEADY, Knowledge(board, seat, own), rng)]
 
     def score(style):
-        return after_playing(
-            board, seat, None, 0, moves, guesses(np.array(hands).T, style), int
-        ).mean()
+        guessed = guesses(
+            np.array(hands).T, [styles.STEADY if s == seat else style for s in range(4)]
+        )
+        return after_playing(board, seat, None, 0, moves, guessed, int).mean()
 
     assert score(styles.RANDOM) > score(styles.STEADY) + 20
