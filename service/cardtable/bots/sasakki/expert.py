@@ -22,8 +22,8 @@ from cardtable.games.moves import REVEAL, Move
 from cardtable.games.sasakki.board import SasakkiBoard
 
 REVEALING = Work(deals=(500,), rounds=(500,), trust=0.02)
-PLAYING = Work(deals=(500, 1300), rounds=(500,), trust=0.02)
-ENDING = Work(deals=(500, 1300), rounds=(150,))
+PLAYING = Work(deals=(450, 1150), rounds=(450,), trust=0.02)
+ENDING = Work(deals=(450, 1150), rounds=(150,))
 
 # With this many cards, the seat's own play is searched to the end, in at most so many lines.
 ENDGAME, WIDEST = 4, 2500
