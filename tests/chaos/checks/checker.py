@@ -43,9 +43,10 @@ def check(journal, history, failovers=()):
     """`history` is None if Redis has no such table."""
     failovers = affecting(journal.table_id, failovers)
     if history is None:
-        found = []
-        if not during(failovers, journal.asked_time):
-            found.append(("lost", "the table is gone"))
+        # It was stored at some moment between these two.
+        found, times = [], (journal.asked_time, journal.told_time)
+        if not any(during(failovers, time) for time in times):
+            found.append(("lost", f"the table is gone: it was made in {times}, among {failovers}"))
     else:
         checker = _Checker(journal, history, failovers)
         found = list(checker.rules()) or [

@@ -63,6 +63,8 @@ class Journal:
     table_id: str
     asked_time: float
     """When CreateTable was first sent."""
+    told_time: float
+    """When it was answered."""
     end_reason: str = "END_REASON_COMPLETED"
     streams: list[Stream] = field(default_factory=list)
     answers: list[Answer] = field(default_factory=list)

@@ -8,7 +8,7 @@ from cardtable.store.keys import SHARDS, shard_of
 from cardtable.wire.gen.event_pb2 import ACTOR_PLAYER
 from cardtable.wire.gen.table_pb2 import END_REASON_IDLE
 from tests.chaos.checks.checker import check, during, undone_moves
-from tests.chaos.checks.journal import Failover, Stream
+from tests.chaos.checks.journal import Failover, Journal, Stream
 from tests.chaos.plans import SHORT
 from tests.chaos.running import run_plan
 
@@ -208,3 +208,11 @@ def test_a_deal_from_a_shuffle_seed_that_was_shown_before_a_reseed_is_caught(pla
     undone = planter.updates[0]._replace(time=time - 1, cursor="9-" + "0" * 16, events=events)
     planter.journal.streams.append(Stream("before the restore", None, [undone]))
     assert "shuffle" in kinds(planter.journal, planter.history, [restore])
+
+
+@pytest.mark.parametrize(
+    ("asked", "told", "found"),
+    [(8, 9, {"lost"}), (9, 11, set()), (11, 12, set()), (19, 21, set()), (21, 22, {"lost"})],
+)
+def test_a_table_may_be_gone_only_if_it_could_have_been_made_during_a_failover(asked, told, found):
+    assert kinds(Journal("00" * 17, asked, told), None, [Failover(10, 20, SHARDS)]) == found

@@ -44,7 +44,7 @@ def stream(is_json, *messages):
 def test_a_field_that_is_not_cleared_is_caught(is_json, forgotten):
     change = {"changes": {"cursor": "2-b"}, "cleared": [p for p in CLEARED if p != forgotten]}
     streams = [stream(is_json, {"table": BEFORE}, change), stream(is_json, {"table": AFTER})]
-    count, faults = compare(Journal("t", 0, streams=streams))
+    count, faults = compare(Journal("t", 0, 0, streams=streams))
     assert count == 1
     wrong = [f"a stream, seat 0, rebuilt the {CLEARED.get(forgotten)} part wrongly at 2-b"]
     assert faults == (wrong if forgotten else [])

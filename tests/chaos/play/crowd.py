@@ -204,7 +204,7 @@ class Crowd:
     async def create(self, request, *, at=None):
         asked = time.time()
         reply = await self.call("/v1/tables", request | {"requestId": uuid.uuid4().hex}, at=at)
-        journal = Journal(reply["table"]["id"], asked)
+        journal = Journal(reply["table"]["id"], asked, time.time())
         journal.deliveries = self.stage.receiver.deliveries[journal.table_id]
         self.matches.append(match := Match(self, request, journal))
         return match
