@@ -6,7 +6,7 @@ import signal
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest.register_assert_rewrite("tests.support")
+pytest.register_assert_rewrite("tests.support", "tests.operations.dumps")
 
 from tests.support.caller import PROTOCOLS  # noqa: E402
 from tests.support.in_memory import Memory  # noqa: E402

@@ -1,7 +1,8 @@
 """A dump of stored tables that loads into any Redis, and the script that makes one.
 
-`python -m tests.operations.dumps` writes the dump for the newest stored format, when that format is
-released. A released dump stands for tables that operators have, so it is never made again.
+`python -m tests.operations.dumps` writes two for the newest stored format, when that format is
+released: `format-N` has ordinary tables, and `additions-N` what the first format lacked. A released
+dump stands for tables that operators have, so it is never made again.
 """
 
 import base64
@@ -12,6 +13,7 @@ from pathlib import Path
 
 from cardtable.store.keys import FORMAT_KEYS
 from cardtable.wire.formats.schemas import NEWEST_FORMAT
+from tests.operations import additions
 from tests.store.stores import contents
 from tests.support.servers import Servers
 from tests.support.tables import GAMES, KING, PLAYERS, STEADY, UNTIMED, Table, request_for
@@ -31,8 +33,8 @@ main.main()
 _SETTINGS = {"IDLE_LIMIT": "36500d", "RETENTION": "36500d"}
 
 
-def released():
-    return sorted(RELEASED.glob("format-*.jsonl"))
+def released(kind="format"):
+    return sorted(RELEASED.glob(f"{kind}-*.jsonl"))
 
 
 def read(path):
@@ -50,8 +52,39 @@ def load(keys, client):
         client.execute_command(line["command"], line["key"], *words_of(line))
 
 
+def as_then(now, then):
+    """What is answered now, without the fields that have been added since."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        kept = {key: as_then(value, then[key]) for key, value in now.items() if key in then}
+        return kept | ({"serverTime": then["serverTime"]} if "serverTime" in then else {})
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(as_then, now, then))
+    return now
+
+
+def require_as_saved(table, saved):
+    """The table opens as it was, repeats its requests and resumes from its cursor."""
+    for request in saved["requests"]:
+        reply = table.portal.acting_as(request["player"]).call(request["rpc"], **request["fields"])
+        assert reply["table"]["id"] == table.id
+        assert as_then(reply["events"], request["events"]) == request["events"]
+    seats = [seat for seat, player in enumerate(table.players) if player]
+    views = [table.view(seat) for seat in (None, *seats)]
+    assert as_then(views, saved["views"]) == saved["views"]
+    assert as_then(table.events(), saved["events"]) == saved["events"]
+    with table.watch(cursor=saved["views"][0]["cursor"]) as watch:
+        assert (watch.first["reset"], watch.first["events"]) == (False, [])
+
+
+def _lasts(client, key):
+    """What expires, or speaks for the replicas that are running, is no part of a table."""
+    return client.ttl(key) < 0 and not key.endswith(b":webhook-tenants")
+
+
 def _key_line(key, value):
-    if isinstance(value, dict):
+    if isinstance(value, bytes):
+        command, words = "SET", [value]
+    elif isinstance(value, dict):
         command, words = "HSET", [word for pair in value.items() for word in pair]
     elif isinstance(value[0], tuple):
         command, words = "ZADD", [w for member, score in value for w in (b"%d" % score, member)]
@@ -97,7 +130,7 @@ class _Recorder:
             }
 
 
-def _play(recorder):
+def _play(recorder, _client):
     for game in GAMES:
         short = game.removeprefix("GAME_").lower()
         rules = {"kingRules": {"mustRaiseTrump": True}} if game == KING else {}
@@ -121,27 +154,35 @@ def _play(recorder):
     recorder.call("overdue quick join", "eve", "QuickJoin", game=KING, pool="old")
 
 
-def make(path):
+def failing_receiver(servers):
+    """With the settings that send it the webhooks, which therefore stay in Redis."""
+    receiver = servers.add(WebServer())
+    receiver.routes["/"] = lambda _: (500, {}, b"")
+    hooks = {"WEBHOOKS": f"acme={receiver.url}/", "WEBHOOK_SECRETS": "acme:whsec_" + "A" * 32}
+    return receiver, hooks
+
+
+def make(path, play, **settings):
     if path.exists():
         sys.exit(f"{path.name} has been released, and is never made again")
     with tempfile.TemporaryDirectory() as folder, Servers(Path(folder)) as servers:
-        redis, receiver = Single(servers), servers.add(WebServer())
-        receiver.routes["/"] = lambda _: (500, {}, b"")
-        hooks = {"WEBHOOKS": f"acme={receiver.url}/", "WEBHOOK_SECRETS": "acme:whsec_" + "A" * 32}
-        replica = servers.replica(redis, wait=False, **_SETTINGS, **hooks)
+        redis, (receiver, hooks) = Single(servers), failing_receiver(servers)
+        replica = servers.replica(redis, wait=False, **_SETTINGS, **hooks, **settings)
         replica.kill()
         replica.command = [sys.executable, "-c", _SERVE_FOR_A_CENTURY, "serve"]
         recorder = _Recorder(replica.start().caller())
-        _play(recorder)
+        play(recorder, redis.master().client)
         wait_until(lambda: len(receiver.requests) >= len(GAMES))
         lines = list(recorder.lines())
         replica.stop()
-        records = {key: redis.master().client.hgetall(key) for key in FORMAT_KEYS}
-        lines += [_key_line(*item) for item in sorted((contents(redis) | records).items())]
+        client = redis.master().client
+        kept = contents(redis) | {key: client.hgetall(key) for key in FORMAT_KEYS}
+        lines += [_key_line(key, kept[key]) for key in sorted(kept) if _lasts(client, key)]
     with path.open("x", encoding="utf-8") as file:
         for line in lines:
             print(json.dumps(line, ensure_ascii=False, separators=(",", ":")), file=file)
 
 
 if __name__ == "__main__":
-    make(RELEASED / f"format-{NEWEST_FORMAT}.jsonl")
+    make(RELEASED / f"format-{NEWEST_FORMAT}.jsonl", _play)
+    make(RELEASED / f"additions-{NEWEST_FORMAT}.jsonl", additions.play, ARCHIVE_AFTER="1s")

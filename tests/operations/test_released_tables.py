@@ -38,29 +38,9 @@ def old(request, server, monkeypatch):
     return SimpleNamespace(redis=redis, portal=portal, saved=saved, tables=tables)
 
 
-def as_then(now, then):
-    """What is answered now, without the fields that have been added since."""
-    if isinstance(now, dict) and isinstance(then, dict):
-        kept = {key: as_then(value, then[key]) for key, value in now.items() if key in then}
-        return kept | ({"serverTime": then["serverTime"]} if "serverTime" in then else {})
-    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
-        return list(map(as_then, now, then))
-    return now
-
-
 @pytest.mark.parametrize("name", NAMES)
 def test_a_table_opens_as_it_was_and_repeats_its_requests(old, name):
-    table, saved = old.tables[name], old.saved[name]
-    for request in saved["requests"]:
-        reply = old.portal.acting_as(request["player"]).call(request["rpc"], **request["fields"])
-        assert reply["table"]["id"] == table.id
-        assert as_then(reply["events"], request["events"]) == request["events"]
-    seats = [seat for seat, player in enumerate(table.players) if player]
-    views = [table.view(seat) for seat in (None, *seats)]
-    assert as_then(views, saved["views"]) == saved["views"]
-    assert as_then(table.events(), saved["events"]) == saved["events"]
-    with table.watch(cursor=saved["views"][0]["cursor"]) as watch:
-        assert (watch.first["reset"], watch.first["events"]) == (False, [])
+    dumps.require_as_saved(old.tables[name], old.saved[name])
 
 
 def test_the_tables_are_listed(old):

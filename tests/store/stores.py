@@ -89,6 +89,8 @@ def contents(redis):
 
 def _value(client, key):
     kind = client.type(key)
+    if kind == b"string":
+        return client.get(key)
     if kind == b"hash":
         return client.hgetall(key)
     if kind == b"zset":
