@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from functools import partial
 
 import pytest
 
@@ -45,7 +46,8 @@ def test_the_outline_of_format_1_is_that_of_the_released_protos():
 def test_a_release_is_recorded_once_and_nothing_released_is_written_again(tmp_path):
     baselines.record(tmp_path / "9.9.9")
     assert outline(tmp_path / "9.9.9").keys() >= outline_of(1).keys()
-    for write, path in [(baselines.record, tmp_path / "9.9.9"), (dumps.make, dumps.released()[0])]:
+    dump = partial(dumps.make, play=None)
+    for write, path in [(baselines.record, tmp_path / "9.9.9"), (dump, dumps.released()[0])]:
         with pytest.raises(SystemExit, match="has been released"):
             write(path)
 

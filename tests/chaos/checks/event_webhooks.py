@@ -3,6 +3,7 @@
 import contextlib
 from collections import Counter
 
+from tests.chaos.checks.packed import abridged
 from tests.chaos.play.crowd import PATIENCE, Stuck, until
 
 NEVER_WITHDRAWN = {"deal_finished": "deal.finished", "player_left": "player.left"}
@@ -23,6 +24,8 @@ async def faults_in(received, history):
         faults.append(f"the log calls for {dict(owed)}, and the portal was sent {dict(told())}")
     if len({each.id for each in received}) < len(received):
         faults.append("two bodies came with one id")
-    if strays := {each.cursor for each in received} - set(history.cursors):
+    # A packed log has only part of a cursor that no stream happened to be sent.
+    kept, sent = set(history.cursors), {each.cursor for each in received}
+    if strays := {cursor for cursor in sent - kept if abridged(cursor) not in kept}:
         faults.append(f"the portal was sent a table that is not stored, at {min(strays)}")
     return faults

@@ -82,7 +82,8 @@ async def migrate_slot(stage):
         return moved
 
     require(await asyncio.to_thread(migrate), "of a key that moved")
-    require(cluster.master(table_id) is not fullest, "that the slot moved")
+    # The node that is asked may be a Redis replica, which hears of it by gossip.
+    await await_sign(lambda: cluster.master(table_id) is not fullest, "that the slot moved")
 
 
 @contextlib.asynccontextmanager
