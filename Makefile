@@ -19,7 +19,8 @@ run: $(VENV)/.run
 	@exec $(BIN)/cardtable dev
 
 test: $(VENV)/.dev $(NODE_MODULES)
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile --no-loadscope-reorder \
+		$(ARGS)
 
 test-fast: $(VENV)/.dev
 	$(BIN)/pytest --fast --numprocesses=auto --maxprocesses=4 $(or $(ARGS),$(FAST_TESTS))

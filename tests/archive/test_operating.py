@@ -14,7 +14,7 @@ from cardtable.store import probe
 from cardtable.store.keys import table_keys
 from tests.archive.databases import Archive
 from tests.operations import dumps
-from tests.operations.test_released_tables import as_then
+from tests.operations.dumps import as_then
 from tests.support.errors import refused
 from tests.support.ports import free_port
 from tests.support.postgres_server import PostgresServer, postgres_program

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import socket
 
 import msgspec
 import picows
@@ -89,15 +90,7 @@ class WebSocket(Session):
             made = await connected_socket(
                 endpoint.http_port, address=endpoint.host.address, narrow=self.route.narrow
             )
-            line, _ = await picows.ws_connect(
-                lambda: frames,
-                f"ws://cardtable/v1/session?table={self.table_id}",
-                socket_factory=lambda _: made,
-                websocket_handshake_timeout=30,
-                extra_headers={"Sec-WebSocket-Protocol": "cardtable.v1.json"}
-                if self.is_json
-                else {},
-            )
+            line = await self._shake_hands(made, frames)
         except (OSError, picows.WSError) as error:
             raise Failure from error
 
@@ -111,6 +104,23 @@ class WebSocket(Session):
             yield send, frames.next
         finally:
             line.disconnect(graceful=False)
+
+    async def _shake_hands(self, made, frames):
+        headers = {"Sec-WebSocket-Protocol": "cardtable.v1.json"} if self.is_json else {}
+        try:
+            line, _ = await picows.ws_connect(
+                lambda: frames,
+                f"ws://cardtable/v1/session?table={self.table_id}",
+                socket_factory=lambda _: made,
+                websocket_handshake_timeout=30,
+                extra_headers=headers,
+            )
+        except asyncio.CancelledError:
+            # picows would leave its transport open. This makes it read an end, and close.
+            with contextlib.suppress(OSError):
+                made.shutdown(socket.SHUT_RDWR)
+            raise
+        return line
 
 
 class JsonWebSocket(WebSocket):
