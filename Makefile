@@ -19,8 +19,7 @@ run: $(VENV)/.run
 	@exec $(BIN)/cardtable dev
 
 test: $(VENV)/.dev $(NODE_MODULES)
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile --no-loadscope-reorder \
-		$(ARGS)
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
 
 test-fast: $(VENV)/.dev
 	$(BIN)/pytest --fast --numprocesses=auto --maxprocesses=4 $(or $(ARGS),$(FAST_TESTS))
