@@ -54,7 +54,10 @@ async def test_writes_and_notices_follow_the_address(failover, stale_reads):
             assert await attempts_to_commit(store, second) <= 10
             assert await next_notice() == (first.table_id, None)
             third = await other.made(change(second))
-            assert (await next_notice())[1].revision == third.revision
+            # Each new connection says once more that notices may have been missed.
+            while (notice := (await next_notice())[1]) is None:
+                pass
+            assert notice.revision == third.revision
 
 
 async def attempts_to_commit(store, commit):
