@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from tests.clients.kit import examples
 from tests.support.ports import free_port
-from tests.support.processes import require_program
+from tests.support.processes import require_chromium
 from tests.support.replica import api_key
 from tests.support.waiting import PATIENCE
 
@@ -39,7 +39,7 @@ def import_map(project):
 
 
 def test_a_match_in_a_browser(node_project, servers, shared_redis, tmp_path):
-    chromium = require_program("chromium")
+    chromium = require_chromium()
     said = queue.SimpleQueue()
 
     class Site(SimpleHTTPRequestHandler):

@@ -34,6 +34,11 @@ def require_program(name):
     return path
 
 
+def require_chromium():
+    """The build without a window, where there is one: it needs a third less CPU."""
+    return shutil.which("chromium-headless-shell") or require_program("chromium")
+
+
 @cache
 def _reaper():
     reaper = subprocess.Popen(

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.processes import require_program
+from tests.support.processes import require_chromium, require_program
 from tests.support.waiting import PATIENCE
 
 ROOT = Path(__file__).parents[2]
@@ -17,13 +17,12 @@ DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 360, "height": 640}, "hasTouch": True}
 WATCH = {"viewport": {"width": 200, "height": 200}, "hasTouch": True}
 SIZES = {"desktop": DESKTOP, "phone": PHONE, "watch": WATCH}
-PROGRAMS = {"chromium": "chromium", "firefox": "firefox-esr"}
 
 
 class Browser:
     def __init__(self, kind="chromium"):
-        command = [require_program("node"), Path(__file__).with_suffix(".mjs")]
-        command += [kind, require_program(PROGRAMS[kind])]
+        program = require_chromium() if kind == "chromium" else require_program("firefox-esr")
+        command = [require_program("node"), Path(__file__).with_suffix(".mjs"), kind, program]
         if not (ROOT / "node_modules/playwright-core").exists():
             pytest.skip("needs playwright-core: run npm ci")
         # It closes the browser when its input ends, so neither outlives this process.
