@@ -192,7 +192,7 @@ async def wired(
         streams.StreamDeps(table_feeds, admission, credentials, clock, presence)
     )
     search_pool = SearchPool(config.search_workers)
-    thinking = Thinking()
+    thinking = Thinking(admission.has_calls)
     bot_moves = BotMoves(search_pool, thinking, config.stand_in_bot, clock)
     due_actions = DueActions(
         commit_loop, repository, bot_moves, config.stand_in_bot, parts.gate, uptime, clock

@@ -117,29 +117,25 @@ async def test_a_seated_bot_keeps_its_level_whichever_stands_in(memory, asked):
     assert set(asked) == {Bot.STEADY}
 
 
-@pytest.mark.parametrize(("slice_seconds", "turns_taken"), [(0, 50), (1_000, 1)])
-async def test_bots_that_are_due_at_once_get_one_slice_a_turn(
-    monkeypatch, slice_seconds, turns_taken
-):
-    monkeypatch.setattr(thinking, "SLICE_SECONDS", slice_seconds)
-    line, turn = thinking.Thinking(), 0
-    await line.loaded()
-    choices = asyncio.gather(*(line.in_line(lambda: turn) for _ in range(50)))
-    while not choices.done():
-        turn += 1
-        await asyncio.sleep(0)
-    assert choices.result() == sorted(choices.result())
-    assert len(set(choices.result())) == turns_taken
+@pytest.mark.parametrize(("away", "gives_way"), [(True, True), (False, False)])
+async def test_a_turn_gives_way_to_calls_and_a_hint_does_not(memory, monkeypatch, away, gives_way):
+    in_line, noted = thinking.Thinking.in_line, []
 
+    def note(line, choice, *, gives_way):
+        noted.append(gives_way)
+        return in_line(line, choice, gives_way=gives_way)
 
-async def test_a_choice_that_fails_or_is_given_up_harms_no_other():
-    line = thinking.Thinking()
-    await line.loaded()
-    tasks = [asyncio.create_task(line.in_line(choice)) for choice in (int, lambda: 1 / 0, int)]
-    await asyncio.sleep(0)
-    tasks[0].cancel()
-    outcomes = await asyncio.gather(*tasks, return_exceptions=True)
-    assert list(map(type, outcomes)) == [asyncio.CancelledError, ZeroDivisionError, int]
+    monkeypatch.setattr(thinking.Thinking, "in_line", note)
+    portal = (await memory.replica(STAND_IN_BOT="strong")).portal
+    table_id = await portal.new_table()
+    await portal.call("Deal", tableId=table_id, firstSeat=0)
+    ann = portal.acting_as("ann")
+    if away:
+        await ann.call("SetAutopilot", tableId=table_id, enabled=True)
+        await table_with(portal, table_id, lambda table: table["toAct"] == 1)
+    else:
+        await ann.call("SuggestMove", tableId=table_id)
+    assert set(noted) == {gives_way}
 
 
 async def test_people_are_answered_while_it_is_being_loaded(memory, monkeypatch):

@@ -30,7 +30,7 @@ class Log:
     def __init__(self, match, player_rate=0):
         self.match, self.reads = match, []
         self.admission = Admission(Limits(player_rate=player_rate))
-        self.reading = LogReading(self, self.admission, pacer.Pacer(), Thinking())
+        self.reading = LogReading(self, self.admission, pacer.Pacer(), Thinking(bool))
 
     async def look(self, _caller, _table_id, versions=range(0)):
         events = self.match.events[versions.start - 1 : versions.stop - 1] if versions else []

@@ -71,6 +71,9 @@ class Admission:
     def end_call(self) -> None:
         self._calls -= 1
 
+    def has_calls(self) -> bool:
+        return self._calls > 0
+
     def forget_idle(self) -> None:
         self._rate_limiter.forget_idle()
 

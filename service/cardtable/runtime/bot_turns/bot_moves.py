@@ -1,7 +1,9 @@
 """Asking bots for their moves. An expert searches elsewhere, and strong stands in if it cannot."""
 
 import asyncio
+from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
+from enum import Enum, auto
 from functools import partial
 from operator import attrgetter
 from random import Random
@@ -32,6 +34,14 @@ KEPT_SECONDS = 60
 BOT = attrgetter("bot")
 
 
+class Haste(Enum):
+    AT_ONCE = auto()
+    """A person's move is waiting for the choice."""
+    SOON = auto()
+    """A hint, or an answer to an offer: if that held up play, it would show who had one."""
+    BETWEEN_CALLS = auto()
+
+
 class Search(NamedTuple):
     knowledge: Knowledge
     result: asyncio.Future[Move | None] | None
@@ -51,7 +61,7 @@ class BotMoves:
 
     async def hint(self, knowledge: Knowledge) -> Move | None:
         """What would be played for this person if they were away."""
-        return await self._choose(self._stand_in, knowledge)
+        return await self._choose(self._stand_in, knowledge, Haste.SOON)
 
     def forget_idle(self) -> None:
         self._begun.expire()
@@ -75,23 +85,24 @@ class BotMoves:
             self._search(table, table.to_act, bot_turn_time(table) + _patience(table) - MARGIN)
 
     async def in_turn(self, table: Table, seat: int) -> Move:
-        move = await self._move(table, seat, self._clock.now() + _patience(table))
+        by = self._clock.now() + _patience(table)
+        move = await self._move(table, seat, by, Haste.BETWEEN_CALLS)
         assert move is not None
         return move
 
     async def out_of_turn(self, table: Table, seat: int, *, hurry: bool) -> Move | None:
         assert table.turn is not None
         by = 0 if hurry else (table.turn.window_end or 0) - MARGIN
-        move = await self._move(table, seat, by, hurry=hurry)
+        move = await self._move(table, seat, by, Haste.AT_ONCE if hurry else Haste.SOON)
         return None if move is None or move.kind.in_turn else move
 
-    async def _move(self, table: Table, seat: int, by: int, *, hurry: bool = False) -> Move | None:
+    async def _move(self, table: Table, seat: int, by: int, haste: Haste) -> Move | None:
         assert table.deal is not None
         knowledge, bot = table.deal.knowledge(seat), table.seats[seat].bot or self._stand_in
         if bot is not Bot.EXPERT:
-            return await self._choose(bot, knowledge, hurry=hurry)
+            return await self._choose(bot, knowledge, haste)
         if _is_forced(table, seat):
-            return await self._choose(Bot.STRONG, knowledge)
+            return await self._choose(Bot.STRONG, knowledge, haste)
         search = self._search(table, seat, by)
         if search and search.result and not search.result.done() and by > self._clock.now():
             await asyncio.wait([search.result], timeout=self._clock.seconds_until(by))
@@ -99,17 +110,18 @@ class BotMoves:
         metrics.SEARCHES.labels(outcome).inc()
         if outcome == "searched" and search and search.result:
             # It waits in line as a forced move does, or its speed would show that it was a choice.
-            found = search.result.result
-            return found() if hurry else await self._thinking.in_line(found)
-        return await self._choose(Bot.STRONG, knowledge, hurry=hurry)
+            return await self._think(search.result.result, haste)
+        return await self._choose(Bot.STRONG, knowledge, haste)
 
-    async def _choose(self, bot: Bot, knowledge: Knowledge, *, hurry: bool = False) -> Move | None:
-        """With `hurry`, a person's move is waiting for this, so it goes before the other bots."""
-        if bot is Bot.STRONG:
-            if not hurry:
-                return await self._thinking.in_line(partial(choose, bot, knowledge, self._rng))
-            await self._thinking.loaded()
-        return choose(bot, knowledge, self._rng)
+    async def _choose(self, bot: Bot, knowledge: Knowledge, haste: Haste) -> Move | None:
+        choice = partial(choose, bot, knowledge, self._rng)
+        return await self._think(choice, haste) if bot is Bot.STRONG else choice()
+
+    async def _think(self, choice: Callable[[], Move | None], haste: Haste) -> Move | None:
+        if haste is not Haste.AT_ONCE:
+            return await self._thinking.in_line(choice, gives_way=haste is Haste.BETWEEN_CALLS)
+        await self._thinking.loaded()
+        return choice()
 
     def _search(self, table: Table, seat: int, by: int) -> Search | None:
         """The search for this seat and turn. It begins now if there is none and there is time."""
