@@ -8,14 +8,18 @@ from random import Random
 import pytest
 
 from cardtable.cli.replay import replay
+from cardtable.games.cards import by_rank, named, set_of
+from cardtable.games.moves import Move, MoveKind
 from cardtable.tables import ending
 from cardtable.tables.events import Actor
+from cardtable.tables.settings import Timing
 from tests.games.matches import GAMES, PLAYERS, PORTAL, Match
 from tests.records.samples import finished, record_of
 from tests.records.test_commands import DOCS, SAMPLE, exported, run
 from tests.support.tables import KING, SASAKKI, new_table, of_kind
 
 CARD = r"\b(?:10|[2-9JQKA])[CDHS]\b"
+RUN = "4C 5C 6C 7C 8C 9C 10C JC QC KC"
 
 
 def printed(record, deal):
@@ -50,6 +54,24 @@ def test_every_hand_move_winner_and_score_is_printed(game, random_seed):
         assert play.count(word) == len(of_kind(kind, events))
     assert play.count("interrupt") == sum(m["kind"] == "MOVE_KIND_INTERRUPT" for _, m in made)
     assert list(map(int, re.search("This deal(.*)", score)[1].split())) == ended["result"]["scores"]
+
+
+@pytest.mark.parametrize(("lead", "note"), [("4C", ""), (RUN, " (out)")])
+def test_the_lead_after_an_interrupt_begins_the_next_pile(lead, note):
+    game = GAMES["sasakki"][0]
+    match = Match(game, Random(1), timing=Timing(interrupt_window=0, reveal_window=0))
+    interrupter = named(f"3D 3H {RUN}")
+    rest = by_rank(game.pack & ~interrupter)
+    hands = set_of(rest[:12]), interrupter, set_of(rest[12:24]), set_of(rest[24:])
+    match.deal(hands=hands, first_seat=0)
+    match.move(0, Move(MoveKind.PLAY, named("3C")))
+    match.move(1, Move(MoveKind.INTERRUPT, named("3D 3H")))
+    match.move(1, Move(MoveKind.PLAY, named(lead)))
+    play = printed(record_of(match), 1).split("\n\n")[2]
+    assert [" ".join(line.split()) for line in play.splitlines()] == [
+        "Pile 1 0: 3C 1: interrupt 3D 3H to seat 1",
+        f"Then 1: {lead}{note}",
+    ]
 
 
 def test_a_deal_in_play_cut_short_or_hidden_says_so():

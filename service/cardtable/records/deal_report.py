@@ -71,6 +71,7 @@ def _hands(table: Table, deal: LoggedDeal) -> Iterator[str]:
 def _play(table: Table, events: Sequence[TableEvent]) -> Iterator[str]:
     """A round is a trick or a pile: the moves up to an event that says who won them."""
     moves: list[str] = []
+    kinds: list[MoveKind] = []
     rounds: list[tuple[str, list[str], str]] = []
     for event in events:
         match event.WhichOneof("kind"):
@@ -85,6 +86,7 @@ def _play(table: Table, events: Sequence[TableEvent]) -> Iterator[str]:
                 else:
                     verb = [] if move.kind is MoveKind.PLAY else [move.kind.value]
                     moves.append(f"{moved.seat}: {' '.join([*verb, *moved.move.cards])}{by}")
+                    kinds.append(move.kind)
             case "sides_revealed":
                 shown = event.sides_revealed
                 red = in_words((f"seat {seat}" for seat in shown.red_seats), "and")
@@ -97,8 +99,11 @@ def _play(table: Table, events: Sequence[TableEvent]) -> Iterator[str]:
                 rounds.append((f"Trick {len(rounds) + 1}", moves, f"to seat {won.seat}{points}"))
                 moves = []
             case "pile_won":
-                rounds.append((f"Pile {len(rounds) + 1}", moves, f"to seat {event.pile_won.seat}"))
-                moves = []
+                # An interrupt that could have been answered wins only when the next lead is made.
+                end = len(moves) - (kinds[-2:] == [MoveKind.INTERRUPT, MoveKind.PLAY])
+                winner = f"to seat {event.pile_won.seat}"
+                rounds.append((f"Pile {len(rounds) + 1}", moves[:end], winner))
+                moves, kinds = moves[end:], []
     if moves:
         rounds.append(("Then", moves, ""))
     yield from _in_columns(rounds)

@@ -1,5 +1,5 @@
 from tests.support.positions import LONG, sasakki_lead
-from tests.support.tables import of_kind
+from tests.support.tables import SASAKKI, new_table, of_kind
 from tests.web.browser import PHONE, WATCH
 
 
@@ -63,6 +63,17 @@ def test_a_tap_on_the_avatar_overtakes_a_held_move_in_another_browser(server, po
         screen.wait_for_text(".caption", "Interrupt pair Player 3")
         assert screen.cards(".centre .card:not(.beaten)") == ["8D", "8H"]
     assert cem.count(".lit") == 0
+
+
+def test_a_lead_stays_on_the_felt_when_it_ends_an_interrupted_pile(server, portal, screen):
+    table = new_table(portal, SASAKKI)
+    table.deal("8C 3C", "KC KD", "8D 8H 4C 5C", "8S 10D 10H", firstSeat=0)
+    screen.show(server, table, "bob")
+    table.play(0, "8C")
+    table.call(2, "Interrupt", cards=["8D", "8H"])
+    table.play(2, "4C")
+    screen.wait_for_text(".caption", "Single Player 3")
+    assert screen.cards(".centre .card") == ["4C"]
 
 
 def test_a_reveal_on_a_watch_shows_a_spectator_the_sides(server, portal, new_screen):

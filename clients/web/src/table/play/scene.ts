@@ -66,13 +66,16 @@ export function scenesOf(onFelt: Play[], { table, events }: Update): Scene[] {
     }
     const scene = { table, plays, taken, events: step, dwell, ahead };
     if (plays.length && (taken || over)) {
-      const rest = { ...scene, events: [] };
+      // A lead can be what ends the pile before it, and then it stays.
+      const lead = plays.slice(-1).filter((play) => !over && play === table.sasakki?.pile);
+      const won = { ...scene, plays: plays.slice(0, plays.length - lead.length) };
+      const rest = { ...won, events: [] };
       scenes.push(
-        { ...scene, dwell: DWELL.taken },
+        { ...won, dwell: DWELL.taken },
         { ...rest, leaving: true, dwell: DWELL.leaving },
-        { ...rest, plays: [], taken: undefined, dwell: 0 },
+        { ...rest, plays: lead, taken: undefined, dwell: 0 },
       );
-      plays = [];
+      plays = lead;
     } else {
       scenes.push(scene);
     }
