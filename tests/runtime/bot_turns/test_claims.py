@@ -29,7 +29,8 @@ async def test_an_expert_with_one_card_to_play_never_waits_for_a_search(hand, ma
     assert ((1, CLAIM_REDEAL) in match.moves()) == may_claim
     table, pool = match.table.seating(1, Seat(bot=Bot.EXPERT)), mock.Mock()
     pool.search.return_value = None
-    bots = BotMoves(pool, Thinking(), Bot.STEADY, mock.Mock(now=lambda: table.turn.start))
+    thinking = Thinking(is_answering=lambda: False)
+    bots = BotMoves(pool, thinking, Bot.STEADY, mock.Mock(now=lambda: table.turn.start))
     bots.ponder(SimpleNamespace(snapshot=SimpleNamespace(table=table)))
     assert await bots.in_turn(table, 1) == move
     pool.search.assert_not_called()

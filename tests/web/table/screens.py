@@ -48,7 +48,8 @@ def in_a_trick(show, portal, seats):
 @_screen
 def paused(show, portal, seats):
     table = new_table(portal, SASAKKI, [seats[0], STEADY, STEADY, STEADY], {"botDelay": "600s"})
-    table.deal(*SASAKKI_HANDS, firstSeat=0)
+    # No bot has a red ten, so no reveal can overtake the lead.
+    table.deal("5C 5D 10H 10D", "KC", "8D", "8S", firstSeat=0)
     table.play(0, "5C 5D")
     table.call(0, "PauseTable")
     show(table, "ann").wait_for_text(".prompt", "Paused")

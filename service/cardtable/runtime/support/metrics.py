@@ -68,7 +68,7 @@ ARCHIVE_UP = Gauge(
 ARCHIVE_FAILURES = Counter("cardtable_archive_failures", "Queries that failed or took too long")
 UNCHECKED_REQUESTS = Counter(
     "cardtable_archive_unchecked_requests",
-    "CreateTable and QuickJoin calls that went on without asking the archive about their requestId",
+    "Calls to create or join a table that went on without asking the archive about a requestId",
 )
 
 
