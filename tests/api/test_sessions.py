@@ -104,6 +104,35 @@ def test_a_bad_first_message_ends_the_session(replica, transport, first, reason)
             session.next()
 
 
+@pytest.mark.parametrize(
+    ("mistake", "reason", "advice"),
+    [
+        ({"credential": ""}, "BAD_CREDENTIAL", "send it in start.credential"),
+        ({"credential": f"Bearer {api_key()}"}, "BAD_CREDENTIAL", 'credential without "Bearer"'),
+        ({"playerId": "x" * 129}, "INVALID_REQUEST", "start.playerId"),
+        ({"tableId": ""}, "TABLE_NOT_FOUND", "start.tableId is not set"),
+    ],
+)
+def test_a_mistake_in_start_is_named_by_its_field(replica, transport, mistake, reason, advice):
+    with transport(replica) as session:
+        session.send(start={"tableId": "x", "credential": api_key(), **mistake})
+        with refused(reason) as caught:
+            session.next()
+    assert advice in caught.value.detail
+    assert api_key() not in caught.value.detail
+
+
+@pytest.mark.parametrize("form", ["", "Bearer {}"])
+def test_a_mistake_in_a_renewal_is_named_by_its_field(replica, rest, transport, form):
+    ann = token(rest, "ann")
+    with transport(replica) as session:
+        session.start(king_lead(rest), ann)
+        session.send(renewal={"token": form.format(ann)})
+        with refused("BAD_CREDENTIAL") as caught:
+            session.until_end()
+    assert "renewal.token" in caught.value.detail
+
+
 def test_a_renewal_for_another_player_ends_the_session(replica, rest, transport):
     with transport(replica) as session:
         session.start(king_lead(rest), token(rest, "ann"))

@@ -29,12 +29,12 @@ def _fingerprint(secret: str) -> bytes:
     return hashlib.sha256(secret.encode(errors="replace")).digest()
 
 
-def _acting_as(caller: Caller, player_id: str | None) -> Caller:
+def _acting_as(caller: Caller, player_id: str | None, field: str) -> Caller:
     if player_id is None or player_id == caller.player_id:
         return caller
     caller.require_writer("act as a player")
     caller.require_portal("act as another player")
-    return replace(caller, player_id=read_player_id(player_id, "cardtable-player"))
+    return replace(caller, player_id=read_player_id(player_id, field))
 
 
 class Credentials:
@@ -65,11 +65,11 @@ class Credentials:
 
     async def identify(self, credential: str, player_id: str | None) -> Caller:
         """`player_id` is the player that an API key is to act as."""
-        return await self.act_as(await self.verify(credential), player_id)
+        return await self.act_as(await self.verify(credential), player_id, "cardtable-player")
 
-    async def act_as(self, caller: Caller, player_id: str | None) -> Caller:
+    async def act_as(self, caller: Caller, player_id: str | None, field: str) -> Caller:
         """It refuses a player who is banned, whether they are named here or by their token."""
-        caller = _acting_as(caller, player_id)
+        caller = _acting_as(caller, player_id, field)
         await self._bans.require_welcome(caller)
         return caller
 

@@ -1,4 +1,4 @@
-"""The common ways in which a good credential is spoilt on its way into a header."""
+"""The common ways in which a good credential is spoilt on its way into a header or a message."""
 
 import re
 
@@ -20,3 +20,13 @@ def refuse_if_mangled(credential: str) -> None:
     for sign, cause in _SIGNS:
         if sign.match(credential):
             raise Refusal(Reason.BAD_CREDENTIAL, f"This credential is not accepted: {cause}")
+
+
+def bare(credential: str, field: str) -> str:
+    """A credential from a message's field, for which the advice about headers would mislead."""
+    if not credential:
+        raise Refusal(Reason.BAD_CREDENTIAL, f"No credential came: send it in {field}")
+    if credential[:7].lower() == "bearer ":
+        detail = f'This credential is not accepted: send {field} without "Bearer"'
+        raise Refusal(Reason.BAD_CREDENTIAL, detail)
+    return credential

@@ -12,6 +12,7 @@ from msgspec import Struct
 from cardtable.errors import Reason, Refusal, invalid
 from cardtable.runtime.access.credentials import Credentials
 from cardtable.runtime.access.limits import Admission
+from cardtable.runtime.access.mangled_credentials import bare
 from cardtable.runtime.calls import Calls
 from cardtable.runtime.commit.loop import Outcome, Repeat
 from cardtable.runtime.commit.receipts import IdempotencyKey, move_key
@@ -154,11 +155,14 @@ class Session:
     async def _start(self, start: pb.SessionStart) -> None:
         deps, caller = self._deps, self._transports_caller
         if start.credential or caller is None:
-            caller = await deps.credentials.verify(start.credential)
-        caller = await deps.credentials.act_as(caller, start.player_id or None)
+            caller = await deps.credentials.verify(bare(start.credential, "start.credential"))
+        caller = await deps.credentials.act_as(caller, start.player_id or None, "start.playerId")
         self._deadline.cancel()
         if self._state is State.STARTING:
             deps.admission.admit(caller)
+            if not start.table_id:
+                detail = "start.tableId is not set: a hint for a balancer does not replace it"
+                raise Refusal(Reason.TABLE_NOT_FOUND, detail)
             self._stream = deps.streams.open(
                 caller, start.table_id, start.cursor, start.compact, self._flush
             )
@@ -168,7 +172,7 @@ class Session:
         before = stream.caller
         self._deps.admission.spend(before, 1)
         # A session outlives an outage of Redis. A ban ends it from outside, as it does any stream.
-        caller = await self._deps.credentials.verify(token)
+        caller = await self._deps.credentials.verify(bare(token, "renewal.token"))
         if caller.is_portal or before.is_portal:
             raise invalid("renewal", "Only a player token can be renewed, and only by another")
         if (caller.tenant, caller.person) != (before.tenant, before.person):
