@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.support.tables import KING, RANKS, new_table
 from tests.web.browser import ROOT, SIZES
 from tests.web.screen import TABLE, Screen
 from tests.web.table.screens import SCREENS, seats_named
@@ -45,11 +46,11 @@ _FAULTS = """(async ([notices, advice]) => {
     const notice = Object.assign(document.createElement("p"), { className: "notice" });
     notice.textContent = (root.querySelector(".sheet") ? notices : advice)[language];
     root.querySelector(".notices").prepend(notice);
-    for (const it of shown("button, .avatar, .chip, .sheet, .panel, .caption, .notice")) {
+    for (const it of shown("button, .avatar, .plate, .chip, .sheet, .panel, .caption, .notice")) {
       const { left, right, top } = it.getBoundingClientRect();
       if (left < -1 || right > innerWidth + 1 || top < -1) fault(it, "is off the screen");
     }
-    for (const it of shown(".sheet, .panel .content, .button")) {
+    for (const it of shown(".sheet, .panel .content, .button, .plate")) {
       if (it.scrollWidth > it.clientWidth + 1) fault(it, "is too narrow");
     }
     for (const it of shown(".chooser .sheet, .standings .sheet")) {
@@ -110,6 +111,29 @@ def test_everything_fits_and_no_overlay_hides_what_is_needed(name, show, portal,
     assert screen.count("cardtable-table script, cardtable-table [onclick]") == 0
     # An upright phone has a desktop's markup with less on it, and a watch has its own.
     check_each_layout(screen, with_axe={"wide", "watch"})
+
+
+@pytest.mark.parametrize("player", ["ann", "dua"], ids=["own seat", "side seat"])
+def test_a_total_of_four_digits_fits_its_plate(player, show, portal, screen):
+    table = new_table(portal, KING, SEATS)
+    suits = [" ".join(rank + suit for rank in RANKS) for suit in "HCDS"]
+    for declarer in (0, 1):
+        table.deal(*suits, firstSeat=declarer)
+        table.call(declarer, "DeclareContract", contract="CONTRACT_TRUMP", trumpSuit="SUIT_HEARTS")
+        table.play_deal()
+    table.deal(*suits, firstSeat=2)
+    show(table, player).wait_for(".plate", "+1300")
+    check_each_layout(screen, with_axe=())
+
+
+def test_a_phone_shows_the_number_that_tells_nameless_players_apart(show, portal, screen):
+    screen.page.setViewportSize(LAYOUTS["tall"])
+    SCREENS["choosing_a_contract"](show, portal, seats_named([""] * 4))
+    for language, name in (("tr", "Oyuncu 1"), ("en", "Player 1")):
+        screen.page.evaluate(f"{TABLE}.lang = '{language}'")
+        screen.wait_for(".tall .plate bdi", name)
+        names = f"[...{TABLE}.shadowRoot.querySelectorAll('.plate bdi')]"
+        assert not screen.page.evaluate(f"{names}.some((it) => it.scrollWidth > it.clientWidth)")
 
 
 def test_each_panel_fits_and_closes(show, portal, screen):
