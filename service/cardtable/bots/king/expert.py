@@ -24,12 +24,15 @@ from cardtable.games.king.board import KingBoard
 from cardtable.games.moves import CLAIM_REDEAL, Move
 
 DECLARING = Work(deals=(900,), rounds=(200, 700), trust=0.004)
-PLAYING = Work(deals=(400, 1300), rounds=(380,), trust=0.01)
-ENDING = Work(deals=(400, 1300), rounds=(150,))
+PLAYING = Work(deals=(400, 1000), rounds=(300,), trust=0.02, trust_among_strangers=0.08)
+ENDING = Work(deals=(400, 1300), rounds=(80,), trust=0.02, trust_among_strangers=0.08)
 
 # With this many cards, the seat's own play is searched to the end, in at most so many lines.
-ENDGAME, WIDEST = 6, 2000
+ENDGAME, WIDEST = 8, 12_000
 MOST_CARDS = 5
+# Before the endgame the search seldom knows better than strong, and leaves out a card that strong
+# favours this much less than its best.
+LONG_SHOT = 0.02
 # A contract that promises this much less than the best is not worth the search.
 HOPELESS = 60
 
@@ -54,8 +57,9 @@ def expert_move(
         play_out = partial(after_declaring, board, standing)
         return best_option(hopeful, guesses, play_out, DECLARING, rng, enough)
     favoured = list(chances(board, seat, hand).items())[:MOST_CARDS]
-    leanings = {move: log(chance + 1e-6) for move, chance in favoured}
     is_ending = hand.bit_count() <= ENDGAME
+    least = 0 if is_ending else LONG_SHOT * favoured[0][1]
+    leanings = {move: log(chance + 1e-4) for move, chance in favoured if chance >= least}
     play_out = partial(after_playing, board, seat, standing, WIDEST * is_ending)
     return best_option(leanings, guesses, play_out, ENDING if is_ending else PLAYING, rng, enough)
 

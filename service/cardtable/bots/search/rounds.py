@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 import numpy as np
 
 from cardtable.bots.search.masks import Array
+from cardtable.bots.search.styles import strangeness
 
 Option = TypeVar("Option")
 Step: TypeAlias = Callable[[], None]
@@ -29,6 +30,8 @@ class Work(NamedTuple):
     """On how many of them to try the options that are left, round by round."""
     trust: float = 0
     """What a unit of an option's leaning is worth, in standard deviations of its play-outs."""
+    trust_among_strangers: float = 0
+    """How much more, when nobody plays as steady does, and the play-outs are a poorer guide."""
 
 
 class Guesses(NamedTuple):
@@ -82,12 +85,13 @@ def best_option(
     with suppress(_OutOfTime):
         guesses = guess(work.deals, step).thinned(sum(work.rounds), rng)
         count = len(guesses.weights)
+        trust = work.trust + work.trust_among_strangers * strangeness(guesses.styles) ** 2
         scores = np.empty((len(left), 0))
         # With few guesses, a round costs more than it can save.
         for end in np.cumsum(work.rounds) if count > 2 * work.rounds[0] else [count]:
             if len(left) > 1 and (rows := np.arange(scores.shape[1], min(end, count))).size:
                 scores = np.hstack((scores, play_out(left, guesses.taken(rows), step)))
-                pulls = work.trust * np.array([leanings[option] for option in left])
+                pulls = trust * np.array([leanings[option] for option in left])
                 kept = _contenders(scores, guesses.weights[: scores.shape[1]], pulls)
                 left, scores = [left[index] for index in kept], scores[kept]
     return left[0]

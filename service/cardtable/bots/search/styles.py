@@ -64,3 +64,8 @@ def beliefs(chances: Array, seat: int, priors: Array) -> Array:
 def slips(beliefs: Array) -> Array:
     """For each seat. One that is probably a steady bot is left to steady's habits."""
     return np.asarray(beliefs @ SLIPS * (beliefs[:, STEADY] < 0.3))
+
+
+def strangeness(beliefs: Array) -> float:
+    """From zero, if the other three are surely steady bots, to one, if surely none is."""
+    return float((1 - beliefs[:, STEADY]).sum() / 3)
