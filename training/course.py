@@ -25,8 +25,8 @@ class Syllabus(NamedTuple):
 
 
 SYLLABUSES = {
-    "king": Syllabus(king.practise, Widths(64, 96, 48), Widths(64, 96, 48), 300, 6000),
-    "sasakki": Syllabus(sasakki.practise, Widths(128, 96, 48), Widths(64, 96, 48), 300, 4000),
+    "king": Syllabus(king.practise, Widths(64, 96, 48), Widths(64, 96, 48), 1200, 6000),
+    "sasakki": Syllabus(sasakki.practise, Widths(128, 96, 48), Widths(64, 96, 48), 1200, 4000),
 }
 
 IMITATING_ROUNDS = 2

@@ -81,8 +81,10 @@ def test_dealing_with_a_bias_gives_the_same_belief_as_listing_every_deal(game):
 
 @both_games
 def test_strongs_judgement_improves_the_guesses_about_players_unlike_steady(game, monkeypatch):
+    # In King it takes only about 2% off the error, which fewer deals would lose in the noise.
+    deals = list(halfway(game, Bot.STRONG, 200, unplayed=16))
+
     def total_error():
-        deals = halfway(game, Bot.STRONG, 25)
         return sum(error(game, deal, *guess(game, deal, (300, 300))[:2]) for deal in deals)
 
     judged = total_error()
