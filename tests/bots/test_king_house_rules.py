@@ -8,7 +8,6 @@ import pytest
 from msgspec.structs import replace
 
 from cardtable.bots.arena import Contest
-from cardtable.bots.king import expert
 from cardtable.bots.king.declaring import MAKING_KING, gain_by_shape
 from cardtable.bots.king.model import Deals
 from cardtable.bots.levels import Bot, choose
@@ -60,10 +59,7 @@ def test_each_bot_claims_unless_the_hand_is_better_than_a_new_one(bot, declarati
         assert (choose(bot, knowledge, Random(random_seed)) == CLAIM_REDEAL) == claims
 
 
-def test_an_expert_that_lets_a_claim_go_does_just_the_work_that_it_would_without_one(monkeypatch):
-    # Strong is sure of this card, which would leave nothing to search.
-    monkeypatch.setattr(expert, "LONG_SHOT", 0)
-
+def test_an_expert_that_lets_a_claim_go_does_just_the_work_that_it_would_without_one():
     def searched(rules):
         steps = []
         knowledge = chance(SPADES, LONG_TRUMPS.replace("3C", "9C"), rules)

@@ -48,10 +48,13 @@ def error(game, deal, hands, weights):
 @both_games
 @pytest.mark.parametrize("bot", [Bot.STEADY, Bot.RANDOM], ids=lambda bot: bot.name)
 def test_it_tells_steady_bots_from_players_whom_it_cannot_predict(game, bot):
-    slips = []
+    slips, strangeness = [], []
     for deal in halfway(game, bot, 10):
-        slips += np.delete(styles.slips(guess(game, deal).styles), deal.board.to_act).tolist()
+        beliefs = guess(game, deal).styles
+        slips += np.delete(styles.slips(beliefs), deal.board.to_act).tolist()
+        strangeness.append(styles.strangeness(beliefs))
     assert np.mean(slips) < 0.02 if bot is Bot.STEADY else np.mean(slips) > 0.25
+    assert np.mean(strangeness) == pytest.approx(0 if bot is Bot.STEADY else 1, abs=0.2)
 
 
 @both_games
