@@ -1,6 +1,7 @@
 """Void deals and a made King, once their table is packed and archived."""
 
 from tests.runtime.commands.test_redeals import RULE, up_to_the_chance
+from tests.support.positions import A_SUIT_EACH
 from tests.support.tables import KING, PLAYERS, RANKS, stack
 
 
@@ -10,7 +11,7 @@ async def test_they_read_the_same_from_the_archive_and_have_their_rows(start, ar
     table_id = await portal.new_table(kingRules=RULE | {"makeKingTricks": 11}, hideProofs=True)
     await up_to_the_chance(portal, table_id)
     await portal.acting_as("bob").call("ClaimRedeal", tableId=table_id)
-    hands = stack(KING, *(" ".join(rank + suit for rank in RANKS) for suit in "HCDS"))
+    hands = stack(KING, *A_SUIT_EACH)
     await portal.call("Deal", tableId=table_id, hands=hands)
     trumps = {"contract": "CONTRACT_TRUMP", "trumpSuit": "SUIT_HEARTS"}
     await portal.acting_as("ann").call("DeclareContract", tableId=table_id, **trumps)

@@ -2,7 +2,8 @@
 
 from cardtable.store.keys import table_keys
 from tests.games.void_deals import NO_HONOURS
-from tests.support.tables import KING, RANKS, SASAKKI, stack
+from tests.support.positions import A_SUIT_EACH
+from tests.support.tables import KING, SASAKKI, stack
 from tests.support.waiting import wait_until
 
 BANNED = "zed"
@@ -56,7 +57,7 @@ def _directed(recorder):
 
 def _made_king(recorder):
     table = recorder.create("made king", KING, kingRules={"makeKingTricks": 11})
-    table.deal(*(" ".join(rank + suit for rank in RANKS) for suit in "HCDS"), firstSeat=0)
+    table.deal(*A_SUIT_EACH, firstSeat=0)
     _declare_trumps(recorder, "made king", "SUIT_HEARTS")
     table.play_out()
     return table

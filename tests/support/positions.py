@@ -3,10 +3,11 @@
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from uuid import uuid4
 
-from tests.support.tables import KING, SASAKKI, new_table
+from tests.support.tables import KING, RANKS, SASAKKI, new_table
 from tests.support.waiting import PATIENCE
 
 KING_HANDS = ("2C 2D 10H QS", "3C 4C 3D", "5C", "AC")
+A_SUIT_EACH = tuple(" ".join(rank + suit for rank in RANKS) for suit in "HCDS")
 # Seats 1 and 3 are red. On seat 0's 8C, seat 2 has the pair and seat 3 the fourth card.
 SASAKKI_HANDS = ("8C 3C 5C 5D", "KC KD KH 10H 3D 9C", "8D 8H", "8S 10D")
 # The longest window: a test acts inside it, and never waits for it.

@@ -1,8 +1,8 @@
 """Every screen of the table. Each function brings one about, and waits until it shows."""
 
 from tests.games.void_deals import NO_HONOURS
-from tests.support.positions import KING_HANDS, LONG, SASAKKI_HANDS
-from tests.support.tables import KING, PLAYERS, RANKS, SASAKKI, STEADY, new_table
+from tests.support.positions import A_SUIT_EACH, KING_HANDS, LONG, SASAKKI_HANDS
+from tests.support.tables import KING, PLAYERS, SASAKKI, STEADY, new_table
 from tests.web.screen import PLAYABLE
 
 CLOCK = {"turnTimeout": "600s"}
@@ -84,7 +84,7 @@ def void_deal(show, portal, seats):
 @_screen
 def made_king(show, portal, seats):
     table = new_table(portal, KING, seats, kingRules={"makeKingTricks": 11})
-    table.deal(*(" ".join(rank + suit for rank in RANKS) for suit in "HCDS"), firstSeat=0)
+    table.deal(*A_SUIT_EACH, firstSeat=0)
     _declare(table, trumpSuit="SUIT_HEARTS")
     table.play_out()
     show(table, "bob").wait_for(".made-king")

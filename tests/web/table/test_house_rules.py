@@ -1,7 +1,8 @@
 """A table where a deal can be void, or King be made."""
 
 from tests.games.void_deals import NO_HONOURS
-from tests.support.tables import KING, RANKS, new_table
+from tests.support.positions import A_SUIT_EACH
+from tests.support.tables import KING, new_table
 
 
 def test_a_claim_a_void_deal_and_a_made_king_are_shown_for_what_they_are(server, portal, screen):
@@ -21,7 +22,7 @@ def test_a_claim_a_void_deal_and_a_made_king_are_shown_for_what_they_are(server,
     screen.wait_for_text(".sheet", "Player 2 claimed a redeal.")
     assert screen.count(".sheet .face") == 13
 
-    table.deal(*(" ".join(rank + suit for rank in RANKS) for suit in "HCDS"))
+    table.deal(*A_SUIT_EACH)
     screen.wait_for(".hand [data-card='AC']")
     assert screen.button("Claim a redeal").count() == 0
     table.call(0, "DeclareContract", contract="CONTRACT_TRUMP", trumpSuit="SUIT_HEARTS")

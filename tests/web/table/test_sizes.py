@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from tests.support.tables import KING, RANKS, new_table
+from tests.support.positions import A_SUIT_EACH
+from tests.support.tables import KING, new_table
 from tests.web.browser import ROOT, SIZES
 from tests.web.screen import TABLE, Screen
 from tests.web.table.screens import SCREENS, seats_named
@@ -116,12 +117,11 @@ def test_everything_fits_and_no_overlay_hides_what_is_needed(name, show, portal,
 @pytest.mark.parametrize("player", ["ann", "dua"], ids=["own seat", "side seat"])
 def test_a_total_of_four_digits_fits_its_plate(player, show, portal, screen):
     table = new_table(portal, KING, SEATS)
-    suits = [" ".join(rank + suit for rank in RANKS) for suit in "HCDS"]
     for declarer in (0, 1):
-        table.deal(*suits, firstSeat=declarer)
+        table.deal(*A_SUIT_EACH, firstSeat=declarer)
         table.call(declarer, "DeclareContract", contract="CONTRACT_TRUMP", trumpSuit="SUIT_HEARTS")
         table.play_deal()
-    table.deal(*suits, firstSeat=2)
+    table.deal(*A_SUIT_EACH, firstSeat=2)
     show(table, player).wait_for(".plate", "+1300")
     check_each_layout(screen, with_axe=())
 
